@@ -1,0 +1,10 @@
+from .dataset import Dataset as Dataset
+from .errors import DataError as DataError
+from .errors import McGurkError as McGurkError
+from .errors import NotEstimableError as NotEstimableError
+from .errors import OptionError as OptionError
+from .errors import OutputError as OutputError
+from .estimation.fitting import fit as fit
+from .estimation.result import Fit as Fit
+from .estimation.saving import load as load
+from .planning.simulation import simulate as simulate

@@ -1,0 +1,38 @@
+"""The command line. Commands import the library inside their bodies, so that help appears at once."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from mcgurk.errors import McGurkError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except McGurkError as error:
+            raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("The computer ran out of memory. Nothing was written.") from error
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8")
+        return super().main(*args, **kwargs)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="mcgurk")
+def main() -> None:
+    """Fit the Noisy Encoding of Disparity model to McGurk data.
+
+    Start with: mcgurk analyze FILE --out DIR
+    """
+
+
+for command in ():
+    main.add_command(command)

@@ -1,0 +1,52 @@
+"""The errors that the package raises on purpose. A message gives the finding, its place and the remedy."""
+
+from collections.abc import Iterable
+from numbers import Integral
+
+
+class McGurkError(Exception):
+    """Base class. `option` names the argument that would settle the matter, when there is one."""
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+class DataError(McGurkError):
+    """A file or table is malformed, ambiguous or past a limit."""
+
+
+class OptionError(McGurkError):
+    """An argument has a value that cannot be used."""
+
+
+class NotEstimableError(McGurkError):
+    """The data are valid, but cannot answer the question."""
+
+
+class OutputError(McGurkError):
+    """Results cannot be written, or writing them would destroy something."""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Quoted names for a message, cut short when there are many."""
+    names = [f"'{item}'" for item in items]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def require_choice(option: str, value: object, choices: Iterable[str]) -> None:
+    allowed = list(choices)
+    if value not in allowed:
+        raise OptionError(f"Unknown {option} '{value}'. Choose from {listing(allowed)}.", option)
+
+
+def require_count(option: str, value: object, least: int, most: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise OptionError(
+            f"{option} must be a whole number from {least:,} to {most:,}, not {value!r}.", option
+        )
+
+
+def require_seed(seed: object) -> None:
+    require_count("seed", seed, 0, 2**63 - 1)

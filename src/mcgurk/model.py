@@ -1,0 +1,34 @@
+"""The model's equation, P(fusion) = Φ((threshold − disparity) / noise), and its derivatives."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+
+def margin(threshold: ArrayLike, noise: ArrayLike, disparity: ArrayLike) -> Array:
+    """How far the threshold lies above the disparity, in units of noise."""
+    return np.subtract(threshold, disparity) / np.asarray(noise)
+
+
+def fusion_probability(threshold: ArrayLike, noise: ArrayLike, disparity: ArrayLike) -> Array:
+    return ndtr(margin(threshold, noise, disparity))
+
+
+def fusion_matrix(threshold: Array, noise: Array, disparity: Array) -> Array:
+    """People by stimuli."""
+    return fusion_probability(threshold[..., None], noise[..., None], disparity[..., None, :])
+
+
+def normal_density(z: Array) -> Array:
+    # The cap keeps exp out of its slow subnormal range.
+    return np.exp(-0.5 * np.minimum(z * z, 200.0)) / np.sqrt(2 * np.pi)
+
+
+def fusion_slopes(z: Array, noise: ArrayLike) -> tuple[Array, Array]:
+    """Derivatives by threshold and by noise at margin `z`. That by disparity is minus the first."""
+    by_threshold = normal_density(z) / np.asarray(noise)
+    return by_threshold, -by_threshold * z

@@ -1,0 +1,50 @@
+"""Repeated work through joblib, with the same numbers on any number of workers."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from mcgurk.errors import require_count
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# Called with a task's name, the steps done and the steps in all.
+Progress = Callable[[str, int, int], None]
+
+MAX_JOBS = 1024
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Our matrices are too small to gain from threads, and sums split among threads round differently."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+def run_all(
+    function: Callable[[Item], Outcome],
+    items: Sequence[Item],
+    *,
+    task: str,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> list[Outcome]:
+    """`jobs=None` leaves the choice to `joblib.parallel_config` (one worker by default); -1 is every core."""
+    import joblib
+
+    if jobs not in (None, -1):
+        require_count("jobs", jobs, 1, MAX_JOBS)
+    outcomes = []
+    work = (joblib.delayed(function)(item) for item in items)
+    for outcome in joblib.Parallel(n_jobs=jobs, return_as="generator")(work):
+        outcomes.append(outcome)
+        if progress:
+            progress(task, len(outcomes), len(items))
+    return outcomes

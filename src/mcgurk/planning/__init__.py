@@ -1,0 +1,1 @@
+"""Before the data: simulation, power, schedules and adaptive testing."""

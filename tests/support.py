@@ -1,0 +1,17 @@
+"""What many test files need: the real data, when it is there, and the command line."""
+
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from mcgurk.cli import main
+
+ROOT = Path(__file__).resolve().parents[1]
+REAL_DATA = ROOT.parent / "shared" / "data"
+needs_real_data = pytest.mark.skipif(not REAL_DATA.is_dir(), reason="the real data sets are not here")
+
+
+def run(*arguments):
+    """Runs a command; an unexpected exception fails the test."""
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
