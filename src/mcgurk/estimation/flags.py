@@ -1,0 +1,47 @@
+"""Flags for values that the data do not measure."""
+
+import numpy as np
+
+from mcgurk.estimation.least_squares.people import polish
+from mcgurk.estimation.least_squares.problem import Problem
+from mcgurk.model import Array, Mask
+
+NEVER_FUSED = "never fused"
+ALWAYS_FUSED = "always fused"
+THRESHOLD_AT_BOUND = "threshold at bound"
+NOISE_AT_BOUND = "noise at bound"
+NOISE_UNDETERMINED = "noise not determined"
+
+# Noise is determined when changing it by this factor, either way, costs at least this much squared error:
+# that of missing one cell by half a trial in ten.
+_FACTOR, _COST = 3.0, 0.05**2
+
+
+def response_flags(rates: Array) -> dict[str, Mask]:
+    return {NEVER_FUSED: np.nanmax(rates, axis=1) == 0, ALWAYS_FUSED: np.nanmin(rates, axis=1) == 1}
+
+
+def least_squares_flags(
+    problem: Problem, threshold: Array, noise: Array, disparity: Array
+) -> dict[str, Mask]:
+    return {
+        THRESHOLD_AT_BOUND: _at_bound(threshold, problem.position_bounds),
+        NOISE_AT_BOUND: _at_bound(noise, problem.noise_bounds),
+        NOISE_UNDETERMINED: _cheapest_change(problem, threshold, noise, disparity) < _COST,
+    }
+
+
+def _at_bound(values: Array, bounds: tuple[float, float]) -> Mask:
+    return (values <= bounds[0] + 1e-6) | (values >= bounds[1] - 1e-6)
+
+
+def _cheapest_change(problem: Problem, threshold: Array, noise: Array, disparity: Array) -> Array:
+    """The least rise in each person's error when noise changes and the threshold, unbounded, follows."""
+    fitted = problem.at(disparity[None], threshold[None], noise[None])
+    # Turning the curve about its most informative disparity keeps the prediction there.
+    weight = problem.seen * np.exp(-np.minimum(fitted.z[0] ** 2, 500))
+    pivot = disparity @ weight / weight.sum(axis=0)
+    held = Problem(problem.rates, problem.seen, (-np.inf, np.inf), (0, np.inf), "noise")
+    factors = np.array([[_FACTOR], [1 / _FACTOR]])
+    turned = held.at(np.tile(disparity, (2, 1)), pivot + (threshold - pivot) * factors, noise * factors)
+    return polish(held, turned, 3).error.min(axis=0) - fitted.error[0]

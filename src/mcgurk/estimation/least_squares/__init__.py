@@ -1,0 +1,1 @@
+"""The papers' estimator: least squared error over the observed cells, within bounds."""

@@ -1,0 +1,16 @@
+"""Parameter values as plain arrays, in the order of the data's rows and columns."""
+
+from typing import NamedTuple
+
+from mcgurk.model import Array, fusion_matrix
+
+
+class Solution(NamedTuple):
+    threshold: Array
+    noise: Array
+    disparity: Array
+    converged: bool
+
+    @property
+    def predicted(self) -> Array:
+        return fusion_matrix(self.threshold, self.noise, self.disparity)
