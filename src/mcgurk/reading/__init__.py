@@ -1,0 +1,1 @@
+"""Files to a Dataset: tables, column roles and layouts."""

@@ -1,0 +1,134 @@
+"""The tables and notes of the audit."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.dataset import Dataset, natural_key
+from mcgurk.errors import listing
+from mcgurk.reading.design import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Design
+from mcgurk.reading.options import MIN_ACCURACY
+from mcgurk.reading.records import Records
+from mcgurk.reading.table import Column, Flags, combinations
+from mcgurk.reading.trials import Scores
+from mcgurk.scoring.answers import UNSCORED
+from mcgurk.scoring.exclusion import below
+from mcgurk.scoring.rules import CATEGORIES
+
+
+def tally(rows: Flags, **columns: Column) -> pd.DataFrame:
+    """How many of these rows have each combination of values, commonest first."""
+    chosen = {name: column[rows] for name, column in columns.items()}
+    joint, firsts = combinations(*(column.codes for column in chosen.values()))
+    table = {
+        name: np.array(column.values, dtype=object)[column.codes[firsts]] for name, column in chosen.items()
+    }
+    counted = pd.DataFrame({**table, "count": np.bincount(joint)})
+    return counted.sort_values(
+        ["count", *columns], ascending=[False] + [True] * len(columns), ignore_index=True
+    )
+
+
+def in_id_order(table: pd.DataFrame) -> pd.DataFrame:
+    ids = table.iloc[:, 0].tolist()
+    return table.iloc[sorted(range(len(ids)), key=lambda row: natural_key(ids[row]))].reset_index(drop=True)
+
+
+def column_roles(records: Records, data: Dataset) -> pd.DataFrame:
+    roles = dict.fromkeys(records.table.names, "not used")
+    for table, role in [
+        (data.unnamed_stimulus_columns, "not used; constant within stimulus"),
+        (data.unnamed_participant_columns, "not used; constant within participant"),
+        (data.stimulus_variables, "stimulus variable"),
+        (data.participant_variables, "participant variable"),
+    ]:
+        roles |= {name: role for name in table.columns if name in roles}
+    if records.wide:
+        roles |= dict.fromkeys(
+            records.header.values, "stimulus" if records.layout == "matrix" else "response"
+        )
+    roles |= {name: role for role, name in records.roles.items() if name in roles}
+    return pd.DataFrame({"column": list(roles), "role": list(roles.values())})
+
+
+def control_table(records: Records, design: Design, notes: list[str]) -> pd.DataFrame:
+    rows = design.use.test(lambda use: use not in (FITTED, CONGRUENT))
+    controls = in_id_order(tally(rows, stimulus=records.stimulus, reason=design.use))
+    for reason, note in {
+        UNKNOWN: "The syllables of {} are not known, so they are not fitted. To fit them, list them in --stimuli.",
+        NOT_MCGURK: "{} are incongruent but not McGurk pairs, so they are not fitted. To fit them, pass --all-pairs.",
+    }.items():
+        if names := [name[:60] for name in controls.stimulus[controls.reason == reason]]:
+            notes.append(note.format(listing(names, 4)))
+    return controls
+
+
+def answer_tables(
+    records: Records, design: Design, scores: Scores, used: Flags, kept: Flags, notes: list[str]
+) -> dict[str, Any]:
+    """`used` are the records that are fitted, and `kept` those of the people who were not excluded."""
+    kinds = design.use.map(lambda use: use if use in (FITTED, CONGRUENT) else "control")
+    answers = tally(
+        np.ones(len(records), bool), answer=scores.answer, trial_type=kinds, category=scores.category
+    )
+    unscored = answers[(answers.category == UNSCORED) & (answers.trial_type != "control")]
+    if len(unscored):
+        notes.append(
+            f"Unscored, because they are not syllables: {unscored['count'].sum():,} answers such as "
+            f"{listing(dict.fromkeys(text[:30] for text in unscored.answer), 5)}. They are neither fused nor trials. "
+            "To score them, give their meanings with --answers."
+        )
+    alone = design.use.test(AUDITORY_ONLY.__eq__) & scores.scored & kept
+    alone &= np.array([bool(pair.auditory) for pair in design.pairs])[design.pair]
+    return {
+        "answers": answers,
+        "shares": _shares(records.stimulus, scores, used),
+        "misheard": _misheard(records, design, scores, alone, notes) if alone.any() else pd.DataFrame(),
+    }
+
+
+def _shares(stimulus: Column, scores: Scores, rows: Flags) -> pd.DataFrame:
+    stimulus = stimulus[rows].compact()
+    trials, table = stimulus.counts(), scores.table[scores.code[rows]]
+    shares = {name: np.bincount(stimulus.codes, table[:, i]) / trials for i, name in enumerate(CATEGORIES)}
+    return in_id_order(pd.DataFrame({"stimulus": stimulus.values, "trials": trials, **shares}))
+
+
+def _misheard(
+    records: Records, design: Design, scores: Scores, rows: Flags, notes: list[str]
+) -> pd.DataFrame:
+    sound = records.stimulus
+    if "stimulus" not in records.roles and not records.wide:  # with no face, pairs that share a sound are one
+        sound = Column.of(["A" + "".join(map("".join, pair.auditory)) for pair in design.pairs])[design.pair]
+    table = _shares(sound, scores, rows).rename(columns={"auditory": "accuracy"})
+    table = table.loc[below(table.accuracy.to_numpy(), MIN_ACCURACY), ["stimulus", "trials", "accuracy"]]
+    errors = tally(rows & (scores.share("auditory") < 1), stimulus=sound, heard_as=scores.answer)
+    if len(table):
+        notes.append(
+            f"Without the face, people hear {listing(table.stimulus)} correctly on under {MIN_ACCURACY:.0%} of trials. "
+            "Some of what counts as fusion for these sounds may be mishearing; see the audit's table."
+        )
+    return table.merge(errors.drop_duplicates("stimulus").drop(columns="count"), on="stimulus")
+
+
+def accuracy_figures(accuracy: pd.DataFrame, fusions: float, notes: list[str]) -> dict[str, Any]:
+    accuracy = in_id_order(accuracy)
+    excluded, unchecked = accuracy[accuracy.excluded], accuracy.participant[accuracy.trials == 0]
+    if len(excluded):
+        notes.append(
+            f"{len(excluded):,} of {len(accuracy):,} people are excluded for {excluded.reason.iloc[0]}: "
+            f"{listing(excluded.participant)}. --min-accuracy sets the limit."
+        )
+    if len(unchecked):
+        notes.append(f"{listing(unchecked)} answered no congruent trial, and are kept unchecked.")
+    kept = accuracy[~accuracy.excluded]
+    return {
+        "accuracy": accuracy,
+        "excluded": tuple(excluded.participant),
+        "congruent_trials": int(kept.trials.sum()),
+        "congruent_fusions": round(fusions, 2),
+        "accuracy_mean": float(kept.accuracy.mean()),
+        "accuracy_sem": float(kept.accuracy.sem()),
+        "accuracy_range": (float(kept.accuracy.min()), float(kept.accuracy.max())),
+    }

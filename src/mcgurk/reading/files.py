@@ -1,0 +1,170 @@
+"""Finding the input files, and stacking them into one table."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.errors import DataError, OptionError, listing
+from mcgurk.output import MANIFEST
+from mcgurk.reading import formats
+from mcgurk.reading.delimited import decode, grid_of_text
+from mcgurk.reading.header import table_of_grid
+from mcgurk.reading.limits import require_shape, require_within
+from mcgurk.reading.options import SIDE_TABLES, Options, is_path
+from mcgurk.reading.table import Origin, Table
+
+_WORKBOOKS, _JSON, _SPSS = (".xlsx", ".xlsm", ".xls", ".ods"), (".json", ".jsonl"), (".sav", ".zsav")
+_TABLES = (".csv", ".tsv", *_WORKBOOKS, *_JSON, *_SPSS)
+
+
+def side_paths(options: Options) -> list[Path]:
+    return [Path(table) for name in SIDE_TABLES if is_path(table := getattr(options, name))]
+
+
+def input_paths(source: Any, options: Options) -> list[Path]:
+    """Each data file once, however often it was named."""
+    given = [source] if is_path(source) or not isinstance(source, Iterable) else list(source)
+    if not given or not all(map(is_path, given)):
+        raise OptionError("The data must be a path, a list of paths, a folder or a DataFrame.")
+    sides = {path.resolve() for path in side_paths(options)}
+    paths: dict[Path, Path] = {}
+    for path in (Path(each).expanduser() for each in given):
+        found = _in_folder(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
+        if "*" in path.name and not os.path.lexists(path):  # Windows' shells leave patterns to the program
+            found = sorted(path.parent.glob(path.name)) or found
+        paths |= {file.resolve(): file for file in found}
+    files = [file for resolved, file in paths.items() if resolved not in sides] or list(paths.values())
+    require_within("The input", "files", len(files))
+    return files
+
+
+def _in_folder(folder: Path) -> list[Path]:
+    files: list[Path] = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if not name.startswith((".", "__"))
+            and name not in ("derivatives", "sourcedata")
+            and not Path(parent, name, MANIFEST).exists()  # our own results
+        ]
+        files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+    found = (
+        [file for file in files if file.name.endswith(("_events.tsv", "_beh.tsv"))]  # BIDS
+        or [file for file in files if file.suffix.lower() in _TABLES]
+        or [file for file in files if file.suffix.lower() in (".txt", ".dat")]
+    )
+    if not found:
+        raise DataError(f"The folder '{folder}' holds no CSV, TSV, Excel, JSON or SPSS file.")
+    return sorted(found)
+
+
+def load(source: Any, options: Options, notes: list[str]) -> Table:
+    if isinstance(source, pd.DataFrame):
+        return load_one(source, options)
+    paths = input_paths(source, options)
+    require_within("The input", "bytes", sum(map(_size, paths)))
+    # Files are told apart by the shortest ending of their paths that does so.
+    parts = [path.absolute().parts for path in paths]
+    depth = next((n for n in range(1, 20) if len({each[-n:] for each in parts}) == len(parts)), 20)
+    tables, empty, rows = [], [], 0
+    for path, each in zip(paths, parts, strict=True):
+        table = _read_file(path, "/".join(each[-depth:]), options)
+        if table is None:
+            empty.append(path.name)
+        else:
+            tables.append(table)
+            require_shape("The input", rows := rows + len(table), len(table.cells))
+    if not tables:
+        raise _no_rows(listing(empty))
+    if empty:
+        notes.append(f"No rows of data in {listing(empty)}, so nothing was taken from there.")
+    return tables[0] if len(tables) == 1 else _stack(tables)
+
+
+def load_one(
+    source: Any, options: Options, purpose: str | None = None, most_rows: int | None = None
+) -> Table:
+    """One file or DataFrame. `purpose` is the option that named it, when it is a side table."""
+    if isinstance(source, pd.DataFrame):
+        name = f"The {purpose} table" if purpose else "The table"
+        grid = formats.grid_of_frame(source.iloc[:most_rows], name)
+        table = table_of_grid(grid, np.arange(len(grid)), name, titled=False)
+    elif is_path(source):
+        name = Path(source).name
+        table = _read_file(Path(source).expanduser(), name, options, purpose, most_rows)
+    else:
+        raise OptionError(f"{purpose} must be a path or a DataFrame.", purpose)
+    if table is None:
+        raise _no_rows(name)
+    return table
+
+
+def _no_rows(name: str) -> DataError:
+    return DataError(f"{name}: no rows of data. A table needs a header, and at least one row below it.")
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError as error:
+        raise _unreadable(path, error) from None
+
+
+def _unreadable(path: Path, error: OSError) -> DataError:
+    return DataError(f"Cannot read '{path}': {error.strerror or error}. Check the name and the folder.")
+
+
+def _read_file(
+    path: Path, name: str, options: Options, purpose: str | None = None, most_rows: int | None = None
+) -> Table | None:
+    suffix = path.suffix.lower()
+    packed = suffix in (*_WORKBOOKS, *_JSON, *_SPSS)
+    require_within(name, "bytes in a workbook, JSON or SPSS file" if packed else "bytes", _size(path))
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise _unreadable(path, error) from None
+    lines, titled = None, True
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        grid = formats.grid_of_workbook(content, name, None if purpose else options.sheet, purpose)
+    elif suffix in _SPSS:
+        grid, titled = formats.grid_of_spss(path, name), False
+    elif not (text := decode(content, name, options.encoding)) or text.isspace():
+        return None
+    elif suffix in _JSON or text.startswith(('[{"', '{"')):
+        grid, titled = formats.grid_of_json(text, name), False
+    else:
+        grid, lines = grid_of_text(text, name, most_rows)
+    if lines is None:
+        lines = np.arange(len(grid)) + titled
+    return table_of_grid(grid, lines, name, titled=titled, digest=hashlib.sha256(content).digest())
+
+
+def _stack(tables: list[Table]) -> Table:
+    """Columns are matched by name, in any letter case. A file that lacks one has empty cells there."""
+    spelling: dict[str, str] = {}
+    renamed = []
+    for table in tables:
+        own = {spelling.setdefault(name.casefold(), name): cells for name, cells in table.cells.items()}
+        renamed.append(own if len(own) == len(table.cells) else table.cells)
+    names = list(dict.fromkeys(name for own in renamed for name in own))
+    sizes = [len(table) for table in tables]
+    require_shape("The input", sum(sizes), len(names))
+    blank = np.full(max(sizes), "", dtype=object)
+    parts = list(zip(renamed, sizes, strict=True))
+    return Table(
+        {name: np.concatenate([own.get(name, blank[:size]) for own, size in parts]) for name in names},
+        tuple(
+            Origin(t.origins[0].name, tuple(own), t.origins[0].digest)
+            for t, own in zip(tables, renamed, strict=True)
+        ),
+        np.repeat(np.arange(len(tables)), sizes),
+        np.concatenate([table.line for table in tables]),
+        np.concatenate([table.place for table in tables]),
+    )

@@ -1,0 +1,116 @@
+"""Workbooks, JSON, SPSS and DataFrames to grids of text."""
+
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.errors import DataError, OptionError, listing
+from mcgurk.reading.limits import require_shape
+from mcgurk.reading.options import SIDE_TABLES
+from mcgurk.reading.table import Cells, find_name, name_key
+
+_NOT_DATA = {*SIDE_TABLES, "notes", "readme", "codebook", "info", "about", "legend"}
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if pd.isna(value) is True:
+        return ""
+    return str(value).removesuffix(".0")
+
+
+def grid_of_frame(frame: pd.DataFrame, name: str) -> Cells:
+    """The first row holds the names. An index counts as a column, unless it only numbers the rows."""
+    require_shape(name, *frame.shape)
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        labels = [label or "" for label in frame.index.names]
+        frame = frame.rename_axis(index=labels).reset_index(allow_duplicates=True)
+    grid = np.empty((len(frame) + 1, frame.shape[1]), dtype=object)
+    for position, (label, cells) in enumerate(frame.items()):
+        codes, values = pd.factorize(cells.map(cell_text) if cells.dtype == object else cells)
+        grid[0, position] = cell_text(label[-1] or label[0] if isinstance(label, tuple) else label)
+        grid[1:, position] = np.array([*map(cell_text, values.to_numpy()), ""], dtype=object)[codes]
+    return grid
+
+
+def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str | None) -> Cells:
+    """`purpose` is a side table's option, and the name of the sheet to prefer for it."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        titles = book.sheet_names
+        chosen = find_name(sheet or purpose or "", titles)
+        if sheet and not chosen:
+            if sheet not in map(str, range(1, len(titles) + 1)):
+                raise OptionError(f"{name} has no sheet '{sheet}'. It has {listing(titles, 20)}.", "sheet")
+            chosen = titles[int(sheet) - 1]
+        sheets = {title: book.get_sheet_by_name(title) for title in ([chosen] if chosen else titles)}
+        filled = [title for title, cells in sheets.items() if cells.height]
+        filled = [title for title in filled if name_key(title) not in _NOT_DATA] or filled
+        if len(filled) > 1:
+            remedy = f"Call the right one '{purpose}'." if purpose else "Choose one with --sheet."
+            raise DataError(f"{name} has the sheets {listing(filled, 20)}. {remedy}", purpose or "sheet")
+        if not filled:
+            return np.empty((0, 0), dtype=object)
+        cells = sheets[filled[0]]
+        last_row, last_column = cells.end or (0, 0)
+        require_shape(name, last_row + 1, last_column + 1)
+        return np.array([list(map(cell_text, row)) for row in cells.to_python(skip_empty_area=False)], object)
+    except CalamineError as error:
+        raise DataError(
+            f"{name} cannot be opened as a workbook ({error}). Save it again, or as CSV."
+        ) from None
+
+
+def grid_of_json(text: str, name: str) -> Cells:
+    """A list of records, as jsPsych writes; such a list inside an object; or either of them on each line."""
+    one_per_line = text.lstrip().partition("\n")[0].rstrip().endswith(("}", "]"))
+    records: list[Any] = []
+    try:
+        for part in filter(str.strip, text.split("\n") if one_per_line else [text]):
+            records += _records(json.loads(part, parse_float=str, parse_int=str))
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{name} is not valid JSON ({error}). Export it again, or as CSV.") from None
+    if not all(isinstance(record, dict) for record in records):
+        raise DataError(f"{name} is not a list of records with named fields. Export it as CSV.")
+    names = list(dict.fromkeys(key for record in records for key in record))
+    require_shape(name, len(records), len(names))
+    return np.array(
+        [names, *([cell_text(record.get(key, "")) for key in names] for record in records)], object
+    )
+
+
+def _records(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        lists = [
+            key
+            for key, each in value.items()
+            if isinstance(each, list) and each and isinstance(each[0], dict)
+        ]
+        if len(lists) == 1:
+            shared = {key: each for key, each in value.items() if key != lists[0]}
+            return [shared | each if isinstance(each, dict) else each for each in value[lists[0]]]
+    return [record for each in value for record in _records(each)] if isinstance(value, list) else [value]
+
+
+def grid_of_spss(path: Path, name: str) -> Cells:
+    """Value labels stand in for their codes."""
+    try:
+        import pyreadstat
+    except ImportError:
+        raise DataError(f'{name} is an SPSS file. To read it, run: pip install "mcgurk[spss]"') from None
+    try:
+        about = pyreadstat.read_sav(str(path), metadataonly=True)[1]
+        require_shape(name, about.number_rows or 0, about.number_columns or 0)
+        frame = pyreadstat.read_sav(str(path), apply_value_formats=True, formats_as_category=False)[0]
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise DataError(f"{name} cannot be opened as an SPSS file ({error}). Export it as CSV.") from None
+    return grid_of_frame(frame, name)

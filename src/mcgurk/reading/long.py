@@ -1,0 +1,123 @@
+"""The counts and trials layouts: a row is a record."""
+
+import re
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from mcgurk.errors import DataError, listing
+from mcgurk.reading.names import TRIAL_DETAIL, candidates
+from mcgurk.reading.numbers import is_blank
+from mcgurk.reading.options import Options
+from mcgurk.reading.records import Records, constant
+from mcgurk.reading.roles import FILE_NAME, Roles, ask, fill_roles, is_absent
+from mcgurk.reading.table import Column, Table, combinations, join, name_key
+from mcgurk.scoring.answers import unwrap
+
+_BIDS_SUBJECT = re.compile(r"(?<![A-Za-z0-9])sub-[A-Za-z0-9]+")
+
+
+def long_records(table: Table, options: Options, roles: Roles, notes: list[str]) -> Records:
+    fill_roles(table, options, roles, ("participant",))
+    _check_files(table, roles, notes)
+    scored = roles.get("fused") or roles["response"]
+    person = _people(table, options, roles, notes)
+    layout = "counts" if "fused" in roles else "trials"
+    return Records(
+        layout, roles, table, person, stimulus_ids(table, roles), table[scored], constant(scored, len(table))
+    )
+
+
+def stimulus_ids(table: Table, roles: Roles) -> Column:
+    if "stimulus" not in roles:
+        return join(_pair_name, table[roles["auditory"]], table[roles["visual"]])
+    ids = table[roles["stimulus"]].map(unwrap)
+    ids = ids if "fused" in roles else ids.map(lambda name: "" if name != "na" and is_blank(name) else name)
+    if {"auditory", "visual"} <= roles.keys():
+
+        def named(name: str, auditory: str, visual: str) -> str:
+            # A sound with no face often has no movie to name.
+            return name or (_pair_name(auditory, visual) if is_absent(auditory) != is_absent(visual) else "")
+
+        return join(named, ids, table[roles["auditory"]], table[roles["visual"]])
+    return ids
+
+
+def _pair_name(auditory: str, visual: str) -> str:
+    sides = {mark: unwrap(cell) for mark, cell in [("A", auditory), ("V", visual)] if not is_absent(cell)}
+    if all(cell.isalpha() for cell in sides.values()):
+        return "".join(mark + cell.lower() for mark, cell in sides.items())
+    return " + ".join(sides.values())
+
+
+def _people(table: Table, options: Options, roles: Roles, notes: list[str]) -> Column:
+    names = [origin.name for origin in table.origins]
+    if "participant" in roles:
+        return _filled_within_files(table[roles["participant"]], table.files)
+    if options.participant is None:
+        several = len(names) > 1 or _BIDS_SUBJECT.search(names[0])
+        refused = any(candidates("participant", table.names))
+        if (refused and len(names) == 1) or (not several and _may_hold_people(table, roles)):
+            way = f", or pass --participant {FILE_NAME} if each file is one person"
+            ask(
+                table,
+                "participant",
+                "no column is clearly the participant (an address is never taken for one)",
+                way,
+            )
+        notes.append(
+            "No column names the participant, so each file is taken as one person. If a column does, pass "
+            "--participant."
+        )
+    stems = [str(PurePosixPath(name).with_suffix("")) for name in names]
+    ids = [found[0] if (found := _BIDS_SUBJECT.search(stem)) else stem for stem in stems]
+    return Column.of(ids)[table.files.codes]
+
+
+def _may_hold_people(table: Table, roles: Roles) -> bool:
+    others = (n for n in table.names if n not in roles.values() and not TRIAL_DETAIL.fullmatch(name_key(n)))
+    return any(len(table[name].present()) > 1 for name in others)
+
+
+def _filled_within_files(person: Column, files: Column) -> Column:
+    """A file with one id is all that person's, although some programs write the id on only one row."""
+    named = person.test(bool)
+    if named.all():
+        return person
+    rows = np.flatnonzero(named)
+    firsts = rows[combinations(files.codes[rows], person.codes[rows])[1]]
+    only = np.full(len(files.values), -1)
+    only[files.codes[firsts]] = person.codes[firsts]
+    only[np.bincount(files.codes[firsts], minlength=len(only)) != 1] = -1
+    return Column(np.where(named | (only[files.codes] < 0), person.codes, only[files.codes]), person.values)
+
+
+def _check_files(table: Table, roles: Roles, notes: list[str]) -> None:
+    """Refuses files that would count a person twice, or that call a column by another name."""
+    seen: dict[object, str] = {}
+    lacking = []
+    for origin in table.origins:
+        marks = [PurePosixPath(origin.name).with_suffix(""), *[origin.digest] * ("participant" in roles)]
+        for mark in marks:
+            if seen.setdefault(mark, origin.name) != origin.name:
+                raise DataError(
+                    f"'{seen[mark]}' and '{origin.name}' look like two copies of the same data, which would count "
+                    "twice. Name only the files to read, or move one away."
+                )
+        absent = [role for role, name in roles.items() if name not in origin.columns]
+        for role in absent:
+            others = [
+                n for names in candidates(role, origin.columns)[:2] for n in names if n not in roles.values()
+            ]
+            if others:
+                raise DataError(
+                    f"{origin.name} has the column '{others[0]}' where other files have '{roles[role]}'. "
+                    "Give it the same name in every file."
+                )
+        if {"stimulus", "response", "fused"} & set(absent):
+            lacking.append(origin.name)
+    if lacking:
+        notes.append(
+            f"The stimulus or answer column is missing from {listing(lacking)}, as in a run that was cut short. "
+            "No trials were taken from there."
+        )

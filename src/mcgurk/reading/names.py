@@ -1,0 +1,82 @@
+"""The usual names of columns, as `name_key` spells them. Of a role's patterns, an earlier one wins."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from mcgurk.reading.table import name_key
+
+_ID = "(id|code|no|nr|num|number)?"
+_FILE = "(file|filename|name|path|id)?"
+_FUSED = "(fused|fusions?|mcgurk|illusion)(responses?)?"
+_RATE = "(p|prop|proportion|rate|mean|percent|percentage|pct)"
+USUAL = {
+    "participant": [
+        "participantprivateid",
+        f"(participant|subject|subj){_ID}",
+        f"(sub|ppt|pp|person|listener|observer|child|proband|vp|teilnehmer|sujet){_ID}|id|pid|sid|参加者|被験者",
+        "case|responseid",
+        "runid",
+        "prolific(p?id)|workerid|participantpublicid",
+    ],
+    "stimulus": [
+        f"(stimulus|stimuli|stim){_ID}|刺激",
+        f"(stimulus|stim|movie|clip){_FILE}",
+        f"(item|token){_ID}",
+    ],
+    "response": [
+        "responses?|answers?|回答|反応",
+        "resp|percept|heard|choice|typed|antwort|r[eé]ponse|respuesta",
+        "(?!correct|expected|practi).*(resp|response|answer)(text|keys?|label)?|textbox[0-9]*text|keypress",
+    ],
+    "auditory": [
+        "(auditory|audio|aud)(syllable|syl|consonant|stim|stimulus|token)?",
+        f"(audio|sound){_FILE}",
+    ],
+    "visual": ["(visual|video|vis|vid)(syllable|syl|consonant|stim|stimulus|token)?", f"(video|face){_FILE}"],
+    "modality": ["modality", "condition|cond|mode|type|trialtype|stimtype"],
+    "fused": [
+        f"(n|num|is)?{_FUSED}(count|n)?",
+        f"{_RATE}{_FUSED}|({_FUSED})?(prop|proportion|rate|percent|pct)",
+    ],
+    "trials": ["(n|num|numberof|total)?trials|trialcount", "n|total|ntotal"],
+    "expected": ["(expected|own)fusion|fusion(percept|syllable)?|expected"],
+    "column": ["(survey)?columns?|columnname", "question|variable"],
+}
+RATE = re.compile(USUAL["fused"][1])
+PERSONAL = re.compile(
+    r".*(e?mail(address)?|ipaddr(ess)?|phone)|ip|(recipient)?(first|last|full|user|sur)?name"
+)
+# Not stimuli, although they may hold numbers.
+PERSON_VARIABLE = re.compile(
+    "age(years|months|group)?|sex|gender|(age)?group|[fvp]?s?iq|education|hand(edness)?|site|cohort|diagnosis"
+    "|session|block|run|order|condition|version|date|time|timestamp|duration|rt|accuracy|excluded?|included?"
+)
+# Not participants, although their values repeat.
+TRIAL_DETAIL = re.compile(
+    "(trial|block|run|rep|repetition|session)s?(type|index|number|no|nr|n)?|.*(rt|time|keys)|onset|duration"
+    "|correct|acc|accuracy|simulated|.*(this(repn|trialn|n|index)|started|stopped|ran)"
+)
+SUMMARY = re.compile(
+    r"(?<![^\W_])(means?|averages?|avg|totals?|median|overall|stdev|mittelwert|summe|gesamt|平均|合計)(?![^\W_])|^sum$"
+)
+# Also people's initials and names, so in a row these count only after a `SUMMARY`.
+STATISTIC = re.compile("sd|se|sem|std|min|max|n|count|all|variance|standard(deviation|error)")
+
+
+@lru_cache(maxsize=4096)
+def usual_ranks(name: str) -> dict[str, int]:
+    """The roles for which this is a usual name, each with the rank of its pattern."""
+    key = name_key(name[:100])
+    return {
+        role: rank
+        for role, patterns in USUAL.items()
+        for rank, pattern in reversed(list(enumerate(patterns)))
+        if re.fullmatch(pattern, key)
+    }
+
+
+def candidates(role: str, names: Iterable[str]) -> list[list[str]]:
+    """The names that are usual for a role, in groups from the likeliest."""
+    ranks = {name: usual_ranks(name).get(role) for name in names}
+    return [[name for name in ranks if ranks[name] == rank] for rank in range(len(USUAL[role]))]

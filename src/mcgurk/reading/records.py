@@ -1,0 +1,55 @@
+"""What every layout is turned into: a record for each trial or count."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mcgurk.reading.roles import Roles
+from mcgurk.reading.table import Column, Table
+
+
+@dataclass(frozen=True)
+class Records:
+    """`table` has each record's row of the input. `value` is its answer or its number, from the column `header`.
+
+    `about_people` and `about_stimuli` hold its rows of the two side tables.
+    """
+
+    layout: str
+    roles: Roles
+    table: Table
+    person: Column
+    stimulus: Column
+    value: Column
+    header: Column
+    about_people: Table | None = None
+    about_stimuli: Table | None = None
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def wide(self) -> bool:
+        return self.layout in ("matrix", "survey")
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for table in (self.table, self.about_people, self.about_stimuli) if table is not None]
+
+    def take(self, rows: Any) -> "Records":
+        columns: dict[str, Any] = {
+            name: getattr(self, name)[rows] for name in ("person", "stimulus", "value", "header")
+        }
+        tables = {name: getattr(self, name) for name in ("table", "about_people", "about_stimuli")}
+        return replace(self, **columns, **{name: t.take(rows) for name, t in tables.items() if t is not None})
+
+    def column(self, name: str, option: str) -> tuple[str, Column]:
+        """A column that the user named, of the data or of a side table, with its own spelling."""
+        table = next((table for table in self.tables if table.find(name)), self.table)
+        found = table.require(name, option)
+        return found, table[found]
+
+
+def constant(value: str, rows: int) -> Column:
+    return Column(np.zeros(rows, np.intp), [value])

@@ -1,0 +1,182 @@
+"""Which column plays which role, and so which layout a table has."""
+
+import re
+from collections.abc import Callable
+from typing import NoReturn
+
+import numpy as np
+
+from mcgurk.errors import DataError, listing
+from mcgurk.reading.header import REPEATED
+from mcgurk.reading.names import PERSONAL, candidates
+from mcgurk.reading.numbers import is_blank, number, numbers
+from mcgurk.reading.options import Options
+from mcgurk.reading.table import Table, name_key
+from mcgurk.scoring.answers import unwrap
+from mcgurk.scoring.syllables import stem, stimulus_syllables
+
+Roles = dict[str, str]  # role to column
+ROLES = ("participant", "stimulus", "response", "auditory", "visual", "modality", "fused", "trials")
+FILE_NAME = "filename"  # as --participant, takes ids from the files' names
+
+_ADDRESS = re.compile(
+    r"\S{1,64}@\S+\.\w+|([0-9]{1,3}\.){3}[0-9]{1,3}|([0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}"
+)
+_MODALITIES = {
+    "audiovisual": "(av|va|audiovisual|auditoryvisual|audiovideo|bimodal|both|multisensory|(in)?congruent|mcgurk).*",
+    "auditory": "(unimodal)?(a|ao|aud|audio|auditory|sound)(only|alone)?",
+    "visual": "(unimodal)?(v|vo|vis|visual|video|lipreading)(only|alone)?",
+}
+
+
+def modality_of(cell: str) -> str | None:
+    """Empty when the cell says nothing, and None when it is not understood."""
+    key = name_key(cell)
+    return (
+        ""
+        if is_blank(cell)
+        else next((m for m, words in _MODALITIES.items() if re.fullmatch(words, key)), None)
+    )
+
+
+def is_absent(cell: str) -> bool:
+    """Whether a cell for a syllable says that there was none."""
+    return cell != "na" and (
+        is_blank(cell) or cell.casefold() in ("static", "still", "silent", "silence", "blank")
+    )
+
+
+def is_personal(table: Table, name: str) -> bool:
+    return bool(PERSONAL.fullmatch(name_key(name))) or any(map(_ADDRESS.fullmatch, table[name].present()))
+
+
+def guess(table: Table, role: str, taken: list[str]) -> str | None:
+    """The column with a usual name for this role and with values that suit it."""
+    for rank, names in enumerate(candidates(role, (name for name in table.names if name not in taken))):
+        suited = [name for name in names if _suits(table, name, role, rank)]
+        if suited and (
+            twins := [n for n in table.names if (m := REPEATED.fullmatch(n)) and m[1] == suited[0]]
+        ):
+            suited += twins
+        if len(suited) > 1:
+            ask(table, role, f"{listing(suited)} could each be the {role} column")
+        if suited:
+            return suited[0]
+    return None
+
+
+def ask(table: Table, role: str, finding: str, other_way: str = "") -> NoReturn:
+    raise DataError(
+        f"{table.title}: {finding}. Name it with --{role}{other_way}. The columns are {listing(table.names, 40)}.",
+        role,
+    )
+
+
+def _suits(table: Table, name: str, role: str, rank: int) -> bool:
+    values = [value for value in table[name].present() if not is_blank(value)]
+
+    def mostly(holds: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(holds(value)) for value in values[:200]) >= len(values[:200]) > 0
+
+    if role == "participant":
+        return bool(table[name].present()) and not is_personal(table, name)
+    if role in ("auditory", "visual"):
+        return mostly(lambda value: is_absent(value) or stimulus_syllables(unwrap(value)))
+    if role == "expected":
+        return mostly(lambda value: stimulus_syllables(re.split("[ ,;/|]", value.strip("/"))[0]))
+    if role == "modality":
+        kinds = set(map(modality_of, values[:200]))
+        return (
+            mostly(modality_of)
+            if rank == 0
+            else None not in kinds and "audiovisual" in kinds and len(kinds) > 1
+        )
+    if role in ("fused", "trials"):
+        return mostly(lambda value: not np.isnan(number(value, truth=role == "fused")))
+    return bool(values) or rank == 0
+
+
+def named_roles(table: Table, options: Options) -> Roles:
+    """The columns that the options name."""
+    roles = {}
+    for role in ROLES:
+        name = getattr(options, role)
+        special = (
+            name == FILE_NAME if role == "participant" else role == "trials" and name and number(name) >= 0
+        )
+        if name is not None and not (special and (role == "trials" or name not in table.cells)):
+            roles[role] = table.require(name, role)
+    return roles
+
+
+def fill_roles(table: Table, options: Options, roles: Roles, wanted: tuple[str, ...]) -> None:
+    """Adds to `roles` those of `wanted` that a usual name settles."""
+    for role in wanted:
+        if getattr(options, role, None) is None and role not in roles:
+            taken = [*roles.values(), *[table.find(options.condition or "") or ""] * (role == "modality")]
+            if name := guess(table, role, taken):
+                roles[role] = name
+
+
+def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
+    """Finds the roles of a table with a row per trial or per count. False when it has a row per person instead."""
+    fill_roles(table, options, roles, ("stimulus", "auditory", "visual"))
+    if "stimulus" not in roles:
+        _stimulus_by_another_name(table, options, roles)
+    has_stimulus = "stimulus" in roles or {"auditory", "visual"} <= roles.keys()
+    if not has_stimulus:
+        answered = any(candidates("response", table.names)[0]) or any(
+            name_key(n) == "fused" for n in table.names
+        )
+        if answered or roles.keys() & {"response", "fused"}:
+            ask(
+                table,
+                "stimulus",
+                "no column is clearly the stimulus",
+                ", or its syllables with --auditory and --visual",
+            )
+        return False
+    fill_roles(table, options, roles, ("modality",))
+    if not options.response and not options.fusion and options.answers is None:
+        fill_roles(table, options, roles, ("fused",))
+    if not options.fused:
+        if "fused" not in roles:
+            fill_roles(table, options, roles, ("response",))
+        elif typed := candidates("response", table.names)[0]:
+            ask(
+                table,
+                "response",
+                f"both '{typed[0]}' and '{roles['fused']}' could be what to score",
+                " or --fused",
+            )
+    if "fused" in roles:
+        fill_roles(table, options, roles, ("trials",))
+    elif "response" not in roles:
+        ask(
+            table,
+            "response",
+            "no column is clearly the answer",
+            ", or a column of fusion counts with --fused",
+        )
+    elif options.trials:
+        raise DataError("--trials goes with counts. These rows are single trials, so leave it out.", "trials")
+    return True
+
+
+def _stimulus_by_another_name(table: Table, options: Options, roles: Roles) -> None:
+    """A column called "video" that holds files and not syllables, or BIDS's trial_type."""
+    if {"auditory", "visual"} <= roles.keys():
+        return
+    bids = [name for name in table.names if name == "trial_type" and "onset" in table.cells]
+    for name in [*(name for names in candidates("visual", table.names) for name in names), *bids]:
+        values = table[name].present()
+        is_file = any(stem(unwrap(value)) != value for value in values)
+        if (
+            name != options.visual
+            and (is_file or name not in roles.values())
+            and np.isnan(numbers(values)).any()
+        ):
+            if roles.get("visual") == name:
+                del roles["visual"]
+            roles["stimulus"] = name
+            return

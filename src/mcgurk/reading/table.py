@@ -1,0 +1,176 @@
+"""Tables of text, stored so that work is done once for each distinct value and not once for each row."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mcgurk.csv_text import unguard
+from mcgurk.errors import DataError, OptionError, listing
+
+Codes = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Cells = NDArray[np.object_]
+
+
+def tidy(cell: str) -> str:
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell).replace("\ufeff", "").replace("\u200b", "")
+    return unguard(cell.strip())
+
+
+def name_key(name: str) -> str:
+    """A column's name without case, spaces or punctuation, and without the prefix that Gorilla adds."""
+    return re.sub(r"^spreadsheet:|[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+@dataclass(frozen=True)
+class Column:
+    """Row i holds `values[codes[i]]`. The values are distinct, and some may be in no row."""
+
+    codes: Codes
+    values: list[str]
+
+    @classmethod
+    def of(cls, cells: Cells | Sequence[str]) -> "Column":
+        codes, values = pd.factorize(np.asarray(cells, dtype=object))
+        return cls(codes, values.tolist())
+
+    def __getitem__(self, rows: Any) -> "Column":
+        return Column(self.codes[rows], self.values)
+
+    def at(self, row: int) -> str:
+        return self.values[self.codes[row]]
+
+    def counts(self) -> Codes:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    def present(self) -> list[str]:
+        """The values that some row holds, less the empty one."""
+        return [value for value, count in zip(self.values, self.counts(), strict=True) if count and value]
+
+    def map(self, change: Callable[[str], str]) -> "Column":
+        values = list(map(change, self.values))
+        return self if values == self.values else Column.of(values)[self.codes]
+
+    def test(self, holds: Callable[[str], object]) -> Flags:
+        return np.array([bool(holds(value)) for value in self.values], dtype=bool)[self.codes]
+
+    def compact(self) -> "Column":
+        """Without the values that no row holds."""
+        used = self.counts() > 0
+        return Column((np.cumsum(used) - 1)[self.codes], [self.values[i] for i in np.flatnonzero(used)])
+
+    def in_one_case(self) -> "Column":
+        """Values that differ only in letter case take the commonest spelling."""
+        if len(set(map(str.casefold, self.values))) == len(self.values):
+            return self
+        commonest: dict[str, str] = {}
+        for _, value in sorted(zip(-self.counts(), self.values, strict=True)):
+            commonest.setdefault(value.casefold(), value)
+        return self.map(lambda value: commonest[value.casefold()])
+
+
+def combinations(*codes: Codes) -> tuple[Codes, Codes]:
+    """Numbers the distinct combinations as they appear. Returns each row's number, and each number's first row."""
+    joint = codes[0]
+    for more in codes[1:]:
+        if joint.max(initial=0) > 2**31:
+            joint = pd.factorize(joint)[0]
+        joint = joint * (more.max(initial=0) + 1) + more
+    joint = pd.factorize(joint)[0]
+    return joint, np.flatnonzero(np.diff(np.maximum.accumulate(joint), prepend=-1))
+
+
+def join(change: Callable[..., str], *columns: Column) -> Column:
+    """A column computed from the values of several."""
+    joint, first = combinations(*(column.codes for column in columns))
+    return Column.of([change(*(column.at(row) for column in columns)) for row in first])[joint]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A file, with the columns that it has itself."""
+
+    name: str
+    columns: tuple[str, ...]
+    digest: bytes = b""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The `rows` of `cells`. For each row of the cells, `file` points into `origins`, `line` is its number in that
+    file, and `place` is its number under the header.
+    """
+
+    cells: dict[str, Cells]
+    origins: tuple[Origin, ...]
+    file: Codes
+    line: Codes
+    place: Codes
+    rows: Codes | slice = field(default_factory=lambda: slice(None))
+    _columns: dict[str, Column] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.line if isinstance(self.rows, slice) else self.rows)
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._columns:
+            self._columns[name] = Column.of(self.cells[name]).map(tidy)
+        return self._columns[name][self.rows]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.cells)
+
+    @property
+    def files(self) -> Column:
+        return Column(self.file[self.rows], [origin.name for origin in self.origins])
+
+    @property
+    def title(self) -> str:
+        others = len(self.origins) - 1
+        return self.origins[0].name + (f" and {others:,} more file{'s' * (others > 1)}" if others else "")
+
+    def take(self, rows: Any) -> "Table":
+        return replace(self, rows=np.arange(len(self.line))[self.rows][rows])
+
+    def sample(self, name: str, rows: Any) -> Column:
+        """A few rows of a column, without the cost of indexing all of it."""
+        return Column.of(self.cells[name][rows if isinstance(self.rows, slice) else self.rows[rows]]).map(
+            tidy
+        )
+
+    def find(self, name: str) -> str | None:
+        return find_name(name, self.cells)
+
+    def require(self, name: str, option: str) -> str:
+        found = self.find(name)
+        if found is None:
+            raise OptionError(
+                f"{self.title} has no column '{name}' for --{option}. Its columns are {listing(self.names, 40)}.",
+                option,
+            )
+        return found
+
+    def locate(self, row: int) -> str:
+        return f"{self.files.at(row)}, row {self.line[self.rows][row]}"
+
+    def refuse(self, row: int, problem: str, option: str | None = None) -> NoReturn:
+        raise DataError(f"{self.locate(row)}: {problem}", option)
+
+
+def find_name(name: str, names: Iterable[str]) -> str | None:
+    """The name as it is spelled among `names`, given in any letter case."""
+    names = list(names)
+    for form in (str.strip, lambda text: text.strip().casefold(), name_key):
+        wanted = form(name)
+        matches = [each for each in names if form(each) == wanted]
+        if len(matches) == 1 and wanted:
+            return matches[0]
+    return None

@@ -1,0 +1,101 @@
+"""Scoring the answers of trial records, once for each distinct answer and pair of syllables."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcgurk.errors import DataError, listing
+from mcgurk.reading.counts import Amounts
+from mcgurk.reading.design import AMBIGUOUS_NA, FITTED, Design
+from mcgurk.reading.records import Records
+from mcgurk.reading.table import Codes, Column, Flags, combinations
+from mcgurk.scoring.answers import UNANSWERED, UNSCORED, Scorer, plain, unwrap
+from mcgurk.scoring.rules import CATEGORIES, RULES
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Each record has the shares `table[code]`, which are all zero unless it is `scored`."""
+
+    answer: Column
+    category: Column
+    code: Codes
+    table: NDArray[np.float64]
+    scored: Flags
+
+    def share(self, *categories: str) -> NDArray[np.float64]:
+        return self.table[:, [CATEGORIES.index(each) for each in categories]].sum(axis=1)[self.code]
+
+    def amounts(self, scorer: Scorer) -> Amounts:
+        what, categories = RULES[scorer.rule]
+        how = (
+            f"the answer {listing(sorted(scorer.fusion))}"
+            if scorer.fusion
+            else f"{what} (rule {scorer.rule})"
+        )
+        fused = np.where(self.scored, self.share(*categories), np.nan)
+        return Amounts(fused, np.ones(len(fused)), f"Counted as fused: {how}.")
+
+
+def score(records: Records, design: Design, scorer: Scorer) -> Scores:
+    answer = records.value.compact().map(unwrap)
+    if not scorer.na_is_settled and "NA" in answer.values:
+        _check_na(records, answer)
+    meanings = list(map(scorer.meaning, answer.values))
+    code, firsts = combinations(answer.codes, design.pair)
+    each = [meanings[position] for position in answer.codes[firsts]]
+    table = np.array(
+        [scorer.shares(m, design.pairs[p]) for m, p in zip(each, design.pair[firsts], strict=True)]
+    )
+    labels = [
+        meaning
+        if isinstance(meaning, str)
+        else " + ".join(c for c, s in zip(CATEGORIES, shares, strict=True) if s)
+        for meaning, shares in zip(each, table, strict=True)
+    ]
+    scores = Scores(answer, Column.of(labels)[code], code, table, table.any(axis=1)[code])
+    _check_understood(records, scores, design.use.test(FITTED.__eq__), scorer)
+    return scores
+
+
+def _check_na(records: Records, answer: Column) -> None:
+    """NA is R's missing value, unless the study or that very person types in capitals."""
+    na = answer.test("NA".__eq__)
+    capitals = answer.test(lambda text: text.isupper() and re.search("[AEIOU]", text) and text != "N/A") & ~na
+    others = answer.test(bool) & ~na
+    lean = np.bincount(records.person.codes, 2.0 * capitals - others)
+    doubtful = na & ((lean.sum() > 0) | (lean[records.person.codes] > 0))
+    if doubtful.any():
+        records.table.refuse(int(doubtful.argmax()), f"the answer {AMBIGUOUS_NA}", "missing")
+
+
+def _check_understood(records: Records, scores: Scores, fitted: Flags, scorer: Scorer) -> None:
+    """Button numbers and key presses mean nothing until the user says what they stand for."""
+    answered = fitted & scores.category.test(UNANSWERED.__ne__)
+    given = scores.answer[answered]
+    values = given.present()
+    if not values:
+        return
+    where = f"{records.table.title}: the answers are {listing(sorted(values))}"
+    if scorer.fusion:
+        if not scorer.fusion & set(map(plain, scores.answer.values)) and not scores.share("fusion").any():
+            raise DataError(
+                f"{where}, and none is {listing(sorted(scorer.fusion))}. Check --fusion.", "fusion"
+            )
+        return
+    unscored = scores.category[answered].test(UNSCORED.__eq__)
+    buttons = unscored & given.test(lambda text: re.fullmatch("(num_?)?[0-9]+", plain(text)))
+    keys = all(len(value) == 1 and value.isascii() for value in values) and not scorer.table
+    keys = (
+        keys
+        and not scores.share("auditory")[answered].any()
+        and scores.share("other")[answered].mean() > 0.25
+    )
+    if unscored.all() or buttons.mean() >= 0.5 or keys:
+        raise DataError(
+            f"{where}, which are not syllables. What do they mean? Pass the one that is a fusion to --fusion, or give "
+            "each its meaning with --answers.",
+            "fusion",
+        )

@@ -1,0 +1,1 @@
+"""Answers to categories: syllables, rules and exclusion."""

@@ -1,0 +1,111 @@
+"""What one logged answer means: unanswered, unscored, or shares of the four categories."""
+
+import ast
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from mcgurk.errors import OptionError, listing
+from mcgurk.scoring.rules import CATEGORIES, Pair, Shares
+from mcgurk.scoring.syllables import Syllables, syllables_of
+
+UNANSWERED, UNSCORED = "unanswered", "unscored"
+Meaning = str | Syllables  # one of those two, a category, or syllables
+
+# What programs write for "nothing here". R's NA is apart, as it is also a syllable.
+NOTHING = frozenset(
+    {"", "none", "null", "n/a", "#n/a", "<na>", "nan", "undefined", "-", "–", "—", ".", "-9", "-99"}
+    | {"timeout", "no response", "not answered", "[na] not answered", "nicht beantwortet"}
+)
+_MEANINGS = {word: word for word in (*CATEGORIES, UNANSWERED, UNSCORED)}
+_MEANINGS |= {"fused": "fusion", "missing": UNANSWERED, "audio": "auditory"}
+
+
+def plain(text: str) -> str:
+    """The form in which values are compared: any letter case or width, and 2.0 as 2."""
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", text)
+
+
+def unwrap(cell: str) -> str:
+    """The value inside jsPsych's {"Q0":"da"} or PsychoPy's ['d']. Several different values stay wrapped."""
+    if not cell.startswith(("[", "{")) or len(cell) > 1000:
+        return cell
+    try:
+        inside = ast.literal_eval(cell) if re.match(r".u?'", cell) and "\\" not in cell else json.loads(cell)
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        return cell
+    values = inside.values() if isinstance(inside, dict) else inside
+    texts = {unwrap(str(value).strip()) for value in values if value is not None} - {""}
+    return cell if len(texts) > 1 else "".join(texts)
+
+
+class Scorer:
+    """Scores answers by a rule, or by the values of `fusion`. The user's `table` of meanings comes first."""
+
+    def __init__(
+        self,
+        rule: str,
+        fusion: Iterable[str] = (),
+        missing: Iterable[str] = (),
+        table: Mapping[str, str] = {},
+    ) -> None:
+        self.rule, self.fusion = rule, {plain(value) for value in fusion}
+        self.missing = set(missing)
+        self._nothing = {plain(value) for value in self.missing - {"NA"}} | {""}
+        if "" not in self.missing:
+            self._nothing |= NOTHING
+        self.table = {plain(unwrap(answer)): _given(answer, meaning) for answer, meaning in table.items()}
+        self._maps_keys = any(re.fullmatch("[a-z]", answer) for answer in self.table)
+        spoken = [syllables_of(value) for value in self.fusion]
+        # With --fusion da the other answers are syllables too. With --fusion 2 or --fusion j they are codes.
+        self.coded = not all(
+            syllables and syllables[0].consonant and syllables[0].vowel for syllables in spoken
+        )
+        self._fusions = frozenset(s.consonant for syllables in spoken for s in syllables or ())
+
+    @property
+    def na_is_settled(self) -> bool:
+        return bool(self.missing & {"", "NA"}) or "na" in self.table
+
+    @property
+    def needs_syllables(self) -> bool:
+        """False when the user has said outright which answers are fusions."""
+        categories = "fusion" in self.table.values() and all(isinstance(m, str) for m in self.table.values())
+        return not (self.fusion or categories)
+
+    def meaning(self, answer: str) -> Meaning:
+        text = plain(answer)
+        if answer == "NA" and ("NA" in self.missing or not self.na_is_settled):
+            return UNANSWERED
+        if text in self.table:
+            given = self.table[text]
+            return "fusion" if text in self.fusion else given
+        if text in self.fusion:
+            return "fusion" if self.coded else syllables_of(text) or "fusion"
+        if text in self._nothing:
+            return UNANSWERED
+        if self.coded:
+            named = _MEANINGS.get(text) in ("auditory", "visual")
+            return _MEANINGS[text] if named else "other" if re.search(r"\w", text) else UNSCORED
+        if self._maps_keys and re.fullmatch("[a-z]", text):
+            return UNSCORED  # a stray key, not a consonant
+        return syllables_of(text) or UNSCORED
+
+    def shares(self, meaning: Meaning, pair: Pair) -> Shares:
+        """All zero for an answer that is unanswered or unscored."""
+        if isinstance(meaning, str):
+            return tuple(float(meaning == category) for category in CATEGORIES)
+        return pair.shares(meaning, self._fusions if self.fusion else pair.fusions(self.rule))
+
+
+def _given(answer: str, meaning: str) -> Meaning:
+    found = _MEANINGS.get(plain(meaning)) or syllables_of(meaning)
+    if not found:
+        raise OptionError(
+            f"The table of answers gives '{answer}' the meaning '{meaning}'. A meaning is a syllable such as da, "
+            f"or one of {listing([*CATEGORIES, UNANSWERED, UNSCORED])}.",
+            "answers",
+        )
+    return found

@@ -1,0 +1,106 @@
+"""The syllables in a typed answer, in a cell that describes a stimulus, or in a stimulus's name."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+
+class Syllable(NamedTuple):
+    consonant: str  # the initial one; empty in "a"
+    vowel: str  # empty in a forced choice such as "D"
+
+
+Syllables = tuple[Syllable, ...]
+
+_LONGEST_ANSWER, _MOST_SYLLABLES = 60, 4
+# Shaped like syllables, but typed or logged for another reason.
+_WORDS = re.compile(
+    r"\b(no|not|non|dont|cant|yes|what|huh|hm|um|uh|eh|ok|dk|skip|pass|miss|blank|test|same|both|true|false|null"
+    r"|left|right|up|down|enter|shift|esc|wakaran|nan|nil|none|x+)\b"
+)
+# Marks that lengthen a sound, and letters that transliteration would blur.
+_SOUNDS = str.maketrans({"っ": "", "ッ": "", "ー": "", "ð": "th", "ː": "", "ˈ": ""})
+_SPELLINGS = {"ph": "f", "c": "k", "q": "k"}
+
+_ONSET = r"(?:th|sh|ch|ng|[b-df-hj-np-tv-z])"
+_SPOKEN = rf"(?:[aeiou]?(?:{_ONSET}[aeiou]{{1,2}}){{1,3}}|{_ONSET})"
+# In "Vhi_Alo" the letters are levels of noise.
+_NAMED = rf"(?!(?:hi|lo|no)(?![a-z])){_SPOKEN}"
+_A, _V, _GAP = "(?:auditory|audio|aud|a)", "(?:visual|video|vis|vid|v)", "[-_ .=+]{0,3}"
+_START, _END = "(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))", "(?:(?![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+_PAIR_NAMES = [
+    re.compile(rf"{_START}{first}{_GAP}{second}{_END}", re.IGNORECASE)
+    for sound, face in [(rf"{_A}{_GAP}(?P<a>{_NAMED})", rf"{_V}{_GAP}(?P<v>{_NAMED})")]
+    for first, second in [(sound, face), (face, sound)]
+]
+_SINGLE_NAME = re.compile(
+    rf"(?:{_A}{_GAP}(?P<a>{_NAMED})|{_V}{_GAP}(?P<v>{_NAMED}))(?:[-_ ]?only)?[-_ 0-9]*", re.IGNORECASE
+)
+
+
+def syllables_of(answer: str) -> Syllables | None:
+    """None when the answer is something else: a remark, a number, a kanji."""
+    latin = _latin(answer) if len(answer) <= _LONGEST_ANSWER else None
+    if not latin or _WORDS.search(latin):
+        return None
+    found: list[Syllable] = []
+    for word in latin.split():
+        *parts, ending = re.split(r"([aeiou]+)", word)
+        onsets, vowels = parts[::2] or [ending], parts[1::2] or [""]
+        # Within a word, the first of two consonants may close the syllable before: "dah-dah", "ban-da".
+        onsets[1:] = [re.sub(r"^[hrnmwy](?=.)", "", onset) for onset in onsets[1:]]
+        if any(len(re.sub(r"(.)\1+|(?<=[tsc])h", r"\1", run)) > 2 for run in (*onsets, ending)):
+            return None
+        found += map(_syllable, onsets, vowels)
+    # Repeated syllables rhyme, and the words of a remark seldom do.
+    rhymes = len({syllable.vowel for syllable in found} - {""}) <= 1
+    return tuple(found) if rhymes and len(found) <= _MOST_SYLLABLES else None
+
+
+def stimulus_syllables(cell: str) -> Syllables | None:
+    """Of a cell such as "ba", "B", "/aba/" or "sounds/ba_2.wav". Stricter than `syllables_of`."""
+    words = (_latin(re.sub("[0-9]", " ", stem(cell))) or "").split() if len(cell) < 300 else []
+    spoken = [word for word in words if re.fullmatch(_SPOKEN + "h?", word)]
+    if len(words) > 1:
+        spoken = [word for word in spoken if len(word) > 1]
+    return syllables_of(spoken[0]) if len(set(spoken)) == 1 else None
+
+
+def pair_in_name(name: str) -> tuple[str, str] | None:
+    """The auditory and visual syllable in a name such as "AbaVga_2.mp4" or "V_Ge_A_Be"."""
+    match = next(filter(None, (pattern.search(name[-300:]) for pattern in _PAIR_NAMES)), None)
+    return (match["a"], match["v"]) if match else None
+
+
+def single_in_name(name: str) -> tuple[str, str] | None:
+    """As `pair_in_name`, for "A_ba.wav" or "Vga", with one of the two empty."""
+    match = _SINGLE_NAME.fullmatch(stem(name))
+    return (match["a"] or "", match["v"] or "") if match else None
+
+
+def stem(name: str) -> str:
+    """A media file's name without its folder and extension; any other name as it is."""
+    base, dot, extension = name.replace("\\", "/").rpartition("/")[2].rpartition(".")
+    return base if dot and re.fullmatch("[A-Za-z][A-Za-z0-9]{2,3}", extension) else name
+
+
+def _latin(text: str) -> str | None:
+    text = unicodedata.normalize("NFKC", text).casefold()
+    if re.search(r"\d|\w['’]\w", text):
+        return None
+    if not text.isascii():
+        from anyascii import anyascii
+
+        text = text.translate(_SOUNDS)
+        # A kanji has several readings, so any one would be a guess.
+        if any(unicodedata.name(character, "").startswith("CJK") for character in text):
+            return None
+        text = anyascii("".join(c if unicodedata.category(c)[0] in "LM" else " " for c in text)).lower()
+    return " ".join(re.findall("[a-z]+", text))
+
+
+def _syllable(onset: str, vowel: str) -> Syllable:
+    consonant = onset[:2] if onset[:2] in ("th", "sh", "ch", "ph") else onset[:1]
+    if onset == "c" and vowel[:1] in ("e", "i"):
+        consonant = "s"
+    return Syllable(_SPELLINGS.get(consonant, consonant), re.sub(r"(.)\1+", r"\1", vowel))
