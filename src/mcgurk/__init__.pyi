@@ -1,3 +1,13 @@
+from .analysis.agreement import agreement as agreement
+from .analysis.agreement import link as link
+from .analysis.consistency import rank_consistency as rank_consistency
+from .analysis.descriptives import describe as describe
+from .analysis.fit_error import fit_error as fit_error
+from .analysis.holdout import cross_validate as cross_validate
+from .analysis.reduced import reduced_models as reduced_models
+from .analysis.stepwise import stepwise as stepwise
+from .analysis.variability import noise_correlates as noise_correlates
+from .audit import Audit as Audit
 from .dataset import Dataset as Dataset
 from .errors import DataError as DataError
 from .errors import McGurkError as McGurkError
@@ -8,3 +18,4 @@ from .estimation.fitting import fit as fit
 from .estimation.result import Fit as Fit
 from .estimation.saving import load as load
 from .planning.simulation import simulate as simulate
+from .reading.reader import read as read

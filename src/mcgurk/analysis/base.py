@@ -1,0 +1,32 @@
+"""What the results of all analyses share."""
+
+from dataclasses import dataclass, fields
+from typing import ClassVar
+
+import pandas as pd
+
+from mcgurk.results import Block, Result
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Analysis(Result):
+    """`estimator` names the method that gave the numbers; it is None when they come from the rates alone."""
+
+    title: ClassVar[str]
+
+    estimator: str | None
+    simulated: bool
+    notes: tuple[str, ...] = ()
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every tidy table of the result, by attribute name."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
+
+    def body(self) -> list[Block]:
+        raise NotImplementedError
+
+    def blocks(self) -> list[Block]:
+        label = " Simulated data." if self.simulated else ""
+        return [f"{self.title} ({self.estimator or 'observed rates'}).{label}", *self.body(), *self.notes]

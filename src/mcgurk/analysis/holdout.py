@@ -1,0 +1,248 @@
+"""How well the model predicts cells that it never saw, beside three baselines."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.analysis import splits
+from mcgurk.analysis.base import Analysis
+from mcgurk.analysis.refits import BASELINES, SHARED_NOISE, Refits, Study, known_disparities
+from mcgurk.analysis.statistics import jackknife, pearson, ratio, t_p_value
+from mcgurk.dataset import Dataset
+from mcgurk.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
+from mcgurk.estimation.fitting import METHODS, Calibration
+from mcgurk.estimation.linking import require_one_scale
+from mcgurk.estimation.result import Fit
+from mcgurk.model import Array, Indices
+from mcgurk.parallel import Progress
+from mcgurk.results import Block
+
+MAX_RUNS = 1_000
+BASELINE_NAMES = dict(
+    zip(BASELINES, ["each person's mean", "each stimulus's mean", "the model with shared noise"], strict=True)
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class CrossValidation(Analysis):
+    """predictions: participant, stimulus, observed, predicted, run (the refit, from 1), and the baselines'
+        predictions person_mean, stimulus_mean, shared_noise.
+    summary: model (the estimator, then "person_mean", "stimulus_mean", "shared_noise"), squared_error (mean),
+        mae, r_squared (1 − squared error / variance), each with a _sem across participants, and
+        squared_correlation.
+    comparisons: baseline, difference (the model's squared error less the baseline's: negative is better),
+        difference_sem, t, df, p_value.
+    not_beaten: the baselines that predict at least as well as the model; `notes` says so first.
+    runs: the number of refits. folds: how many folds of people were left out, or None when it was one at a time.
+    """
+
+    title = "Held-out error"
+
+    predictions: pd.DataFrame
+    summary: pd.DataFrame
+    comparisons: pd.DataFrame
+    not_beaten: tuple[str, ...]
+    scheme: str
+    runs: int
+    folds: int | None
+    seed: int
+    refits: Refits
+
+    def body(self) -> list[Block]:
+        size = f"{len(self.predictions):,} predictions from {self.runs:,} refits"
+        return [f"Scheme: {self.scheme}; {size}.", self.summary, self.comparisons]
+
+
+def cross_validate(
+    data: Dataset,
+    *,
+    scheme: str = "random-cell",
+    method: str = "least-squares",
+    runs: int = 25,
+    seed: int = 0,
+    calibration: Calibration | None = None,
+    reuse: CrossValidation | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> CrossValidation:
+    """Predicts held-out cells.
+
+    "random-cell" removes a random cell of each person and refits everything, `runs` times. "leave-one-out" fits
+    the stimuli without a person, and then that person without each stimulus in turn. One seed gives every
+    method the same cells. `reuse`, a result for the same data and settings, saves its refits from being repeated.
+    """
+    require_choice("method", method, METHODS)
+    refits = plan_refits(data, scheme, runs, seed, calibration, reuse)
+    refits = refits.including([method, *BASELINES], jobs, progress)
+    rows, columns = refits.cells
+    observed, predicted = data.rates[rows, columns], refits.predicted
+    summary = pd.DataFrame(
+        [{"model": model, **_accuracy(rows, observed, predicted[model])} for model in (method, *BASELINES)]
+    )
+    comparisons = pd.DataFrame(
+        [
+            {"baseline": name, **error_difference(rows, observed, predicted[method], predicted[name])}
+            for name in BASELINES
+        ]
+    )
+    count = len(refits.splits)
+    folds = count if scheme == splits.LEAVE_ONE_OUT and len(np.unique(rows)) > count else None
+    return CrossValidation(
+        estimator=method,
+        simulated=data.simulated,
+        notes=(*_verdicts(method, scheme, summary, comparisons), *_design_notes(refits, folds)),
+        predictions=pd.DataFrame(
+            {
+                "participant": np.array(data.participant_ids, dtype=object)[rows],
+                "stimulus": np.array(data.stimulus_ids, dtype=object)[columns],
+                "observed": observed,
+                "predicted": predicted[method],
+                "run": np.repeat(np.arange(count) + 1, [len(split.rows) for split in refits.splits]),
+                **{name: predicted[name] for name in BASELINES},
+            }
+        ),
+        summary=summary,
+        comparisons=comparisons,
+        not_beaten=tuple(comparisons["baseline"][comparisons["difference"] >= 0]),
+        scheme=scheme,
+        runs=count,
+        folds=folds,
+        seed=seed,
+        refits=refits,
+    )
+
+
+def plan_refits(
+    data: Dataset,
+    scheme: str,
+    runs: int,
+    seed: int,
+    calibration: Calibration | None,
+    reuse: CrossValidation | None,
+) -> Refits:
+    require_choice("scheme", scheme, splits.SCHEMES)
+    require_count("runs", runs, 1, MAX_RUNS)
+    require_seed(seed)
+    study = Study(data.counts_only(), scheme, seed, calibration)
+    known = known_disparities(data, calibration)
+    if reuse is not None:
+        if _identity(reuse.refits.study, reuse.refits.runs) != _identity(study, runs):
+            raise OptionError(
+                "`reuse` must be a hold-out of the same data, with the same scheme, runs, seed and disparities.",
+                "reuse",
+            )
+        # The baselines depend on a calibration's disparities alone; an estimator may take more from it.
+        predicted = reuse.refits.predicted
+        if calibration is not reuse.refits.study.calibration:
+            predicted = {model: values for model, values in predicted.items() if model != "hierarchical"}
+        return Refits(study, runs, reuse.refits.splits, predicted)
+    require_one_scale(data, known)
+    if scheme == splits.RANDOM_CELL:
+        chosen = splits.random_cells(data.observed, runs, seed)
+    else:
+        chosen = splits.left_out_people(study.data, known, seed)
+    if not chosen:
+        raise NotEstimableError(
+            f"No cell can be held out ({scheme}). That takes a participant with at least {splits.LEAST_CELLS} "
+            "stimuli, so that two remain for their threshold and noise, and enough other participants who saw "
+            "those stimuli."
+        )
+    return Refits(study, runs, chosen)
+
+
+def _identity(study: Study, runs: int) -> tuple[object, ...]:
+    data = study.data
+    arrays = (data.rates, data.trials, known_disparities(data, study.calibration))
+    contents = [None if array is None else array.tobytes() for array in arrays]
+    return data.participant_ids, data.stimulus_ids, contents, study.scheme, study.seed, runs
+
+
+def person_sums(rows: Indices, *values: Array) -> list[Array]:
+    """Each person's total of each array, and then their number of predictions."""
+    person = np.unique(rows, return_inverse=True)[1]
+    return [np.bincount(person, weights) for weights in (*values, np.ones(len(rows)))]
+
+
+def _accuracy(rows: Indices, observed: Array, predicted: Array) -> dict[str, float]:
+    # Predictions of one person are not independent, least of all across runs: people are the units.
+    sums, error = partial(person_sums, rows), observed - predicted
+    measures = {
+        "squared_error": jackknife(np.divide, *sums(error**2)),
+        "mae": jackknife(np.divide, *sums(np.abs(error))),
+        "r_squared": jackknife(_r_squared, *sums(error**2, observed, observed**2)),
+    }
+    row = {}
+    for name, (value, sem) in measures.items():
+        row[name], row[f"{name}_sem"] = value, sem
+    return row | {"squared_correlation": pearson(observed, predicted) ** 2}
+
+
+def _r_squared(error: Array, total: Array, squares: Array, count: Array) -> Array:
+    return 1 - ratio(error / count, squares / count - (total / count) ** 2)
+
+
+def error_difference(rows: Indices, observed: Array, first: Array, second: Array) -> dict[str, float]:
+    """Mean squared error of the first predictions less that of the second, tested across participants."""
+    sums = person_sums(rows, (observed - first) ** 2 - (observed - second) ** 2)
+    difference, sem = jackknife(np.divide, *sums)
+    t, df = float(ratio(difference, sem)), len(sums[0]) - 1
+    return {
+        "difference": difference,
+        "difference_sem": sem,
+        "t": t,
+        "df": df,
+        "p_value": float(t_p_value(t, df)),
+    }
+
+
+def _verdicts(method: str, scheme: str, summary: pd.DataFrame, comparisons: pd.DataFrame) -> list[str]:
+    errors = summary.set_index("model")["squared_error"]
+    subject = "Least squares" if method == "least-squares" else f"The {method} fit"
+    meanings = {
+        "person_mean": "The stimuli differ too little, or too inconsistently, for the fitted curves to carry over "
+        "to another stimulus. Do not interpret noise; stimuli of more varied strength would help.",
+        "stimulus_mean": "The fitted differences between people do not carry over to another stimulus. Do not "
+        "interpret them one by one; more stimuli for each person would help.",
+        "shared_noise": "Each person's own noise adds nothing to prediction, so interpret it with caution.",
+    }
+    notes = []
+    for baseline, difference, p_value in comparisons[["baseline", "difference", "p_value"]].to_numpy():
+        if difference >= 0:
+            verdict = "worse than" if difference > 1e-6 else "no better than"
+        elif baseline != SHARED_NOISE and not p_value <= 0.05:
+            verdict = "not reliably better than"
+        else:
+            continue
+        test = "" if np.isnan(p_value) else f"; p = {p_value:.2g}"
+        notes.append(
+            f"{subject} predicts {verdict} {BASELINE_NAMES[baseline]} (held-out squared error "
+            f"{errors[method]:.4f} against {errors[baseline]:.4f}, {scheme}{test}). {meanings[baseline]}"
+        )
+    return notes
+
+
+def _design_notes(refits: Refits, folds: int | None) -> list[str]:
+    data, calibration = refits.study.data, refits.study.calibration
+    notes = []
+    if folds:
+        notes.append(
+            f"With more than {splits.MOST_PEOPLE_ONE_AT_A_TIME} participants, the stimuli were fitted without each "
+            f"of {folds} random folds of people, rather than without one person at a time."
+        )
+    if untested := len(data.rates) - len(np.unique(refits.cells[0])):
+        notes.append(
+            f"{untested:,} of {len(data.rates):,} participants were never held out: they have fewer than "
+            f"{splits.LEAST_CELLS} usable stimuli, or the design needs them to stay on one scale. The errors "
+            "describe the others."
+        )
+    if (
+        isinstance(calibration, Fit)
+        and len(calibration.data.counts.merge(data.counts)) > data.observed.sum() / 2
+    ):
+        notes.append(
+            "The calibration was fitted to these same answers, so the held-out cells helped to set the disparities "
+            "and the errors are too small. Leave out --calibration, or use one from other people."
+        )
+    return notes

@@ -1,0 +1,78 @@
+"""Small statistics that several analyses use. Importing scipy.stats would take longer than most analyses."""
+
+from collections.abc import Callable
+from itertools import permutations
+from math import exp, lgamma
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from mcgurk.model import Array
+
+# Numbers closer than this differ only by rounding.
+DECIMALS = 10
+
+
+def mean_and_sem(matrix: Array, axis: int) -> tuple[Array, Array]:
+    """Ignores NaN. The SEM of a single value is NaN."""
+    count = (~np.isnan(matrix)).sum(axis=axis)
+    mean = np.nanmean(matrix, axis=axis)
+    squares = np.nansum((matrix - np.expand_dims(mean, axis)) ** 2, axis=axis)
+    return mean, np.sqrt(ratio(squares, count * (count - 1.0)))
+
+
+def ratio(numerator: Array | float, denominator: Array | float) -> Array:
+    """NaN where the denominator is zero, or only rounding error."""
+    return numerator / np.where(np.abs(denominator) > 1e-12, denominator, np.nan)
+
+
+def jackknife(statistic: Callable[..., Array], *sums: Array) -> tuple[float, float]:
+    """A statistic of totals, and its standard error from leaving out each unit. `sums` have a value per unit."""
+    value = float(statistic(*(part.sum() for part in sums)))
+    if len(sums[0]) < 2:
+        return value, np.nan
+    without = statistic(*(part.sum() - part for part in sums))
+    return value, float(np.sqrt((len(without) - 1) * without.var()))
+
+
+def root_mean(total: Array, count: Array) -> Array:
+    return np.sqrt(total / count)
+
+
+def t_p_value(t: Array | float, df: int) -> Array:
+    return 2 * stdtr(df, -np.abs(t))
+
+
+def paired_t(differences: Array) -> dict[str, float]:
+    mean, sem = mean_and_sem(differences, 0)
+    t, df = float(ratio(mean, sem)), len(differences) - 1
+    return {"t": t, "df": df, "p_value": float(t_p_value(t, df))}
+
+
+def mid_ranks(values: Array) -> Array:
+    """Along the last axis; NaN stays NaN."""
+    return pd.DataFrame(np.round(values, DECIMALS).T).rank().to_numpy().T.reshape(values.shape)
+
+
+def standardised(values: Array) -> Array:
+    """Centred and of length 1 along the last axis, so that a dot product is a correlation. NaN if constant."""
+    centred = values - np.nanmean(values, axis=-1, keepdims=True)
+    return ratio(centred, np.sqrt(np.nansum(centred * centred, axis=-1, keepdims=True)))
+
+
+def pearson(first: Array, second: Array) -> float:
+    return float(np.clip(standardised(first) @ standardised(second), -1, 1))
+
+
+def spearman(first: Array, second: Array) -> tuple[float, float]:
+    """The correlation and its two-sided p-value: exact up to 8 pairs, and from Student's t beyond."""
+    x, y = standardised(mid_ranks(first)), standardised(mid_ranks(second))
+    r, count = float(np.clip(x @ y, -1, 1)), len(x)
+    if np.isnan(r):
+        return r, r
+    if count <= 8:
+        return r, float(np.mean(np.abs(np.array(list(permutations(x))) @ y) >= abs(r) - 1e-9))
+    approximate = t_p_value(r * np.sqrt((count - 2) / max(1 - r * r, 1e-300)), count - 2)
+    # No ordering is rarer than one in n!, whatever the approximation says.
+    return r, float(max(approximate, 2 * exp(-lgamma(count + 1))))

@@ -1,0 +1,114 @@
+"""Participant and stimulus variables as predictors: typed, screened and coded as columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.dataset import natural_key
+from mcgurk.errors import listing
+from mcgurk.model import Array, Mask
+
+MAX_CATEGORIES = 50
+
+
+def as_variable(column: pd.Series) -> pd.Series:
+    """Floats when every entry is a number; otherwise categories in natural order, whatever their letter case."""
+    text = column.astype(object).map(lambda value: str(value).strip(), na_action="ignore").astype(object)
+    text = text.where(text != "")
+    numbers = pd.to_numeric(text, errors="coerce").astype(float)
+    if numbers.count() == text.count():
+        return numbers.where(np.isfinite(numbers))
+    spelling: dict[str, str] = {}
+    for value in text.value_counts().index:
+        spelling.setdefault(value.casefold(), value)
+    merged = text.map(lambda value: spelling[value.casefold()], na_action="ignore")
+    return merged.astype(pd.CategoricalDtype(sorted(spelling.values(), key=natural_key)))
+
+
+@dataclass(frozen=True)
+class Predictors:
+    """`columns` codes each usable variable for the `rows` that have them all; `labels` names those columns.
+
+    A categorical variable has an indicator for each category but its first.
+    """
+
+    rows: Mask
+    columns: dict[str, Array]
+    labels: dict[str, list[str]]
+    notes: tuple[str, ...]
+
+
+def predictors(table: pd.DataFrame, unit: str) -> Predictors:
+    """Screens the variables of `table`, whose rows are `unit` ("participants" or "stimuli")."""
+    variables = {str(name): as_variable(column) for name, column in table.items()}
+    left_out: dict[str, str] = {}
+    rows = np.ones(len(table), bool)
+    for name, variable in variables.items():
+        if fault := _fault(variable, unit):
+            left_out[name] = fault
+    # Leaving out a variable brings back the rows that lacked only it, so the rest are looked at again.
+    while True:
+        usable = {name: variable for name, variable in variables.items() if name not in left_out}
+        rows = pd.DataFrame(usable, index=table.index).notna().all(axis=1).to_numpy()
+        coded = {name: _coded(name, variable[rows]) for name, variable in usable.items()}
+        columns = {name: frame.to_numpy(dtype=float) for name, frame in coded.items()}
+        redundant = _first_redundant(columns, int(rows.sum()))
+        if redundant is None:
+            break
+        earlier = list(usable)[: list(usable).index(redundant)]
+        left_out[redundant] = (
+            f"it is the same for all {unit} that have the other variables"
+            if usable[redundant][rows].nunique() < 2
+            else f"it is collinear with {listing(earlier)}, so their effects cannot be told apart. To test it, "
+            "name it first in --covariates"
+        )
+    notes = [f"'{name}' is left out: {fault}." for name, fault in left_out.items()]
+    if not rows.all():
+        gaps = [name for name, variable in usable.items() if variable.isna().any()]
+        notes.append(
+            f"{(~rows).sum():,} of {len(rows):,} {unit} lack a value of {listing(gaps)} and are left out of the "
+            "regression, so that all models are compared on the same rows. To keep them, fill in the values or "
+            "choose other --covariates."
+        )
+    labels = {name: list(frame.columns) for name, frame in coded.items()}
+    return Predictors(rows, columns, labels, tuple(notes))
+
+
+def _fault(variable: pd.Series, unit: str) -> str | None:
+    present, distinct = variable.count(), variable.nunique()
+    if present < len(variable) / 2:
+        return f"only {present:,} of {len(variable):,} {unit} have a value"
+    if distinct < 2:
+        return f"it is the same for all {unit}"
+    if pd.api.types.is_numeric_dtype(variable):
+        ids = pd.to_numeric(variable.index.to_series(), errors="coerce")
+        return "it repeats the ids" if (variable == ids).all() else None
+    categories = variable.cat.categories
+    words = categories[pd.to_numeric(categories, errors="coerce").isna()]
+    if len(categories) - len(words) > max(len(words), 4):
+        return f"it mixes numbers with text ({listing(words, 4)}). Correct or empty those entries"
+    if distinct > min(max(present / 2, 2), MAX_CATEGORIES):
+        return f"with {distinct:,} categories for {present:,} {unit}, it is more like an id than a predictor"
+    return None
+
+
+def _coded(name: str, variable: pd.Series) -> pd.DataFrame:
+    if pd.api.types.is_numeric_dtype(variable):
+        return variable.to_frame(name)
+    indicators = pd.get_dummies(variable.cat.remove_unused_categories())
+    return indicators.iloc[:, 1:].rename(columns=lambda level: f"{name}: {level} vs {indicators.columns[0]}")
+
+
+def _first_redundant(columns: dict[str, Array], rows: int) -> str | None:
+    so_far = np.empty((rows, 0))
+    for name, block in columns.items():
+        so_far = np.hstack([so_far, block])
+        if so_far.shape[1] >= rows:
+            return None  # too few rows for any test, which the regression reports
+        spread = so_far.std(axis=0)
+        if block.size == 0 or np.ptp(block, axis=0).min() == 0:
+            return name
+        if np.linalg.matrix_rank((so_far - so_far.mean(axis=0)) / spread, rtol=1e-7) < so_far.shape[1]:
+            return name
+    return None
