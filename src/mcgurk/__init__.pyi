@@ -17,5 +17,6 @@ from .errors import OutputError as OutputError
 from .estimation.fitting import fit as fit
 from .estimation.result import Fit as Fit
 from .estimation.saving import load as load
+from .example import example_data as example_data
 from .planning.simulation import simulate as simulate
 from .reading.reader import read as read

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import pandas as pd
 
+from mcgurk.csv_text import csv_bytes
 from mcgurk.results import Block, Result
 
 
@@ -23,6 +24,19 @@ class Analysis(Result):
         """Every tidy table of the result, by attribute name."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
+
+    def files(self, prefix: str) -> dict[str, bytes]:
+        """The tables that have rows as CSV, each with its estimator, and the notes as text."""
+        files = {
+            f"{prefix}-{name.replace('_', '-')}.csv": csv_bytes(
+                table.assign(estimator=self.estimator) if self.estimator else table, simulated=self.simulated
+            )
+            for name, table in self.tables.items()
+            if len(table)
+        }
+        return files | (
+            {f"{prefix}-notes.txt": "\n\n".join(self.notes).encode() + b"\n"} if self.notes else {}
+        )
 
     def body(self) -> list[Block]:
         raise NotImplementedError

@@ -60,6 +60,10 @@ def describe(data: Dataset) -> Descriptives:
     stimuli = _spread(rates).rename(columns={"n": "participants"})
     stimuli.insert(0, "stimulus", data.stimulus_ids)
     measures = {"fusion by participant": person_mean, "fusion by stimulus": stimuli["mean"].to_numpy()}
+    audit = data.audit if data.audit is not None and data.audit.congruent_trials else None
+    if audit:
+        accuracy = audit.accuracy.set_index("participant")["accuracy"].reindex(data.participant_ids).dropna()
+        measures |= {"congruent accuracy": accuracy.to_numpy(float)} if len(accuracy) else {}
     summary = pd.concat([_spread(values[:, None]) for values in measures.values()], ignore_index=True)
     summary.insert(0, "measure", list(measures))
     notes = []
@@ -91,6 +95,8 @@ def describe(data: Dataset) -> Descriptives:
         all_or_none=int(all_or_none.sum()),
         never_fused=int((person_mean == 0).sum()),
         always_fused=int((person_mean == 1).sum()),
+        congruent_fusions=audit.congruent_fusions if audit else None,
+        congruent_trials=audit.congruent_trials if audit else None,
     )
 
 

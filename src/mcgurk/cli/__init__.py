@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from mcgurk.cli import example, fit, regress, score, validate
 from mcgurk.errors import McGurkError
 
 
@@ -34,5 +35,5 @@ def main() -> None:
     """
 
 
-for command in ():
+for command in (example.example, score.score, fit.fit, fit.predict, validate.validate, regress.regress):
     main.add_command(command)
