@@ -27,7 +27,7 @@ class Source:
         """Reads, and tells what was done on standard error. `variables` are columns that the command will use."""
         from mcgurk.reading.reader import read
 
-        options = self.options | {"variables": [*self.options["variables"], *variables]}
+        options: dict[str, Any] = self.options | {"variables": [*self.options["variables"], *variables]}
         if self.files:
             data = read(self.files, **options)
         else:

@@ -76,8 +76,8 @@ def answer_tables(
     if len(unscored):
         notes.append(
             f"Unscored, because they are not syllables: {unscored['count'].sum():,} answers such as "
-            f"{listing(dict.fromkeys(text[:30] for text in unscored.answer), 5)}. They are neither fused nor trials. "
-            "To score them, give their meanings with --answers."
+            f"{listing(dict.fromkeys(text[:30] for text in unscored.answer), 5)}. They are neither fused "
+            "nor trials. To score them, give their meanings with --answers."
         )
     alone = design.use.test(AUDITORY_ONLY.__eq__) & scores.scored & kept
     alone &= np.array([bool(pair.auditory) for pair in design.pairs])[design.pair]
@@ -106,8 +106,9 @@ def _misheard(
     errors = tally(rows & (scores.share("auditory") < 1), stimulus=sound, heard_as=scores.answer)
     if len(table):
         notes.append(
-            f"Without the face, people hear {listing(table.stimulus)} correctly on under {MIN_ACCURACY:.0%} of trials. "
-            "Some of what counts as fusion for these sounds may be mishearing; see the audit's table."
+            f"Without the face, people hear {listing(table.stimulus)} correctly on under "
+            f"{MIN_ACCURACY:.0%} of trials. Some of what counts as fusion for these sounds may be "
+            "mishearing; see the audit's table."
         )
     return table.merge(errors.drop_duplicates("stimulus").drop(columns="count"), on="stimulus")
 

@@ -30,7 +30,8 @@ class Amounts:
 
 
 def are_single_trials(records: Records, options: Options) -> bool:
-    """Whether a fused column with no number of trials marks each trial 0 or 1 (or a half, for two syllables)."""
+    """Whether a fused column with no number of trials marks each trial 0 or 1 (or a half, for two syllables).
+    """
     name = records.roles["fused"]
     if options.trials or "trials" in records.roles or RATE.fullmatch(name_key(name)) or _PERCENT.search(name):
         return False
@@ -62,8 +63,8 @@ def amounts_of(records: Records, options: Options) -> Amounts:
             _refuse(
                 records,
                 values > 1,
-                "is more than 1. Are these counts or percent? For counts, give the number of trials with --trials; "
-                f"for percent, write % in the cells or in the column's name{other}.",
+                "is more than 1. Are these counts or percent? For counts, give the number of trials with "
+                f"--trials; for percent, write % in the cells or in the column's name{other}.",
                 "trials",
             )
         kind = "percentages" if marked.any() else "proportions, since none exceeds 1"
@@ -92,8 +93,8 @@ def _are_proportions(records: Records, values: Numbers, trials: Numbers | None, 
             _refuse(
                 records,
                 values > 1,
-                f"is a count, but '{records.value.at(int(uneven.argmax()))}' elsewhere is not. Use one kind of number; "
-                "if the column is not a stimulus, name it with --participant or --variables.",
+                f"is a count, but '{records.value.at(int(uneven.argmax()))}' elsewhere is not. Use one "
+                "kind of number; if the column is not a stimulus, name it with --participant or --variables.",
             )
         return not (values > 1).any()
     has_rate = any(RATE.fullmatch(name_key(name)) for name in records.table.names)
@@ -175,10 +176,10 @@ def check_repeats(records: Records, cell: Codes, rows: Codes, notes: list[str]) 
         row, earlier = rows[again], rows[firsts[joint[again]]]
         table.refuse(
             row,
-            f"participant '{records.person.at(row)}' has the stimulus '{records.stimulus.at(row)}' again, after "
-            f"{table.locate(earlier)}, and no column tells the two apart. Remove one, or add them up.",
+            f"participant '{records.person.at(row)}' has the stimulus '{records.stimulus.at(row)}' again, "
+            f"after {table.locate(earlier)}, and no column tells the two apart. Remove one, or add them up.",
         )
     notes.append(
-        f"Rows for the same person and stimulus differ in '{telling[0]}', and are pooled. To keep them apart pass "
-        "--condition, and to keep only some pass --where."
+        f"Rows for the same person and stimulus differ in '{telling[0]}', and are pooled. To keep them "
+        "apart pass --condition, and to keep only some pass --where."
     )

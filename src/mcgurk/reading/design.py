@@ -17,7 +17,8 @@ from mcgurk.scoring.syllables import Syllables, pair_in_name, single_in_name, st
 FITTED, CONGRUENT, AUDITORY_ONLY = "fitted", "congruent", "auditory only"
 UNKNOWN, NOT_MCGURK = "syllables unknown", "not a McGurk pair"
 AMBIGUOUS_NA = (
-    "'NA' stands among upper-case syllables, so it could be the syllable or a missing value. Pass --missing NA if it "
+    "'NA' stands among upper-case syllables, so it could be the syllable or a missing value. Pass "
+    "--missing NA if it "
     'is missing, or --missing "" if it is the syllable and only empty cells are missing.'
 )
 _MOST_KINDS = 100_000
@@ -42,7 +43,8 @@ def design_of(records: Records, options: Options, *, needs_syllables: bool) -> D
     kind, firsts = combinations(records.stimulus.codes, *(column.codes for column in columns))
     if len(firsts) > _MOST_KINDS:
         raise DataError(
-            f"The data have {len(firsts):,} stimuli and controls; the limit is {_MOST_KINDS:,}. Check --stimulus.",
+            f"The data have {len(firsts):,} stimuli and controls; the limit is {_MOST_KINDS:,}. Check "
+            "--stimulus.",
             "stimulus",
         )
     named = {name: pair_in_name(name) for name in records.stimulus.present()}
@@ -98,15 +100,17 @@ def _described(table: Table | None, roles: dict[str, str] | None, options: Optio
     names = {role: guess(table, role, []) if roles is None else roles.get(role) for role in wanted}
     columns = {role: table[name] for role, name in names.items() if name}
     for role in columns.keys() & {"auditory", "visual"}:
-        values = columns[role].present()
-        upper = "NA" in values and any(re.fullmatch("[A-Z]+[AEIOU]", value) for value in set(values) - {"NA"})
-        if upper and not {"", "NA"} & set(options.missing):
-            table.refuse(int(columns[role].test("NA".__eq__).argmax()), AMBIGUOUS_NA, "missing")
-        kept = "NA" if upper and "NA" not in options.missing else None
-        columns[role] = columns[role].map(
-            lambda cell, kept=kept: "" if cell != kept and is_absent(cell) else unwrap(cell)
-        )  # type: ignore[misc]
+        columns[role] = _syllable_cells(table, columns[role], options)
     return columns
+
+
+def _syllable_cells(table: Table, column: Column, options: Options) -> Column:
+    values = column.present()
+    spoken = "NA" in values and any(re.fullmatch("[A-Z]+[AEIOU]", value) for value in set(values) - {"NA"})
+    if spoken and not {"", "NA"} & set(options.missing):
+        table.refuse(column.test("NA".__eq__).argmax(), AMBIGUOUS_NA, "missing")
+    kept = "NA" if spoken and "NA" not in options.missing else None
+    return column.map(lambda cell: "" if cell != kept and is_absent(cell) else unwrap(cell))
 
 
 def _syllables(cell: str, records: Records, row: int) -> Syllables:
@@ -114,7 +118,7 @@ def _syllables(cell: str, records: Records, row: int) -> Syllables:
     if found is None:
         records.table.refuse(
             row,
-            f"'{cell}' is given as a syllable of the stimulus '{records.stimulus.at(row)}', and is not one. Write it "
-            "like ba or B, leave it empty, or drop such rows with --where.",
+            f"'{cell}' is given as a syllable of the stimulus '{records.stimulus.at(row)}', and is not "
+            "one. Write it like ba or B, leave it empty, or drop such rows with --where.",
         )
     return found

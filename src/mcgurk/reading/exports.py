@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from mcgurk.reading.table import Flags, Table, name_key
+from mcgurk.reading.numbers import is_blank
+from mcgurk.reading.table import Column, Flags, Table, name_key
 
 _QUALTRICS = {"startdate", "enddate", "responseid", "recordeddate", "ipaddress", "durationinseconds"}
 
@@ -36,3 +37,19 @@ def bookkeeping(table: Table) -> Flags:
         tests = {"survey preview", "survey test", "spam", "1", "2", "8"}
         rows |= table[keys["status"]].test(lambda status: status.lower() in tests)
     return rows
+
+
+def trials_of_screens(table: Table, stimulus: Column, answer: Column) -> tuple[Column, Column]:
+    """jsPsych writes a row for each screen. A question straight after a clip holds that clip's answer."""
+    if not {"trial_type", "trial_index"} <= table.cells.keys():
+        return stimulus, answer
+    plugin = table["trial_type"]
+    clip = plugin.test(lambda name: name.startswith(("video-", "audio-"))) & stimulus.test(bool)
+    if not clip.any():
+        return stimulus, answer
+    question = plugin.test(lambda name: name.startswith(("survey", "html-")))
+    follows = np.diff(table.place[table.rows]) == 1
+    asked = np.flatnonzero((clip & answer.test(is_blank))[:-1] & question[1:] & follows)
+    codes = answer.codes.copy()
+    codes[asked] = codes[asked + 1]
+    return stimulus.emptied(question), Column(codes, answer.values)

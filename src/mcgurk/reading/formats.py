@@ -29,7 +29,7 @@ def cell_text(value: Any) -> str:
 def grid_of_frame(frame: pd.DataFrame, name: str) -> Cells:
     """The first row holds the names. An index counts as a column, unless it only numbers the rows."""
     require_shape(name, *frame.shape)
-    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+    if any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):
         labels = [label or "" for label in frame.index.names]
         frame = frame.rename_axis(index=labels).reset_index(allow_duplicates=True)
     grid = np.empty((len(frame) + 1, frame.shape[1]), dtype=object)

@@ -33,12 +33,11 @@ def table_of_grid(grid: Cells, lines: Codes, name: str, *, titled: bool, digest:
     body = grid[rows[0] : rows[-1] + 1] if rows[-1] - rows[0] + 1 == len(rows) else grid[rows]
     named = max((i + 1 for i, each in enumerate(names) if each), default=0)
     beyond = (body[:, named:] != "").any(axis=1)
-    if beyond.all() and len(set(body[:, 0])) == len(body) and not (body[:, named + 1 :] != "").any():
-        names = ["", *names[:-1]]  # R's write.table gives its row names no cell in the header
-    elif beyond.any():
+    if beyond.any():
         raise DataError(
-            f"{name}, row {lines[rows[beyond.argmax()]]}: more cells than the header in row {lines[header]} has "
-            "names. Name every column, and put quotation marks around any cell that contains the separator."
+            f"{name}, row {lines[rows[beyond.argmax()]]}: more cells than the header in row "
+            f"{lines[header]} has names. Name every column, and put quotation marks around any cell that "
+            "contains the separator."
         )
     cells, seen = {}, Counter[str]()
     for position, label in enumerate(names):

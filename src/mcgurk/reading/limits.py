@@ -16,7 +16,8 @@ def require_within(source: str, what: str, count: int) -> None:
     if count > LIMITS[what]:
         raise DataError(
             f"{source}: {count:,} {what}, and the limit is {LIMITS[what]:,}. "
-            "Check that this is the right input, or save only the rows and columns that the analysis needs as CSV."
+            "Check that this is the right input, or save only the rows and columns that the analysis "
+            "needs as CSV."
         )
 
 

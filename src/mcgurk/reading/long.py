@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from mcgurk.errors import DataError, listing
+from mcgurk.reading.exports import trials_of_screens
 from mcgurk.reading.names import TRIAL_DETAIL, candidates
 from mcgurk.reading.numbers import is_blank
 from mcgurk.reading.options import Options
@@ -23,15 +24,16 @@ def long_records(table: Table, options: Options, roles: Roles, notes: list[str])
     scored = roles.get("fused") or roles["response"]
     person = _people(table, options, roles, notes)
     layout = "counts" if "fused" in roles else "trials"
-    return Records(
-        layout, roles, table, person, stimulus_ids(table, roles), table[scored], constant(scored, len(table))
-    )
+    stimulus, value = _stimulus_ids(table, roles), table[scored]
+    if layout == "trials":
+        stimulus, value = trials_of_screens(table, stimulus, value)
+    return Records(layout, roles, table, person, stimulus, value, constant(scored, len(table)))
 
 
-def stimulus_ids(table: Table, roles: Roles) -> Column:
+def _stimulus_ids(table: Table, roles: Roles) -> Column:
     if "stimulus" not in roles:
         return join(_pair_name, table[roles["auditory"]], table[roles["visual"]])
-    ids = table[roles["stimulus"]].map(unwrap)
+    ids = table[roles["stimulus"]].map(lambda cell: unwrap(cell, first=True))  # jsPsych lists each format
     ids = ids if "fused" in roles else ids.map(lambda name: "" if name != "na" and is_blank(name) else name)
     if {"auditory", "visual"} <= roles.keys():
 
@@ -101,8 +103,8 @@ def _check_files(table: Table, roles: Roles, notes: list[str]) -> None:
         for mark in marks:
             if seen.setdefault(mark, origin.name) != origin.name:
                 raise DataError(
-                    f"'{seen[mark]}' and '{origin.name}' look like two copies of the same data, which would count "
-                    "twice. Name only the files to read, or move one away."
+                    f"'{seen[mark]}' and '{origin.name}' look like two copies of the same data, which "
+                    "would count twice. Name only the files to read, or move one away."
                 )
         absent = [role for role, name in roles.items() if name not in origin.columns]
         for role in absent:
@@ -118,6 +120,6 @@ def _check_files(table: Table, roles: Roles, notes: list[str]) -> None:
             lacking.append(origin.name)
     if lacking:
         notes.append(
-            f"The stimulus or answer column is missing from {listing(lacking)}, as in a run that was cut short. "
-            "No trials were taken from there."
+            f"The stimulus or answer column is missing from {listing(lacking)}, as in a run that was cut "
+            "short. No trials were taken from there."
         )

@@ -74,7 +74,8 @@ class Options:
             )
         if options.fused and (options.response or options.fusion):
             raise OptionError(
-                "--fused names a column that is already scored, so it goes with neither --response nor --fusion.",
+                "--fused names a column that is already scored, so it goes with neither --response nor "
+                "--fusion.",
                 "fused",
             )
         return options

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from mcgurk.reading.trials import Scores, score
 from mcgurk.scoring.answers import UNSCORED, Scorer
 from mcgurk.scoring.exclusion import accuracy_table
 
-Source = PathLike | Iterable[PathLike] | pd.DataFrame
+Source: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
 Values = str | int | Iterable[str | int]
 
 
@@ -182,8 +182,8 @@ def _exclude(
     kept = ~accuracy.excluded.to_numpy()[person.codes]
     if not kept.any():
         raise DataError(
-            f"Everyone is excluded: the best accuracy on congruent trials is {accuracy.accuracy.max():.0%}. Check the "
-            "answer and syllable columns, or lower --min-accuracy.",
+            "Everyone is excluded: the best accuracy on congruent trials is "
+            f"{accuracy.accuracy.max():.0%}. Check the answer and syllable columns, or lower --min-accuracy.",
             "min_accuracy",
         )
     details |= accounts.accuracy_figures(accuracy, float(scores.share("fusion")[rows & kept].sum()), notes)
@@ -194,16 +194,17 @@ def _nothing_to_fit(records: Records, design: Design) -> NoReturn:
     uses, title = design.use.present(), records.table.title
     if NOT_MCGURK in uses:
         raise DataError(
-            f"{title}: no stimulus is a McGurk pair (auditory b or p with visual g or k). Check that --auditory and "
-            "--visual are not swapped. To fit other pairs, pass --all-pairs or --rule non-auditory.",
+            f"{title}: no stimulus is a McGurk pair (auditory b or p with visual g or k). Check that "
+            "--auditory and --visual are not swapped. To fit other pairs, pass --all-pairs or --rule "
+            "non-auditory.",
             "all_pairs",
         )
     if UNKNOWN in uses:
         names = records.stimulus[design.use.test(UNKNOWN.__eq__)].present()
         raise DataError(
             f"{title}: the syllables of {listing(names, 4)} are not known, so the answers "
-            f"({listing(records.value.present(), 5)}) cannot be scored. Give the syllables with --auditory and --visual "
-            "or in a --stimuli table, or say which answer is a fusion with --fusion.",
+            f"({listing(records.value.present(), 5)}) cannot be scored. Give the syllables with --auditory "
+            "and --visual or in a --stimuli table, or say which answer is a fusion with --fusion.",
             "fusion",
         )
     raise DataError(

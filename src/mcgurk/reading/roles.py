@@ -54,6 +54,7 @@ def guess(table: Table, role: str, taken: list[str]) -> str | None:
     """The column with a usual name for this role and with values that suit it."""
     for rank, names in enumerate(candidates(role, (name for name in table.names if name not in taken))):
         suited = [name for name in names if _suits(table, name, role, rank)]
+        suited = [name for name in suited if name_key(name) == role] or suited
         if suited and (
             twins := [n for n in table.names if (m := REPEATED.fullmatch(n)) and m[1] == suited[0]]
         ):
@@ -125,10 +126,7 @@ def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
         _stimulus_by_another_name(table, options, roles)
     has_stimulus = "stimulus" in roles or {"auditory", "visual"} <= roles.keys()
     if not has_stimulus:
-        answered = any(candidates("response", table.names)[0]) or any(
-            name_key(n) == "fused" for n in table.names
-        )
-        if answered or roles.keys() & {"response", "fused"}:
+        if _has_answers(table) or roles.keys() & {"response", "fused"}:
             ask(
                 table,
                 "stimulus",
@@ -142,7 +140,9 @@ def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
     if not options.fused:
         if "fused" not in roles:
             fill_roles(table, options, roles, ("response",))
-        elif typed := candidates("response", table.names)[0]:
+        elif typed := [
+            n for names in candidates("response", table.names) for n in names if n != roles["fused"]
+        ]:
             ask(
                 table,
                 "response",
@@ -161,6 +161,14 @@ def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
     elif options.trials:
         raise DataError("--trials goes with counts. These rows are single trials, so leave it out.", "trials")
     return True
+
+
+def _has_answers(table: Table) -> bool:
+    sure, *likely = candidates("response", table.names)
+    typed = (name for names in likely for name in names if np.isnan(numbers(table[name].present())).any())
+    return (
+        bool(sure) or any(typed) or any(re.fullmatch("fused|.*resp.*keys", name_key(n)) for n in table.names)
+    )
 
 
 def _stimulus_by_another_name(table: Table, options: Options, roles: Roles) -> None:

@@ -37,7 +37,7 @@ def records_of(
 ) -> Records:
     """Recognises the layout. `roles` gains each role as it is found, so it is of use even after an error."""
     roles |= named_roles(table, options)
-    key = None if roles.keys() & {"response", "fused", "stimulus"} else survey_key(table, stimuli)
+    key = None if roles.keys() & {"response", "fused", "stimulus"} else survey_key(table, options, stimuli)
     if stimuli is not None and key:
         return survey_records(table, options, roles, stimuli, key, notes)
     if not fill_long_roles(table, options, roles):
@@ -99,7 +99,8 @@ def _wanted(filters: dict[Filter, Column], rows: int) -> Flags:
         present = set(column.compact().values)
         if absent := [value for value in each.values if plain(value) not in present]:
             raise DataError(
-                f"--where {each}: no row has {listing(absent)}. The column holds {listing(sorted(present), 20)}.",
+                f"--where {each}: no row has {listing(absent)}. The column holds "
+                f"{listing(sorted(present), 20)}.",
                 "where",
             )
         wanted &= column.test(values.__contains__) == each.keeps
@@ -126,7 +127,8 @@ def _identified(records: Records, options: Options, dropped: Counter[str], notes
             )
         if totals.any():
             notes.append(
-                f"Rows of totals or means are left out, the first at {records.table.locate(int(totals.argmax()))}."
+                "Rows of totals or means are left out, the first at "
+                f"{records.table.locate(int(totals.argmax()))}."
             )
         skipped |= totals
     if (nobody := nobody & ~skipped).any():
@@ -143,7 +145,8 @@ def _identified(records: Records, options: Options, dropped: Counter[str], notes
         ids[role] = column.in_one_case()
         if merged := sorted(set(column.values) - set(ids[role].values)):
             notes.append(
-                f"{listing(merged)} differ from other ids only in letter case, and are taken as the same {role}."
+                f"{listing(merged)} differ from other ids only in letter case, and are taken as the same "
+                f"{role}."
             )
     return replace(records, person=ids["person"], stimulus=ids["stimulus"])
 

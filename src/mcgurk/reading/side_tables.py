@@ -45,8 +45,8 @@ def joined(side: Table, ids: Column, role: str, data_name: str | None, notes: li
     unused = [own.at(row) for row in np.setdiff1d(distinct, rows)]
     if (rows < 0).all():
         raise DataError(
-            f"No {role} of the data is in {side.title}: its column '{key}' has {listing(unused, 4)}, and the data "
-            f"have {listing(lacking, 4)}. Make the ids match, in a column called '{role}'.",
+            f"No {role} of the data is in {side.title}: its column '{key}' has {listing(unused, 4)}, and "
+            f"the data have {listing(lacking, 4)}. Make the ids match, in a column called '{role}'.",
             option,
         )
     if lacking:

@@ -14,6 +14,7 @@ from mcgurk.csv_text import unguard
 from mcgurk.errors import DataError, OptionError, listing
 
 Codes = NDArray[np.intp]
+Row = int | np.intp
 Flags = NDArray[np.bool_]
 Cells = NDArray[np.object_]
 
@@ -44,7 +45,7 @@ class Column:
     def __getitem__(self, rows: Any) -> "Column":
         return Column(self.codes[rows], self.values)
 
-    def at(self, row: int) -> str:
+    def at(self, row: Row) -> str:
         return self.values[self.codes[row]]
 
     def counts(self) -> Codes:
@@ -60,6 +61,9 @@ class Column:
 
     def test(self, holds: Callable[[str], object]) -> Flags:
         return np.array([bool(holds(value)) for value in self.values], dtype=bool)[self.codes]
+
+    def emptied(self, rows: Flags) -> "Column":
+        return Column.of([*self.values, ""])[np.where(rows, len(self.values), self.codes)]
 
     def compact(self) -> "Column":
         """Without the values that no row holds."""
@@ -153,15 +157,16 @@ class Table:
         found = self.find(name)
         if found is None:
             raise OptionError(
-                f"{self.title} has no column '{name}' for --{option}. Its columns are {listing(self.names, 40)}.",
+                f"{self.title} has no column '{name}' for --{option}. Its columns are "
+                f"{listing(self.names, 40)}.",
                 option,
             )
         return found
 
-    def locate(self, row: int) -> str:
+    def locate(self, row: Row) -> str:
         return f"{self.files.at(row)}, row {self.line[self.rows][row]}"
 
-    def refuse(self, row: int, problem: str, option: str | None = None) -> NoReturn:
+    def refuse(self, row: Row, problem: str, option: str | None = None) -> NoReturn:
         raise DataError(f"{self.locate(row)}: {problem}", option)
 
 

@@ -55,7 +55,7 @@ def score(records: Records, design: Design, scorer: Scorer) -> Scores:
         else " + ".join(c for c, s in zip(CATEGORIES, shares, strict=True) if s)
         for meaning, shares in zip(each, table, strict=True)
     ]
-    scores = Scores(answer, Column.of(labels)[code], code, table, table.any(axis=1)[code])
+    scores = Scores(answer, Column.of(labels)[code], code, table, (table.sum(axis=1) > 0)[code])
     _check_understood(records, scores, design.use.test(FITTED.__eq__), scorer)
     return scores
 
@@ -96,6 +96,8 @@ def _check_understood(records: Records, scores: Scores, fitted: Flags, scorer: S
     if unscored.all() or buttons.mean() >= 0.5 or keys:
         raise DataError(
             f"{where}, which are not syllables. What do they mean? Pass the one that is a fusion to --fusion, or give "
-            "each its meaning with --answers.",
+            "each its meaning with --answers."
+            + " If they look garbled, pass --encoding."
+            * (not where.isascii()),
             "fusion",
         )

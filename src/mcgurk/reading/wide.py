@@ -14,30 +14,28 @@ from mcgurk.reading.numbers import is_blank, numbers
 from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records
 from mcgurk.reading.roles import FILE_NAME, Roles, ask, fill_roles, guess, is_personal
-from mcgurk.reading.table import Column, Table, name_key, tidy
+from mcgurk.reading.table import Column, Table, combinations, name_key, tidy
+from mcgurk.scoring.syllables import pair_in_name
 
 _PERCENT_MARK = re.compile(r"[ _]?[(\[]?%[)\]]?$")
 _SURVEY_HELP = (
-    "If each column is one trial's answer, pass --stimuli a table with the columns 'column', 'stimulus', 'auditory' "
-    "and 'visual'. If each row is a trial or a count, name its columns with --stimulus and --response or --fused."
+    "If each column is one trial's answer, pass --stimuli a table with the columns 'column', 'stimulus', "
+    "'auditory' and 'visual'. If each row is a trial or a count, name its columns with --stimulus and "
+    "--response or --fused."
 )
 
 
-def survey_key(table: Table, stimuli: Table | None) -> str | None:
+def survey_key(table: Table, options: Options, stimuli: Table | None) -> str | None:
     """The column of the stimulus table that names columns of the data, if these are a survey's."""
     if stimuli is None:
         return None
-    columns = {name.casefold() for name in table.names}
     key = guess(stimuli, "column", [])
-    if key and not columns & {name.casefold() for name in stimuli[key].present()}:
-        if usual_ranks(key)["column"]:
-            return None
-        raise DataError(
-            f"{stimuli.title} lists the columns {listing(stimuli[key].present())}, and {table.title} has none of "
-            f"them. It has {listing(table.names, 40)}.",
-            "stimuli",
-        )
-    return key
+    column = key or guess(stimuli, "stimulus", []) or stimuli.names[0]
+    listed = {name.casefold() for name in stimuli[column].present()}
+    names = [name for name in table.names if name.casefold() in listed]
+    # A table that lists only stimuli may as well describe a matrix.
+    typed = key or options.fusion or options.answers is not None
+    return column if names and (typed or not any(_holds_numbers(table[n], options) for n in names)) else None
 
 
 def survey_records(
@@ -69,13 +67,15 @@ def survey_records(
     about = stimuli.take(np.tile(rows, len(table)))
     if repeated := len(table) - len(records.person.present()):
         notes.append(
-            f"{repeated:,} rows repeat an earlier row's participant, and their trials are pooled. If they are "
-            "different people, name another column with --participant."
+            f"{repeated:,} rows repeat an earlier row's participant, and their trials are pooled. If they "
+            "are different people, name another column with --participant."
         )
     return replace(records, stimulus=about[guess(stimuli, "stimulus", [key]) or key], about_stimuli=about)
 
 
 def matrix_records(table: Table, options: Options, roles: Roles, notes: list[str]) -> Records:
+    if options.fusion or options.answers is not None:
+        raise DataError(f"{table.title}: no column is clearly the stimulus. {_SURVEY_HELP}", "stimulus")
     _require_header(table)
     fill_roles(table, options, roles, ("participant", "trials"))
     if "trials" in roles and not options.trials and name_key(roles["trials"]) == "total":
@@ -93,6 +93,7 @@ def matrix_records(table: Table, options: Options, roles: Roles, notes: list[str
         aside.add(first)
     if "participant" in roles:
         table = _without_summaries(table, table[roles["participant"]], notes)
+        _require_row_per_person(table, table[roles["participant"]], options)
     numeric = [name for name in table.names if name not in aside and _holds_numbers(table[name], options)]
     if not any(table[name].present() for name in numeric):
         raise DataError(
@@ -144,19 +145,34 @@ def _require_header(table: Table) -> None:
         raise DataError(f"{table.title}: the first row holds numbers. Add a header that names the stimuli.")
 
 
+def _require_row_per_person(table: Table, ids: Column, options: Options) -> None:
+    if all(map(pair_in_name, ids.present())):
+        raise DataError(f"{table.title}: the rows are stimuli. Transpose it, so that each row is a person.")
+    ids = ids.in_one_case()
+    joint, firsts = combinations(ids.codes)
+    again = (firsts[joint] != np.arange(len(table))) & ids.test(bool)
+    if again.any() and not options.condition:
+        row = again.argmax()
+        table.refuse(
+            row,
+            f"'{ids.at(row)}' has a second row, after {table.locate(firsts[joint[row]])}. If each row is a "
+            "trial or a count, name the columns with --stimulus and --response or --fused. If each is a "
+            "person, remove one, or tell them apart with --condition or --where. The columns are "
+            f"{listing(table.names, 40)}.",
+            "stimulus",
+        )
+
+
 def _holds_ids(table: Table, name: str) -> bool:
-    """Whether a first column with no usual name holds ids: it is unnamed, or counts 1, 2, 3, or is distinct text."""
-    column = table[name]
-    values = [value for value in column.present() if not SUMMARY.search(value.casefold())]
-    as_numbers = numbers(values)
-    if UNNAMED.fullmatch(name) or (
-        len(values) > 1
-        and (as_numbers == np.arange(1, len(table) + 1)[: len(values)]).all()
-        and column.counts().max() == 1
-    ):
-        return not is_personal(table, name)
-    is_text = bool(values) and np.isnan(as_numbers).all() and not all(map(is_blank, values))
-    return is_text and not PERSON_VARIABLE.fullmatch(name_key(name)) and not is_personal(table, name)
+    """Whether a first column with no usual name holds ids: it is unnamed, or counts 1, 2, 3, or is text."""
+    ids = table[name]
+    ids = ids[ids.test(lambda value: not is_blank(value) and not SUMMARY.search(value.casefold()))]
+    values = numbers(ids.values)[ids.codes]
+    counting = len(values) > 1 and np.array_equal(np.sort(values), np.arange(1, len(values) + 1))
+    # Out of order, small counts of fusions could look like ids.
+    counting = counting and (len(values) > 10 or values[0] == 1 == np.diff(values).min())
+    text = len(values) > 0 and np.isnan(values).mean() > 0.5 and not PERSON_VARIABLE.fullmatch(name_key(name))
+    return bool(UNNAMED.fullmatch(name) or counting or text) and not is_personal(table, name)
 
 
 def _holds_numbers(column: Column, options: Options) -> bool:

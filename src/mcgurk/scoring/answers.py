@@ -28,8 +28,9 @@ def plain(text: str) -> str:
     return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", text)
 
 
-def unwrap(cell: str) -> str:
-    """The value inside jsPsych's {"Q0":"da"} or PsychoPy's ['d']. Several different values stay wrapped."""
+def unwrap(cell: str, *, first: bool = False) -> str:
+    """The value inside jsPsych's {"Q0":"da"} or PsychoPy's ['d']. Several stay wrapped, or give the `first`.
+    """
     if not cell.startswith(("[", "{")) or len(cell) > 1000:
         return cell
     try:
@@ -37,8 +38,8 @@ def unwrap(cell: str) -> str:
     except (ValueError, SyntaxError, TypeError, RecursionError):
         return cell
     values = inside.values() if isinstance(inside, dict) else inside
-    texts = {unwrap(str(value).strip()) for value in values if value is not None} - {""}
-    return cell if len(texts) > 1 else "".join(texts)
+    texts = [text for value in values if value is not None and (text := unwrap(str(value).strip()))]
+    return cell if len(set(texts)) > 1 and not first else "".join(texts[:1])
 
 
 class Scorer:
@@ -86,6 +87,8 @@ class Scorer:
             return "fusion" if self.coded else syllables_of(text) or "fusion"
         if text in self._nothing:
             return UNANSWERED
+        if re.match(r"[\[{].*,", text):
+            return UNSCORED  # several different keys or answers
         if self.coded:
             named = _MEANINGS.get(text) in ("auditory", "visual")
             return _MEANINGS[text] if named else "other" if re.search(r"\w", text) else UNSCORED
@@ -104,8 +107,8 @@ def _given(answer: str, meaning: str) -> Meaning:
     found = _MEANINGS.get(plain(meaning)) or syllables_of(meaning)
     if not found:
         raise OptionError(
-            f"The table of answers gives '{answer}' the meaning '{meaning}'. A meaning is a syllable such as da, "
-            f"or one of {listing([*CATEGORIES, UNANSWERED, UNSCORED])}.",
+            f"The table of answers gives '{answer}' the meaning '{meaning}'. A meaning is a syllable such "
+            f"as da, or one of {listing([*CATEGORIES, UNANSWERED, UNSCORED])}.",
             "answers",
         )
     return found

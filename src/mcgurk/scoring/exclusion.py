@@ -1,6 +1,7 @@
 """Excluding people on their accuracy with congruent syllables."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ def below(accuracy: NDArray[np.float64], least: float) -> NDArray[np.bool_]:
 
 
 def accuracy_table(
-    people: Sequence[str], correct: NDArray[np.float64], trials: NDArray[np.intp], least: float
+    people: Sequence[str], correct: NDArray[Any], trials: NDArray[np.intp], least: float
 ) -> pd.DataFrame:
     """A row for each person. Nobody is excluded without an answered congruent trial."""
     accuracy = correct / np.where(trials > 0, trials, np.nan)

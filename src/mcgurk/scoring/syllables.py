@@ -15,7 +15,7 @@ Syllables = tuple[Syllable, ...]
 _LONGEST_ANSWER, _MOST_SYLLABLES = 60, 4
 # Shaped like syllables, but typed or logged for another reason.
 _WORDS = re.compile(
-    r"\b(no|not|non|dont|cant|yes|what|huh|hm|um|uh|eh|ok|dk|skip|pass|miss|blank|test|same|both|true|false|null"
+    r"\b(no|not|non|dont|cant|yes|what|huh|hm|um|uh|eh|ok|dk|idk|skip|pass|miss|blank|test|same|both|true|false|null"
     r"|left|right|up|down|enter|shift|esc|wakaran|nan|nil|none|x+)\b"
 )
 # Marks that lengthen a sound, and letters that transliteration would blur.
@@ -23,19 +23,17 @@ _SOUNDS = str.maketrans({"っ": "", "ッ": "", "ー": "", "ð": "th", "ː": "", 
 _SPELLINGS = {"ph": "f", "c": "k", "q": "k"}
 
 _ONSET = r"(?:th|sh|ch|ng|[b-df-hj-np-tv-z])"
-_SPOKEN = rf"(?:[aeiou]?(?:{_ONSET}[aeiou]{{1,2}}){{1,3}}|{_ONSET})"
+_RHYMES = "|".join(rf"{vowel}?(?:{_ONSET}{vowel}{{1,2}}){{1,3}}" for vowel in "aeiou")
+_SPOKEN = rf"(?:{_RHYMES}|{_ONSET})"
 # In "Vhi_Alo" the letters are levels of noise.
 _NAMED = rf"(?!(?:hi|lo|no)(?![a-z])){_SPOKEN}"
 _A, _V, _GAP = "(?:auditory|audio|aud|a)", "(?:visual|video|vis|vid|v)", "[-_ .=+]{0,3}"
 _START, _END = "(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))", "(?:(?![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+_SOUND, _FACE = rf"{_A}{_GAP}(?P<a>{_NAMED})", rf"{_V}{_GAP}(?P<v>{_NAMED})"
 _PAIR_NAMES = [
-    re.compile(rf"{_START}{first}{_GAP}{second}{_END}", re.IGNORECASE)
-    for sound, face in [(rf"{_A}{_GAP}(?P<a>{_NAMED})", rf"{_V}{_GAP}(?P<v>{_NAMED})")]
-    for first, second in [(sound, face), (face, sound)]
+    rf"(?i){_START}{first}{_GAP}{second}{_END}" for first, second in [(_SOUND, _FACE), (_FACE, _SOUND)]
 ]
-_SINGLE_NAME = re.compile(
-    rf"(?:{_A}{_GAP}(?P<a>{_NAMED})|{_V}{_GAP}(?P<v>{_NAMED}))(?:[-_ ]?only)?[-_ 0-9]*", re.IGNORECASE
-)
+_SINGLE_NAME = rf"(?i)(?:{_SOUND}|{_FACE})(?:[-_ ]?only)?[-_ 0-9]*"
 
 
 def syllables_of(answer: str) -> Syllables | None:
@@ -68,13 +66,14 @@ def stimulus_syllables(cell: str) -> Syllables | None:
 
 def pair_in_name(name: str) -> tuple[str, str] | None:
     """The auditory and visual syllable in a name such as "AbaVga_2.mp4" or "V_Ge_A_Be"."""
-    match = next(filter(None, (pattern.search(name[-300:]) for pattern in _PAIR_NAMES)), None)
-    return (match["a"], match["v"]) if match else None
+    match = next(filter(None, (re.search(pattern, name[-300:]) for pattern in _PAIR_NAMES)), None)
+    is_pair = match and syllables_of(match["a"]) and syllables_of(match["v"])
+    return (match["a"], match["v"]) if match and is_pair else None
 
 
 def single_in_name(name: str) -> tuple[str, str] | None:
     """As `pair_in_name`, for "A_ba.wav" or "Vga", with one of the two empty."""
-    match = _SINGLE_NAME.fullmatch(stem(name))
+    match = re.fullmatch(_SINGLE_NAME, stem(name))
     return (match["a"] or "", match["v"] or "") if match else None
 
 
@@ -86,7 +85,8 @@ def stem(name: str) -> str:
 
 def _latin(text: str) -> str | None:
     text = unicodedata.normalize("NFKC", text).casefold()
-    if re.search(r"\d|\w['’]\w", text):
+    # Digits, a word like "didn't", or another alphabet read in the wrong encoding.
+    if re.search(r"\d|\w['’]\w|[à-ÿ]{2}", text):
         return None
     if not text.isascii():
         from anyascii import anyascii

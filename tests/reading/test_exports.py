@@ -1,0 +1,115 @@
+"""Files in the shapes that experiment platforms export."""
+
+import json
+
+import pytest
+
+from mcgurk import DataError
+from mcgurk.reading.reader import read
+
+MAP = "column,stimulus,auditory,visual,talker\nQ1,one,ba,ga,f\nQ2,one,ba,ga,f\nQ3,same,ba,ba,m\n"
+PEOPLE = "2024-01-01,0,10.0.0.1,R_1,da,だ,ba\n2024-01-02,0,10.0.0.2,R_2,ba,,ba\n2024-01-03,1,,R_3,da,da,ba\n"
+NAMES = "StartDate,Status,IPAddress,ResponseId,Q1,Q2,Q3\n"
+LABELS = 'Start Date,Response Type,IP Address,Response ID,"What did\nyou hear?",Again,And now\n'
+IMPORTS = ",".join(['"{""ImportId"":""x""}"'] * 7) + "\n"
+
+
+@pytest.mark.parametrize("header", [NAMES, NAMES + LABELS, NAMES + LABELS + IMPORTS])
+def test_qualtrics(parse, write, cells, fates, header):
+    data = parse(header + PEOPLE, stimuli=write(MAP, "map.csv"))
+    assert cells(data) == {("R_1", "one"): (2, 2), ("R_2", "one"): (0, 1)}
+    assert fates(data) == {"used": 3, "congruent": 2, "unanswered": 1, "skipped": 3}
+    assert list(data.stimuli) == ["stimulus", "auditory", "visual", "talker"]
+    assert data.audit.no_data == ()
+
+
+def test_qualtrics_legacy(parse, write):
+    text = "V1,V6,Q1,Q2,Q3\nResponseID,IPAddress,What,Again,Now\nR_1,10.0.0.1,da,da,ba\n"
+    assert parse(text, stimuli=write(MAP, "map.csv")).participant_ids == ("R_1",)
+
+
+@pytest.mark.parametrize("labels", ["", "Interview number (ongoing)\tSerial\tQuestionnaire\tA\tB\tC\n"])
+def test_sosci_survey(write, cells, labels):
+    text = f"CASE\tSERIAL\tQUESTNNR\tQ1\tQ2\tQ3\n{labels}41\t\tbase\tダ\t-9\tば\n"
+    data = read(write(text, encoding="utf-16"), stimuli=write(MAP, "map.csv"))
+    assert cells(data) == {("41", "one"): (1, 1)}
+    assert data.audit.no_data == ()
+
+
+def test_google_forms(parse, write, cells):
+    text = "Timestamp,Email Address,Heard?,Heard?,Heard?\n1/1 10:00,a@b.org,da,ba,da\n"
+    table = "column,stimulus\nHeard?,AbaVga\n"
+    with pytest.raises(DataError, match=r"'Heard\? \[2\]', 'Heard\? \[3\]'"):
+        parse(text, stimuli=write(table, "map.csv"))
+    table += "Heard? [2],AbaVga\nHeard? [3],ApaVka\n"
+    assert cells(parse(text, stimuli=write(table, "map.csv"))) == {
+        ("1", "AbaVga"): (1, 2),
+        ("1", "ApaVka"): (1, 1),
+    }
+
+
+def test_a_survey_needs_its_table(parse):
+    with pytest.raises(DataError, match="--stimuli a table"):
+        parse("id,Q1,Q2\n1,da,ba\n")
+
+
+def test_psychopy(write, cells, fates):
+    text = (
+        "movie,trials.thisN,key_resp.keys,key_resp.rt,participant,date,\n"
+        ",,space,1.2,007,2024,\nAbaVga.mp4,0,['d'],[0.8],007,2024,\nAbaVga.mp4,1,None,,007,2024,\n"
+    )
+    data = read(write(text, encoding="utf-8-sig"))
+    assert cells(data) == {("007", "AbaVga.mp4"): (1, 1)}
+    assert fates(data) == {"used": 1, "unanswered": 1, "skipped": 1}
+
+
+def test_jspsych(write, cells):
+    screens = [
+        {
+            "trial_type": "html-keyboard-response",
+            "stimulus": "<p>Hello,\nthere</p>",
+            "response": " ",
+            "subject": 5,
+        },
+        {"trial_type": "video-keyboard-response", "stimulus": ["AbaVga.mp4", "AbaVga.ogg"], "response": None},
+        {"trial_type": "survey-text", "response": {"Q0": "だ"}},
+        {"trial_type": "video-keyboard-response", "stimulus": ["AbaVga.mp4", "AbaVga.ogg"], "response": "b"},
+        {"trial_type": "survey-text", "response": {"Q0": "ta"}},
+    ]
+    screens = [screen | {"trial_index": index} for index, screen in enumerate(screens)]
+    for text in (
+        json.dumps(screens, indent=1),
+        json.dumps({"trials": screens}),
+        "\n".join(map(json.dumps, screens)),
+    ):
+        assert cells(read(write(text, "data.json"))) == {("5", "AbaVga.mp4"): (1, 2)}
+
+
+@pytest.mark.parametrize(
+    ("columns", "other", "answer"),
+    [
+        ("Zone Type,video", "content_video", "response_text_entry"),
+        ("Response Type,Spreadsheet: video", "info", "response"),
+    ],
+)
+def test_gorilla(parse, cells, columns, other, answer):
+    text = (
+        f"Event Index,Participant Public ID,Participant Private ID,Response,{columns}\n"
+        f"1,a@b.org,123,VIDEO STARTED,{other},AbaVga.mp4\n2,a@b.org,123,da,{answer},AbaVga.mp4\nEND OF FILE\n"
+    )
+    assert cells(parse(text, fusion="da")) == cells(parse(text)) == {("123", "AbaVga.mp4"): (1, 1)}
+
+
+@pytest.mark.parametrize("column", ["stim_file", "trial_type"])
+def test_bids(write, cells, tmp_path, column):
+    events = (
+        f"onset\tduration\t{column}\tresponse\tresponse_time\n0\t1\tAbaVga\tda\t0.5\n2\t1\tAbaVga\tn/a\tn/a\n"
+    )
+    for person, run in [("01", 1), ("01", 2), ("02", 1)]:
+        write(events, f"sub-{person}/func/sub-{person}_task-av_run-{run}_events.tsv")
+    write('{"Name": "study"}', "dataset_description.json")
+    data = read(
+        tmp_path, participants=write("participant_id\tage\nsub-01\t20\nsub-02\tn/a\n", "participants.tsv")
+    )
+    assert cells(data) == {("sub-01", "AbaVga"): (2, 2), ("sub-02", "AbaVga"): (1, 1)}
+    assert data.participants.age.fillna(0).tolist() == [20, 0]

@@ -1,0 +1,210 @@
+"""Each layout, saved again in the ways that people and programs save it."""
+
+import csv
+import io
+from contextlib import suppress
+
+import pandas as pd
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mcgurk import DataError, McGurkError
+from mcgurk.reading import limits
+from mcgurk.reading.preview import distinct_values, preview
+from mcgurk.reading.reader import read
+
+TABLES = {
+    "matrix": [["id", "a", "b"], ["p1", 0.5, 0.25], ["p2", 1, ""], ["p3", 0, 0.75]],
+    "counts": [["id", "item", "fused", "trials"], ["p1", "a", 2.5, 5], ["p1", "b", 0, 5], ["p2", "a", 4, 4]],
+    "trials": [["id", "item", "response"], ["p1", "a", "だ"], ["p1", "a", "ba, da"], ["p2", "b", "ba"]],
+    "survey": [["id", "q1", "q2"], ["p1", "da", "ばだ"], ["p2", "", "ta"], ["p3", "ba", "ba"]],
+}
+STIMULI = pd.DataFrame({"column": ["q1", "q2"], "stimulus": ["a", "b"], "auditory": "ba", "visual": "ga"})
+
+
+@pytest.mark.parametrize("layout", TABLES)
+@given(
+    separator=st.sampled_from(",;\t|"),
+    point=st.sampled_from(".,"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp932"]),
+    end=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    title=st.sampled_from([[], [["Study 1, final"], []], [["Exported", "2024-01-05"]]]),
+    gap=st.sampled_from([[], [[]], [["", "", ""]]]),
+    capitals=st.booleans(),
+    trailing=st.booleans(),
+    order=st.permutations(range(3)),
+)
+def test_resaved(
+    write, cells, layout, separator, point, encoding, end, quoting, title, gap, capitals, trailing, order
+):
+    header, *rows = TABLES[layout]
+    expected = cells(read(pd.DataFrame(rows, columns=header), stimuli=STIMULI))
+    header = [name.upper() if capitals and len(name) > 1 else name for name in header]
+    rows = [[str(cell).replace(".", point) for cell in rows[i]] + [""] * trailing for i in order]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator=end, quoting=quoting)
+    writer.writerows([*title, header, rows[0], *gap, *rows[1:], *gap])
+    assert cells(read(write(text.getvalue(), encoding=encoding), stimuli=STIMULI)) == expected
+
+
+@pytest.mark.parametrize("padding", [1, 3000])
+@pytest.mark.parametrize(
+    ("person", "answer", "encoding"),
+    [("Søren", "dá", "cp1252"), ("Renée", "da", "cp1252"), ("Åsa", "da", "cp1252"), ("田中", "da", "cp932"),
+     ("p", "だ", "cp932"), ("p", "ﾀﾞ", "cp932"), ("p", "ｄａ", "cp932"), ("p", "да", "utf-8"), ("p", "다", "utf-8")],
+)  # fmt: skip
+def test_encodings(write, cells, padding, person, answer, encoding):
+    plain = "x,AbaVga,ba\n" * padding
+    text = f"id,stimulus,response\n{plain}{person},AbaVga,{answer}\n{plain}"
+    assert cells(read(write(text, encoding=encoding)))[person, "AbaVga"] == (1, 1)
+
+
+def test_other_encodings_are_named(write):
+    path = write("id,stimulus,response\n1,AbaVga,да\n", encoding="cp1251")
+    with pytest.raises(DataError, match="--encoding"):
+        read(path)
+    assert read(path, encoding="cp1251").fused.item() == 1
+
+
+@pytest.mark.parametrize("later", ["ba", '"ba', 'ba"', '"ba"'])
+def test_a_quote_that_never_closes(parse, later):
+    with pytest.raises(DataError, match="line 3: a quotation mark"):
+        parse(
+            f'id,stimulus,response\n1,AbaVga,da\n1,AbaVga,"da\n1,AbaVga,da\n1,AbaVga,{later}\n1,AbaVga,da\n'
+        )
+
+
+def test_extra_cells_far_down(parse):
+    with pytest.raises(DataError, match="line 102: 5 cells"):
+        parse("id,stimulus,response\n" + "1,AbaVga,da\n" * 100 + "1,AbaVga,da,da,da\n")
+
+
+def test_files_pasted_together(parse):
+    assert parse("id,stimulus,response\n1,AbaVga,da\nid,stimulus,response\n2,AbaVga,da\n").fused.sum() == 2
+
+
+def test_workbooks(tmp_path, cells):
+    path = tmp_path / "study.xlsx"
+    sheets = {"counts": [["A title"], [], *TABLES["counts"]], "participants": [["id", "age"], ["p1", 20]]}
+    expected = {("p1", "a"): (2.5, 5), ("p1", "b"): (0, 5), ("p2", "a"): (4, 4)}
+
+    def save():
+        with xlsxwriter.Workbook(path) as book:
+            for title, rows in sheets.items():
+                sheet = book.add_worksheet(title)
+                for number, row in enumerate(rows):
+                    sheet.write_row(number, 1, row)
+
+    save()
+    assert cells(read(path, participants=path)) == expected
+    sheets["matrix"] = TABLES["matrix"]
+    save()
+    with pytest.raises(DataError, match=r"'counts', 'matrix'.*--sheet"):
+        read(path)
+    assert cells(read(path, sheet="Counts")) == cells(read(path, sheet=1)) == expected
+    assert read(path, sheet="matrix").participant_ids == ("p1", "p2", "p3")
+
+
+def test_spss(tmp_path, cells):
+    pyreadstat = pytest.importorskip("pyreadstat")
+    frame = pd.DataFrame({"id": [1.0, 1.0, 1.0], "stimulus": "AbaVga", "response": [1.0, 2.0, None]})
+    path = tmp_path / "data.sav"
+    pyreadstat.write_sav(frame, str(path), variable_value_labels={"response": {1: "ba", 2: "da"}})
+    assert cells(read(path)) == {("1", "AbaVga"): (1, 2)}
+
+
+@pytest.mark.parametrize("content", [b"", b"a,b\n", b"\0\1\2", b"PK\3\4 cut short", b'[{"a":', b"[" * 9999])
+@pytest.mark.parametrize("name", ["x.csv", "x.xlsx", "x.json", "x.sav"])
+def test_files_that_are_no_table(write, content, name):
+    with pytest.raises(DataError, match=name):
+        read(write(content, name))
+
+
+def test_paths_that_hold_nothing(tmp_path):
+    for path in (tmp_path, tmp_path / "absent.csv"):
+        with pytest.raises(DataError, match=path.name):
+            read(path)
+
+
+@pytest.mark.parametrize("what", ["files", "bytes", "rows", "columns", "cells"])
+def test_limits_refuse_before_parsing(write, monkeypatch, what):
+    monkeypatch.setitem(limits.LIMITS, what, 1)
+    monkeypatch.delattr(pd, "read_csv")
+    with pytest.raises(DataError, match=f"{what}, and the limit is 1"):
+        read([write("a,b\n0,1\n", name) for name in ("1.csv", "2.csv")])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (lambda: "a,b\n" + "\n" * 6_000_000 + "0,1", "rows"),
+        (lambda: "a," * 20_001 + "\n" + "0," * 20_001, "columns"),
+        (lambda: "id,item,fused\n" + "".join(f"1,s{i},1\n" for i in range(1001)), "stimuli"),
+        (lambda: "id,item,fused\n" + "".join(f"p{i},s{i % 1000},1\n" for i in range(5001)), "cells"),
+        (lambda: "id,item,fused\n" + "".join(f"p{i},s,1\n" for i in range(100_001)), "participants"),
+    ],
+)
+def test_the_stated_limits(parse, text, message):
+    with pytest.raises(DataError, match=f"{message}.* the limit is"):
+        parse(text())
+
+
+NAMES = [
+    "id",
+    "stimulus",
+    "response",
+    "fused",
+    "trials",
+    "rate",
+    "audio",
+    "video",
+    "modality",
+    "a",
+    "b",
+    "",
+    "1",
+]
+CELLS = ["", "0", "1", "2", "0.5", "-1", "50%", "NA", "da", "BA", "ga", "AbaVga", "AbaVba", "A", "AV", "?", "[1]",
+         "Total", "1e99", '"', "a b c", "だ"]  # fmt: skip
+OPTIONS = [{}, {}, {"trials": 2}, {"fusion": 1}, {"condition": "a"}, {"where": "a=1"}, {"rule": "non-auditory"},
+           {"missing": ""}, {"stimuli": STIMULI.assign(column=["a", "b"])}, {"participant": "filename"}]  # fmt: skip
+
+
+@settings(max_examples=300)
+@given(
+    start=st.sampled_from(["", "id,stimulus,response,", "id,stimulus,fused,", "id,audio,video,response,"]),
+    names=st.lists(st.sampled_from(NAMES), min_size=1, max_size=3),
+    options=st.sampled_from(OPTIONS),
+    draw=st.data(),
+)
+def test_any_table_is_read_or_refused(write, start, names, options, draw):
+    header = (start + ",".join(names)).split(",")
+    usual = {"stimulus": ["AbaVga", "AbaVba"], "response": ["da", "ba"], "audio": ["ba"], "video": ["ga"]}
+    row = st.tuples(
+        *(st.sampled_from(usual.get(name, ["0", "1"])) | st.sampled_from(CELLS) for name in header)
+    )
+    path = write("\n".join(map(",".join, [header, *draw.draw(st.lists(row, min_size=1, max_size=5))])))
+    with suppress(McGurkError):
+        assert preview(path, **options).text()
+        data = read(path, **options)
+        assert ((data.counts.rate >= 0) & (data.counts.rate <= 1)).all()
+        assert data.audit.rows["count"][0] >= len(data.counts) > 0
+        assert data.audit.text()
+
+
+@given(st.binary(max_size=60), st.sampled_from([b"", b"a,b\n", b"\xff\xfe", b'[{"', b"PK\3\4"]))
+def test_any_bytes_are_read_or_refused(write, content, start):
+    with suppress(McGurkError):
+        assert read(write(start + content)).observed.any()
+
+
+def test_preview(write):
+    path = write("who,movie,said\n" + "a,AbaVga,da\nb,AbaVga,ba\n" * 2000 + "b,AbaVga,da\n")
+    unclear = preview(path)
+    assert (unclear.layout, unclear.option, unclear.roles) == (None, "response", {"stimulus": "movie"})
+    assert unclear.rows.shape == (10, 3)
+    assert preview(path, participant="who", response="said").layout == "trials"
+    assert distinct_values(path, "Said").to_numpy().tolist() == [["da", 2001], ["ba", 2000]]
