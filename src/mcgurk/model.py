@@ -14,8 +14,15 @@ def margin(threshold: ArrayLike, noise: ArrayLike, disparity: ArrayLike) -> Arra
     return np.subtract(threshold, disparity) / np.asarray(noise)
 
 
+def normal_cdf(z: Array) -> Array:
+    """Φ. Single precision, used only to rank candidates, gets a far quicker formula that is right to 0.0002."""
+    if z.dtype == np.float32:
+        return 0.5 + 0.5 * np.tanh(z * (0.7978846 + 0.0356774 * z * z))
+    return ndtr(z)
+
+
 def fusion_probability(threshold: ArrayLike, noise: ArrayLike, disparity: ArrayLike) -> Array:
-    return ndtr(margin(threshold, noise, disparity))
+    return normal_cdf(margin(threshold, noise, disparity))
 
 
 def fusion_matrix(threshold: Array, noise: Array, disparity: Array) -> Array:
@@ -24,8 +31,8 @@ def fusion_matrix(threshold: Array, noise: Array, disparity: Array) -> Array:
 
 
 def normal_density(z: Array) -> Array:
-    # The cap keeps exp out of its slow subnormal range.
-    return np.exp(-0.5 * np.minimum(z * z, 200.0)) / np.sqrt(2 * np.pi)
+    # The cap keeps products of densities out of the slow subnormal range.
+    return np.exp(-0.5 * np.minimum(z * z, 36.0 if z.dtype == np.float32 else 200.0)) * (2 * np.pi) ** -0.5
 
 
 def fusion_slopes(z: Array, noise: ArrayLike) -> tuple[Array, Array]:

@@ -29,5 +29,5 @@ def fit(
         )
         known = np.array([disparities.get(name, np.nan) for name in data.stimulus_ids])
     require_one_scale(data, known)
-    solution = solve(data.rates, known=known, seed=seed)
+    solution = solve(data.rates, known=known, seed=seed, published=method == "published")
     return Fit(data=data, method=method, seed=seed, calibration=disparities, **solution._asdict())

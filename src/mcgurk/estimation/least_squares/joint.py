@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcgurk.estimation.least_squares.people import linearise, moved, polish
+from mcgurk.estimation.least_squares.people import least_damping, linearise, moved, polish
 from mcgurk.estimation.least_squares.problem import Point, Problem, clip, movable
 from mcgurk.model import Array, Mask
 
-_PEOPLE_DAMPING = 1e-3
+# Drift is cheap up to about this share of the start values' SD, and then very dear.
+_LEEWAY = 0.12
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,11 @@ class Scale:
         mean = disparity.sum(axis=1, keepdims=True) / count
         centred = disparity - mean
         sd = np.sqrt((centred * centred).sum(axis=1, keepdims=True) / count) + 1e-12
-        drift = np.concatenate([mean - self.mean, sd - self.sd], axis=1) * self.stiffness
-        slopes = np.stack([np.ones_like(centred), centred / sd], axis=1) * (self.stiffness / count)
-        return drift, slopes
+        shift, stretch = (mean - self.mean) * self.stiffness, (sd - self.sd) * self.stiffness
+        wall = np.minimum((stretch / _LEEWAY) ** 2, 9.0) ** 3
+        drift = np.concatenate([0.5 * shift, (0.5 + wall) * stretch], axis=1)
+        slopes = np.stack([np.full_like(centred, 0.5), (0.5 + 7 * wall) * centred / sd], axis=1)
+        return drift, slopes * (self.stiffness / count)
 
     def objective(self, point: Point) -> Array:
         drift, _ = self.drift(point.disparity)
@@ -54,7 +57,7 @@ def descend(problem: Problem, scale: Scale, point: Point, steps: int, tolerance:
             for new, old in zip(trial, point, strict=True):
                 new[~wins] = old[~wins]
         point, objective = trial, np.minimum(objective, trial_objective)
-        damping = np.where(wins, np.maximum(damping / 3, 1e-7), damping * 8)
+        damping = np.where(wins, np.maximum(damping / 3, least_damping(problem)), damping * 8)
         if settled.all():
             break
     return point, settled
@@ -100,7 +103,7 @@ def _step(problem: Problem, scale: Scale, point: Point, damping: Array) -> Point
         )
     if not moves.all():
         curvature = np.where(moves[:, None] & moves[..., None], curvature, np.eye(size))
-    step = -np.linalg.solve(curvature, (gradient * moves)[..., None])[..., 0]
+    step = -np.linalg.solve(curvature, (gradient * moves)[..., None])[..., 0].astype(common.dtype)
     disparity = clip(common + step[:, :count], problem.position_bounds)
     step[:, :count] = disparity - common
 

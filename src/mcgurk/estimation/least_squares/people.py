@@ -19,7 +19,7 @@ from mcgurk.model import Array, fusion_probability, fusion_slopes
 _STEEP_NOISE = (0.001, 0.006, 0.02)
 _STEEP_MARGINS = (-1.1, -0.4, 0.4, 1.1)
 _SMOOTH_NOISE = (0.045, 0.08, 0.14, 0.23, 0.38, 0.62, 1.0)
-_PEOPLE_AT_ONCE = 1024
+_PEOPLE_AT_ONCE = 512  # keeps the products in the cache
 
 
 class Linearised(NamedTuple):
@@ -48,7 +48,7 @@ def linearise(problem: Problem, point: Point, damping: Array | float) -> Lineari
     free_t = movable(point.threshold, gradient_t, problem.position_bounds) & (problem.shared != "threshold")
     free_n = movable(point.noise, gradient_n, problem.noise_bounds) & (problem.shared != "noise")
     # Noise is the natural unit of a step, for the threshold too.
-    ridge = damping / point.noise**2
+    ridge = np.asarray(damping, point.noise.dtype) / point.noise**2
     tt, nn = per_person(by_threshold, by_threshold) + ridge, per_person(by_noise, by_noise) + ridge
     tn = per_person(by_threshold, by_noise) * (free_t & free_n)
     scale = 1 / (tt * nn - tn * tn)
@@ -65,13 +65,18 @@ def moved(
     return problem.at(disparity, threshold, noise)
 
 
+def least_damping(problem: Problem) -> float:
+    """Enough to keep a singular curvature positive after rounding."""
+    return 3e3 * float(np.finfo(problem.rates.dtype).eps) + 1e-9
+
+
 def polish(problem: Problem, point: Point, steps: int, damping: Array | float = 3e-3) -> Point:
     """Levenberg–Marquardt for all people at once. Nobody's error rises."""
     for _ in range(steps):
         local = linearise(problem, point, damping)
         steps_taken = local.solve(-local.gradient_threshold, -local.gradient_noise)
         trial = moved(problem, point, point.disparity, *steps_taken)
-        damping = np.where(trial.error < point.error, np.maximum(damping / 4, 1e-9), damping * 10)
+        damping = np.where(trial.error < point.error, np.maximum(damping / 4, least_damping(problem)), damping * 10)
         point = better_per_person(point, trial)
     return point
 
@@ -79,18 +84,17 @@ def polish(problem: Problem, point: Point, steps: int, damping: Array | float = 
 def search(problem: Problem, disparity: Array, shared_value: Array | None = None) -> Point:
     """Each person's best grid point. `shared_value` has one entry for each candidate."""
     threshold, noise = _grid(problem, disparity, shared_value)
-    predicted = fusion_probability(threshold[:, None, :], noise[:, None, :], disparity[:, :, None])
-    # Squared error, less a constant per person, is one matrix product.
-    predicted = np.maximum(predicted, 1e-9).astype(np.float32)
-    by_node = np.concatenate([predicted * predicted, predicted], axis=1)
     by_person = np.concatenate([problem.seen, -2 * problem.rates]).T.astype(np.float32)
-    best = np.concatenate(
-        [
-            (by_person[first : first + _PEOPLE_AT_ONCE] @ by_node).argmin(axis=2)
-            for first in range(0, len(by_person), _PEOPLE_AT_ONCE)
-        ],
-        axis=1,
-    )
+    parts = [part.astype(np.float32) for part in (threshold[:, None], noise[:, None], disparity[..., None])]
+    best = np.empty((len(disparity), len(by_person)), np.intp)
+    people, candidates = _PEOPLE_AT_ONCE, max(1, _PEOPLE_AT_ONCE // (len(by_person) + 4 * disparity.shape[1]))
+    for first in range(0, len(best), candidates):
+        batch = slice(first, first + candidates)
+        predicted = fusion_probability(*(part[batch] for part in parts))
+        # Squared error, less a constant per person, is one matrix product.
+        by_node = np.concatenate([predicted * predicted, predicted], axis=1)
+        for row in range(0, len(by_person), people):
+            best[batch, row : row + people] = (by_person[row : row + people] @ by_node).argmin(axis=2)
     return problem.at(disparity, np.take_along_axis(threshold, best, 1), np.take_along_axis(noise, best, 1))
 
 

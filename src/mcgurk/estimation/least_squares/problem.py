@@ -1,12 +1,11 @@
 """The least-squares objective. Several candidate solutions are carried at once, along a leading axis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
-from mcgurk.model import Array, Indices, Mask, margin
+from mcgurk.model import Array, Indices, Mask, margin, normal_cdf
 
 POSITION_BOUNDS = (0.0, 2.0)
 NOISE_BOUNDS = (0.001, 1.0)
@@ -47,9 +46,15 @@ class Problem:
         noise_bounds = (NOISE_BOUNDS[0], NOISE_BOUNDS[1] * (high - low) / 2)
         return cls(np.nan_to_num(by_stimulus), 1.0 - np.isnan(by_stimulus), (low, high), noise_bounds, shared)
 
-    def at(self, disparity: Array, threshold: Array, noise: Array) -> Point:
+    def rough(self) -> "Problem":
+        """In single precision, for exploring."""
+        return replace(self, rates=self.rates.astype(np.float32), seen=self.seen.astype(np.float32))
+
+    def at(self, *parameters: Array) -> Point:
+        """The point with these disparities, thresholds and noise."""
+        disparity, threshold, noise = (part.astype(self.rates.dtype, copy=False) for part in parameters)
         z = margin(threshold[:, None, :], noise[:, None, :], disparity[:, :, None])
-        residual = ndtr(z)
+        residual = normal_cdf(z)
         residual -= self.rates
         residual *= self.seen
         return Point(disparity, threshold, noise, z, residual, per_person(residual, residual))
