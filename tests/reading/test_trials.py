@@ -25,7 +25,7 @@ def test_every_row_has_one_fate(parse, cells, fates):
     }  # fmt: skip
     audit = data.audit
     assert set(audit.controls.reason) == {"auditory only", "visual only", "not a McGurk pair"}
-    assert audit.accuracy[["accuracy", "excluded"]].to_numpy().tolist() == [[0.9, False], [0.8, True]]
+    assert audit.accuracy[["accuracy", "excluded"]].to_numpy().tolist() == [[0.8, True], [0.9, False]]
     assert (audit.excluded, audit.congruent_trials, audit.congruent_fusions) == (("b",), 10, 1)
     assert audit.misheard.to_numpy().tolist() == [["Aba", 1, 0.0, "da"]]
     assert "below 90%" in audit.text()

@@ -17,7 +17,7 @@ from mcgurk.scoring.exclusion import below
 from mcgurk.scoring.rules import CATEGORIES
 
 
-def tally(rows: Flags, **columns: Column) -> pd.DataFrame:
+def tally(rows: Flags | slice, **columns: Column) -> pd.DataFrame:
     """How many of these rows have each combination of values, commonest first."""
     chosen = {name: column[rows] for name, column in columns.items()}
     joint, firsts = combinations(*(column.codes for column in chosen.values()))
@@ -69,9 +69,7 @@ def answer_tables(
 ) -> dict[str, Any]:
     """`used` are the records that are fitted, and `kept` those of the people who were not excluded."""
     kinds = design.use.map(lambda use: use if use in (FITTED, CONGRUENT) else "control")
-    answers = tally(
-        np.ones(len(records), bool), answer=scores.answer, trial_type=kinds, category=scores.category
-    )
+    answers = tally(slice(None), answer=scores.answer, trial_type=kinds, category=scores.category)
     unscored = answers[(answers.category == UNSCORED) & (answers.trial_type != "control")]
     if len(unscored):
         notes.append(
@@ -89,10 +87,13 @@ def answer_tables(
 
 
 def _shares(stimulus: Column, scores: Scores, rows: Flags) -> pd.DataFrame:
-    stimulus = stimulus[rows].compact()
-    trials, table = stimulus.counts(), scores.table[scores.code[rows]]
-    shares = {name: np.bincount(stimulus.codes, table[:, i]) / trials for i, name in enumerate(CATEGORIES)}
-    return in_id_order(pd.DataFrame({"stimulus": stimulus.values, "trials": trials, **shares}))
+    owner, code = stimulus.codes[rows], scores.code[rows]
+    joint, firsts = combinations(owner, code)
+    sums = pd.DataFrame(scores.table[code[firsts]], columns=CATEGORIES).assign(trials=1)
+    sums = sums.mul(np.bincount(joint), axis=0).groupby(owner[firsts]).sum()
+    names = [stimulus.values[position] for position in sums.index]
+    shares = {name: sums[name] / sums.trials for name in CATEGORIES}
+    return in_id_order(pd.DataFrame({"stimulus": names, "trials": sums.trials, **shares}))
 
 
 def _misheard(
@@ -114,7 +115,9 @@ def _misheard(
 
 
 def accuracy_figures(accuracy: pd.DataFrame, fusions: float, notes: list[str]) -> dict[str, Any]:
-    accuracy = in_id_order(accuracy)
+    # The excluded come first. Length before letters puts p2 before p10, at little cost for many people.
+    order = accuracy.assign(kept=~accuracy.excluded, length=accuracy.participant.str.len())
+    accuracy = accuracy.loc[order.sort_values(["kept", "length", "participant"]).index].reset_index(drop=True)
     excluded, unchecked = accuracy[accuracy.excluded], accuracy.participant[accuracy.trials == 0]
     if len(excluded):
         notes.append(

@@ -28,7 +28,8 @@ def assemble(
     person, stimulus = records.person[rows].compact(), records.stimulus[rows].compact()
     shape = len(person.values), len(stimulus.values)
     require_size(*shape)
-    _require_one_pair_each(records, design, rows)
+    if design.is_mixed:
+        _require_one_pair_each(records, design, rows)
     cell = person.codes * shape[1] + stimulus.codes
     if records.layout in ("matrix", "counts"):
         check_repeats(records, cell, rows, notes)

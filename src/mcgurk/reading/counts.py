@@ -30,8 +30,7 @@ class Amounts:
 
 
 def are_single_trials(records: Records, options: Options) -> bool:
-    """Whether a fused column with no number of trials marks each trial 0 or 1 (or a half, for two syllables).
-    """
+    """Whether a fused column with no number of trials marks each trial 0 or 1 (or a half, for two syllables)."""
     name = records.roles["fused"]
     if options.trials or "trials" in records.roles or RATE.fullmatch(name_key(name)) or _PERCENT.search(name):
         return False

@@ -5,82 +5,68 @@ import io
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import CharsetMatch, from_bytes
 
-from mcgurk.errors import DataError, OptionError
+from mcgurk.errors import DataError
 from mcgurk.reading.limits import require_shape, require_within
+from mcgurk.reading.names import usual_ranks
 from mcgurk.reading.table import Cells, Codes
 
 # A decimal comma makes commas look regular too, so they lose a tie.
 _SEPARATORS = "\t;|,"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
-_JAPANESE = re.compile(r"[ぁ-ヺ！-～]|[一-龠]{2}|[ｶ-ﾎ][ﾞﾟ]|\bﾀ\b")
-_SAMPLE_ROWS = 40
+_SAMPLE_ROWS, _SAMPLE_BYTES = 40, 2_000_000
+_MANY_LINES = 20_000
 
 
-def decode(content: bytes, name: str, encoding: str | None) -> str:
-    remedy = "Save it as CSV in UTF-8, or name its encoding with --encoding."
-    try:
-        text = content.decode(encoding) if encoding else _recognised(content)
-    except LookupError:
-        raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, cp1252 or cp932.", "encoding") from None
-    except ValueError:
-        text = None
-    if text is None or "\0" in text:
-        raise DataError(f"{name} is not text in {encoding or 'a known encoding'}. {remedy}", "encoding")
-    return text.removeprefix("\ufeff")
-
-
-def _recognised(content: bytes) -> str:
-    # The library's own ranking is made for prose, and takes a few kana in a table of ids for Western text.
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=9, language_threshold=9)
-    return str(max(matches, key=_likelihood))
-
-
-def _likelihood(match: CharsetMatch) -> int:
-    if match.encoding == "cp932":
-        return 2 if _JAPANESE.search(str(match)) else 0
-    return 1 if match.encoding == "cp1252" else 3
-
-
-def grid_of_text(text: str, name: str, most_rows: int | None = None) -> tuple[Cells, Codes]:
-    """The cells, and the number of each row. Blank lines are left out."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text.rstrip("\n\x1a")
-    lines = text.count("\n") + 1
-    require_within(name, "rows", lines)
-    separator, top = _separator(text[:2_000_000])
+def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[list[Cells], Codes]:
+    """The columns of UTF-8 text, and the number of each row. Blank lines are left out."""
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = text.rstrip(b"\x1a")
+    lines = np.count_nonzero(np.frombuffer(text, np.uint8)[:-1] == ord("\n")) + 1
+    require_within(name, "rows", int(lines))
+    separator, top = _separator(text[:_SAMPLE_BYTES].decode(errors="ignore"))
     width = max(map(len, top), default=1)
+    require_shape(name, int(lines), width)
     if _has_row_names(top):
-        text = '""' + separator + text.lstrip("\n")
-    require_shape(name, lines, width)
+        text = f'""{separator}'.encode() + text.lstrip(b"\n")
     try:
-        grid = pd.read_csv(
-            io.BytesIO(text.encode(errors="replace")),
+        frame = pd.read_csv(
+            io.BytesIO(text),
             sep=separator,
             names=range(width + 1),  # one spare, for a separator that ends only some rows
             index_col=False,
-            dtype=object,
+            dtype=_types(top, width + 1) if lines > _MANY_LINES else object,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
             nrows=most_rows,
-        ).to_numpy()
+            encoding_errors="replace",
+        )
     except pd.errors.ParserError as error:
         _check_rows(text, name, separator, width)
         raise DataError(f"{name} cannot be read as a table ({error}). Save it again as CSV.") from None
-    numbers = np.arange(1, len(grid) + 1)
-    if len(grid) != lines and most_rows is None:
-        _check_rows(text, name, separator, width)
-    elif "\n\n" in text and len(grid) == lines:
-        written = np.array(list(map(bool, text.split("\n"))))
-        return grid[written], numbers[written]
+    grid = [cells.values for _, cells in frame.items()] if lines > _MANY_LINES else list(frame.to_numpy().T)
+    numbers = np.arange(1, len(frame) + 1)
+    if len(frame) != lines:
+        if most_rows is None:
+            _check_rows(text, name, separator, width)
+    elif (grid[0] == "").any() and b"\n\n" in text:
+        written = np.array(list(map(bool, text.split(b"\n")[:lines])))
+        return [cells[written] for cells in grid], numbers[written]
     return grid, numbers
+
+
+def _types(top: list[list[str]], width: int) -> dict[int, str]:
+    """Categories are far quicker to work with, except for columns such as times, whose values all differ."""
+    types = dict.fromkeys(range(width), "category")
+    for position, cells in enumerate(zip_longest(*top, fillvalue="")):
+        if len(set(cells)) > 0.8 * len(cells) and not any(map(usual_ranks, cells[:3])):
+            types[position] = "object"
+    return types
 
 
 def _separator(sample: str) -> tuple[str, list[list[str]]]:
@@ -113,9 +99,11 @@ def _lines(text: str) -> "map[str]":
     return map(re.Match.group, re.finditer(r"[^\n]*\n|[^\n]+", text))
 
 
-def _check_rows(text: str, name: str, separator: str, width: int) -> None:
+def _check_rows(text: bytes, name: str, separator: str, width: int) -> None:
     """A slower, stricter pass that finds the line at fault when rows and lines do not match."""
-    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        _lines(text.decode(errors="replace")), delimiter=separator, skipinitialspace=True, strict=True
+    )
     unclosed = (
         "a quotation mark opens and does not close, which would swallow the rows below. Remove or close it."
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from mcgurk.errors import DataError
 from mcgurk.reading.options import Options
-from mcgurk.reading.records import Records, constant
+from mcgurk.reading.records import Records
 from mcgurk.reading.roles import guess, is_absent, modality_of
 from mcgurk.reading.table import Codes, Column, Table, combinations
 from mcgurk.scoring.answers import unwrap
@@ -31,6 +31,7 @@ class Design:
     pair: Codes
     pairs: list[Pair]
     use: Column
+    is_mixed: bool  # some stimulus is described in more than one way
 
 
 def design_of(records: Records, options: Options, *, needs_syllables: bool) -> Design:
@@ -77,7 +78,8 @@ def design_of(records: Records, options: Options, *, needs_syllables: bool) -> D
         uses.append(_use(pair, modality, records, options, needs_syllables))
     distinct = {pair: code for code, pair in enumerate(dict.fromkeys(pairs))}
     codes = np.array([distinct[pair] for pair in pairs], np.intp)
-    return Design(codes[kind], list(distinct), Column.of(uses)[kind] if uses else constant(FITTED, 0))
+    is_mixed = len(set(records.stimulus.codes[firsts])) < len(firsts)
+    return Design(codes[kind], list(distinct), Column.of(uses)[kind], is_mixed)
 
 
 def _use(pair: Pair, modality: str, records: Records, options: Options, needs_syllables: bool) -> str:

@@ -12,11 +12,12 @@ import pandas as pd
 from mcgurk.errors import DataError, OptionError, listing
 from mcgurk.output import MANIFEST
 from mcgurk.reading import formats
-from mcgurk.reading.delimited import decode, grid_of_text
+from mcgurk.reading.delimited import grid_of_text
+from mcgurk.reading.encoding import as_utf8
 from mcgurk.reading.header import table_of_grid
 from mcgurk.reading.limits import require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES, Options, is_path
-from mcgurk.reading.table import Origin, Table
+from mcgurk.reading.table import Origin, Table, Texts
 
 _WORKBOOKS, _JSON, _SPSS = (".xlsx", ".xlsm", ".xls", ".ods"), (".json", ".jsonl"), (".sav", ".zsav")
 _TABLES = (".csv", ".tsv", *_WORKBOOKS, *_JSON, *_SPSS)
@@ -72,19 +73,22 @@ def load(source: Any, options: Options, notes: list[str]) -> Table:
     # Files are told apart by the shortest ending of their paths that does so.
     parts = [path.absolute().parts for path in paths]
     depth = next((n for n in range(1, 20) if len({each[-n:] for each in parts}) == len(parts)), 20)
-    tables, empty, rows = [], [], 0
+    tables, read, empty, rows = [], [], [], 0
     for path, each in zip(paths, parts, strict=True):
         table = _read_file(path, "/".join(each[-depth:]), options)
         if table is None:
             empty.append(path.name)
         else:
             tables.append(table)
+            read.append(path)
             require_shape("The input", rows := rows + len(table), len(table.cells))
     if not tables:
         raise _no_rows(listing(empty))
     if empty:
         notes.append(f"No rows of data in {listing(empty)}, so nothing was taken from there.")
-    return tables[0] if len(tables) == 1 else _stack(tables)
+    if len(tables) == 1:
+        return tables[0]
+    return _stack(tables, [hashlib.sha256(path.read_bytes()).digest() for path in read])
 
 
 def load_one(
@@ -93,8 +97,7 @@ def load_one(
     """One file or DataFrame. `purpose` is the option that named it, when it is a side table."""
     if isinstance(source, pd.DataFrame):
         name = f"The {purpose} table" if purpose else "The table"
-        grid = formats.grid_of_frame(source.iloc[:most_rows], name)
-        table = table_of_grid(grid, np.arange(len(grid)), name, titled=False)
+        table = _table_of_rows(formats.grid_of_frame(source.iloc[:most_rows], name), name)
     elif is_path(source):
         name = Path(source).name
         table = _read_file(Path(source).expanduser(), name, options, purpose, most_rows)
@@ -130,23 +133,25 @@ def _read_file(
         content = path.read_bytes()
     except OSError as error:
         raise _unreadable(path, error) from None
-    lines, titled = None, True
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        grid = formats.grid_of_workbook(content, name, None if purpose else options.sheet, purpose)
-    elif suffix in _SPSS:
-        grid, titled = formats.grid_of_spss(path, name), False
-    elif not (text := decode(content, name, options.encoding)) or text.isspace():
+        rows = formats.grid_of_workbook(content, name, None if purpose else options.sheet, purpose)
+        return _table_of_rows(rows, name, titled=True)
+    if suffix in _SPSS:
+        return _table_of_rows(formats.grid_of_spss(path, name), name)
+    content = as_utf8(content, name, options.encoding)
+    if not content or content.isspace():
         return None
-    elif suffix in _JSON or text.startswith(('[{"', '{"')):
-        grid, titled = formats.grid_of_json(text, name), False
-    else:
-        grid, lines = grid_of_text(text, name, most_rows)
-    if lines is None:
-        lines = np.arange(len(grid)) + titled
-    return table_of_grid(grid, lines, name, titled=titled, digest=hashlib.sha256(content).digest())
+    if suffix in _JSON or content.startswith((b'[{"', b'{"')):
+        return _table_of_rows(formats.grid_of_json(content, name), name)
+    return table_of_grid(*grid_of_text(content, name, most_rows), name, titled=True)
 
 
-def _stack(tables: list[Table]) -> Table:
+def _table_of_rows(rows: Texts, name: str, *, titled: bool = False) -> Table | None:
+    """A sheet numbers its header as a row. In other sources the first record is row 1."""
+    return table_of_grid(list(rows.T), np.arange(len(rows)) + titled, name, titled=titled)
+
+
+def _stack(tables: list[Table], digests: list[bytes]) -> Table:
     """Columns are matched by name, in any letter case. A file that lacks one has empty cells there."""
     spelling: dict[str, str] = {}
     renamed = []
@@ -161,8 +166,8 @@ def _stack(tables: list[Table]) -> Table:
     return Table(
         {name: np.concatenate([own.get(name, blank[:size]) for own, size in parts]) for name in names},
         tuple(
-            Origin(t.origins[0].name, tuple(own), t.origins[0].digest)
-            for t, own in zip(tables, renamed, strict=True)
+            Origin(t.title, tuple(own), digest)
+            for t, own, digest in zip(tables, renamed, digests, strict=True)
         ),
         np.repeat(np.arange(len(tables)), sizes),
         np.concatenate([table.line for table in tables]),

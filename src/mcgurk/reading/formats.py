@@ -11,7 +11,7 @@ import pandas as pd
 from mcgurk.errors import DataError, OptionError, listing
 from mcgurk.reading.limits import require_shape
 from mcgurk.reading.options import SIDE_TABLES
-from mcgurk.reading.table import Cells, find_name, name_key
+from mcgurk.reading.table import Texts, find_name, name_key
 
 _NOT_DATA = {*SIDE_TABLES, "notes", "readme", "codebook", "info", "about", "legend"}
 
@@ -26,7 +26,7 @@ def cell_text(value: Any) -> str:
     return str(value).removesuffix(".0")
 
 
-def grid_of_frame(frame: pd.DataFrame, name: str) -> Cells:
+def grid_of_frame(frame: pd.DataFrame, name: str) -> Texts:
     """The first row holds the names. An index counts as a column, unless it only numbers the rows."""
     require_shape(name, *frame.shape)
     if any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):
@@ -40,7 +40,7 @@ def grid_of_frame(frame: pd.DataFrame, name: str) -> Cells:
     return grid
 
 
-def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str | None) -> Cells:
+def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str | None) -> Texts:
     """`purpose` is a side table's option, and the name of the sheet to prefer for it."""
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -70,12 +70,12 @@ def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str 
         ) from None
 
 
-def grid_of_json(text: str, name: str) -> Cells:
+def grid_of_json(text: bytes, name: str) -> Texts:
     """A list of records, as jsPsych writes; such a list inside an object; or either of them on each line."""
-    one_per_line = text.lstrip().partition("\n")[0].rstrip().endswith(("}", "]"))
+    one_per_line = text.lstrip().partition(b"\n")[0].rstrip().endswith((b"}", b"]"))
     records: list[Any] = []
     try:
-        for part in filter(str.strip, text.split("\n") if one_per_line else [text]):
+        for part in filter(bytes.strip, text.split(b"\n") if one_per_line else [text]):
             records += _records(json.loads(part, parse_float=str, parse_int=str))
     except (ValueError, RecursionError) as error:
         raise DataError(f"{name} is not valid JSON ({error}). Export it again, or as CSV.") from None
@@ -101,7 +101,7 @@ def _records(value: Any) -> list[Any]:
     return [record for each in value for record in _records(each)] if isinstance(value, list) else [value]
 
 
-def grid_of_spss(path: Path, name: str) -> Cells:
+def grid_of_spss(path: Path, name: str) -> Texts:
     """Value labels stand in for their codes."""
     try:
         import pyreadstat

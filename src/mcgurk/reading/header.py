@@ -2,68 +2,76 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
 from mcgurk.errors import DataError
 from mcgurk.reading.exports import survey_header
 from mcgurk.reading.names import usual_ranks
-from mcgurk.reading.table import Cells, Codes, Flags, Origin, Table, tidy
+from mcgurk.reading.table import Cells, Codes, Flags, Origin, Table, Texts, tidy
 
 _LOOK_AHEAD = 40
 UNNAMED = re.compile(r"\(column [0-9]+\)|Unnamed: [0-9]+")
 REPEATED = re.compile(r"(.*) \[[0-9]+\]", re.DOTALL)
 
 
-def table_of_grid(grid: Cells, lines: Codes, name: str, *, titled: bool, digest: bytes = b"") -> Table | None:
-    """None when there are no rows of data. `titled` says that other rows may stand above the header."""
-    rows = np.flatnonzero(~_matching(grid, [""] * grid.shape[1]))
+def table_of_grid(grid: Sequence[Cells], lines: Codes, name: str, *, titled: bool) -> Table | None:
+    """Of a grid's columns, or None without data. `titled` says that other rows may stand above the header."""
+    rows = np.flatnonzero(~_matching(grid, [""] * len(grid)))
     if len(rows) < 2:
         return None
-    top = _header_row(grid[rows[:_LOOK_AHEAD]]) if titled else 0
-    written = grid[rows[top]].tolist()
-    names, labels = survey_header([tidy(cell) for cell in written], grid[rows[top + 1 : top + 3]].tolist())
+    first = _rows(grid, rows[: _LOOK_AHEAD + 2])
+    top = _header_row(first[:_LOOK_AHEAD]) if titled else 0
+    written = first[top].tolist()
+    names, labels = survey_header([tidy(cell) for cell in written], first[top + 1 : top + 3].tolist())
     header, rows = rows[top + labels], rows[top + labels + 1 :]
     rows = rows[~_matching(grid, written)[rows]]  # files that were pasted together repeat the header
-    while len(rows) and sum(map(bool, names)) > 1 and _is_note(grid[rows[-1]]):
-        rows = rows[:-1]
+    if sum(map(bool, names)) > 1:
+        notes = list(takewhile(_is_note, _rows(grid, rows[-_LOOK_AHEAD:])[::-1]))
+        rows = rows[: len(rows) - len(notes)]
     if not len(rows):
         return None
     # A slice shares the grid's memory.
-    body = grid[rows[0] : rows[-1] + 1] if rows[-1] - rows[0] + 1 == len(rows) else grid[rows]
+    body = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
     named = max((i + 1 for i, each in enumerate(names) if each), default=0)
-    beyond = (body[:, named:] != "").any(axis=1)
-    if beyond.any():
-        raise DataError(
-            f"{name}, row {lines[rows[beyond.argmax()]]}: more cells than the header in row "
-            f"{lines[header]} has names. Name every column, and put quotation marks around any cell that "
-            "contains the separator."
-        )
     cells, seen = {}, Counter[str]()
-    for position, label in enumerate(names):
-        if label or (body[:, position] != "").any():
-            label = label or f"(column {position + 1})"
-            seen[label] += 1
+    for position, (written_name, column) in enumerate(zip(names, grid, strict=True)):
+        if written_name or (filled := column[body] != "").any():
+            if position >= named:
+                raise DataError(
+                    f"{name}, row {lines[rows[filled.argmax()]]}: more cells than the header in row "
+                    f"{lines[header]} has names. Name every column, and put quotation marks around any cell "
+                    "that contains the separator."
+                )
+            label = base = written_name or f"(column {position + 1})"
             while label in cells:
-                label = f"{label} [{max(seen[label], 2)}]"
-            cells[label] = body[:, position]
-    origins = (Origin(name, tuple(cells), digest),)
-    return Table(cells, origins, np.zeros(len(rows), np.intp), lines[rows], rows - header)
+                seen[base] += 1
+                label = f"{base} [{seen[base] + 1}]"
+            cells[label] = column[body]
+    return Table(
+        cells, (Origin(name, tuple(cells)),), np.zeros(len(rows), np.intp), lines[body], rows - header
+    )
 
 
-def _matching(grid: Cells, cells: list[str]) -> Flags:
+def _rows(grid: Sequence[Cells], rows: Codes) -> Texts:
+    return np.array([np.asarray(column[rows]) for column in grid], dtype=object).T
+
+
+def _matching(grid: Sequence[Cells], cells: list[str]) -> Flags:
     """The rows that hold exactly these cells."""
-    rows = np.arange(len(grid))
-    for position, cell in enumerate(cells):
-        rows = rows[(grid[rows, position] if position else grid[:, 0]) == cell]
+    found = np.array(grid[0] == cells[0]) if len(grid) else np.zeros(0, bool)
+    rows = np.flatnonzero(found)
+    for column, cell in zip(grid[1:], cells[1:], strict=True):
         if not len(rows):
             break
-    found = np.zeros(len(grid), bool)
-    found[rows] = True
+        found[rows] = same = column[rows] == cell
+        rows = rows[same]
     return found
 
 
-def _header_row(top: Cells) -> int:
+def _header_row(top: Texts) -> int:
     filled = (top != "").sum(axis=1)
 
     def known(row: int) -> int:
@@ -78,7 +86,7 @@ def _header_row(top: Cells) -> int:
     return len(top) - 1
 
 
-def _is_note(row: Cells) -> bool:
+def _is_note(row: Texts) -> bool:
     """A last row such as "END OF FILE" or "Exported on Monday"."""
     filled = [cell for cell in row if cell]
     return len(filled) == 1 and bool(re.match(r"[#*]|\S+ \S+ \S|\S+( \S+)?:", filled[0]))

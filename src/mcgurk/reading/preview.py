@@ -59,8 +59,8 @@ def preview(source: Source, **options: Any) -> Preview:
 def distinct_values(source: Source, column: str, **options: Any) -> pd.DataFrame:
     """value, count: over all the files, commonest first."""
     table = load(source, Options.of(**options), [])
-    cells = table[table.require(column, "column")].map(unwrap)
-    counted = pd.DataFrame({"value": cells.values, "count": cells.counts()})
+    cells = table[table.require(column, "column")].map(unwrap).compact()
+    counted = pd.DataFrame({"value": cells.values, "count": cells.counts})
     return counted.sort_values(["count", "value"], ascending=[False, True], ignore_index=True)
 
 

@@ -58,7 +58,9 @@ def joined(side: Table, ids: Column, role: str, data_name: str | None, notes: li
             f"{side.title} lists {listing(unused)}, which match no {role} in the data. Check the ids."
         )
     # Row -1 is an added, empty one.
-    cells = {name: np.append(side.cells[name][side.rows], np.array([""], object)) for name in others}
+    cells = {
+        name: np.append(np.asarray(side.cells[name][side.rows]), np.array([""], object)) for name in others
+    }
     numbers = [np.append(each[side.rows], 0) for each in (side.file, side.line, side.place)]
     return Table(cells, side.origins, numbers[0], numbers[1], numbers[2], rows[ids.codes])
 

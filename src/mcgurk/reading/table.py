@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NoReturn
+from functools import cached_property
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,11 @@ from mcgurk.errors import DataError, OptionError, listing
 Codes = NDArray[np.intp]
 Row = int | np.intp
 Flags = NDArray[np.bool_]
-Cells = NDArray[np.object_]
+Texts = NDArray[np.object_]
+Cells: TypeAlias = Texts | pd.Categorical
+
+
+_ALL = slice(None)
 
 
 def tidy(cell: str) -> str:
@@ -39,35 +44,40 @@ class Column:
 
     @classmethod
     def of(cls, cells: Cells | Sequence[str]) -> "Column":
+        if isinstance(cells, pd.Categorical):
+            return cls(cells.codes.astype(np.intp), cells.categories.tolist())
         codes, values = pd.factorize(np.asarray(cells, dtype=object))
         return cls(codes, values.tolist())
 
     def __getitem__(self, rows: Any) -> "Column":
-        return Column(self.codes[rows], self.values)
+        return self if rows is _ALL else Column(self.codes[rows], self.values)
 
     def at(self, row: Row) -> str:
         return self.values[self.codes[row]]
 
+    @cached_property
     def counts(self) -> Codes:
         return np.bincount(self.codes, minlength=len(self.values))
 
     def present(self) -> list[str]:
         """The values that some row holds, less the empty one."""
-        return [value for value, count in zip(self.values, self.counts(), strict=True) if count and value]
+        return [value for value, count in zip(self.values, self.counts, strict=True) if count and value]
 
     def map(self, change: Callable[[str], str]) -> "Column":
         values = list(map(change, self.values))
         return self if values == self.values else Column.of(values)[self.codes]
 
     def test(self, holds: Callable[[str], object]) -> Flags:
-        return np.array([bool(holds(value)) for value in self.values], dtype=bool)[self.codes]
+        return np.array([bool(holds(value)) for value in self.values], dtype=bool).take(self.codes)
 
     def emptied(self, rows: Flags) -> "Column":
         return Column.of([*self.values, ""])[np.where(rows, len(self.values), self.codes)]
 
     def compact(self) -> "Column":
         """Without the values that no row holds."""
-        used = self.counts() > 0
+        used = self.counts > 0
+        if used.all():
+            return self
         return Column((np.cumsum(used) - 1)[self.codes], [self.values[i] for i in np.flatnonzero(used)])
 
     def in_one_case(self) -> "Column":
@@ -75,20 +85,26 @@ class Column:
         if len(set(map(str.casefold, self.values))) == len(self.values):
             return self
         commonest: dict[str, str] = {}
-        for _, value in sorted(zip(-self.counts(), self.values, strict=True)):
+        for _, value in sorted(zip(-self.counts, self.values, strict=True)):
             commonest.setdefault(value.casefold(), value)
         return self.map(lambda value: commonest[value.casefold()])
 
 
 def combinations(*codes: Codes) -> tuple[Codes, Codes]:
-    """Numbers the distinct combinations as they appear. Returns each row's number, and each number's first row."""
+    """Numbers the combinations as they appear. Returns each row's number, and each number's first row."""
     joint = codes[0]
     for more in codes[1:]:
         if joint.max(initial=0) > 2**31:
             joint = pd.factorize(joint)[0]
-        joint = joint * (more.max(initial=0) + 1) + more
-    joint = pd.factorize(joint)[0]
-    return joint, np.flatnonzero(np.diff(np.maximum.accumulate(joint), prepend=-1))
+        joint = joint * (more.max(initial=0) + 1)
+        joint += more
+    size, rows = joint.max(initial=0) + 1, np.arange(len(joint))
+    if size > len(joint):
+        joint, size = pd.factorize(joint)[0], len(joint)
+    first = np.full(size, len(joint))
+    np.minimum.at(first, joint, rows)
+    firsts = np.sort(first[first < len(joint)])
+    return np.searchsorted(firsts, first)[joint], firsts
 
 
 def join(change: Callable[..., str], *columns: Column) -> Column:
@@ -108,8 +124,8 @@ class Origin:
 
 @dataclass(frozen=True)
 class Table:
-    """The `rows` of `cells`. For each row of the cells, `file` points into `origins`, `line` is its number in that
-    file, and `place` is its number under the header.
+    """The `rows` of `cells`. For each row of the cells, `file` points into `origins`, `line` is its number
+    in that file, and `place` is its number under the header.
     """
 
     cells: dict[str, Cells]
@@ -117,7 +133,7 @@ class Table:
     file: Codes
     line: Codes
     place: Codes
-    rows: Codes | slice = field(default_factory=lambda: slice(None))
+    rows: Codes | slice = field(default_factory=lambda: _ALL)
     _columns: dict[str, Column] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -146,9 +162,8 @@ class Table:
 
     def sample(self, name: str, rows: Any) -> Column:
         """A few rows of a column, without the cost of indexing all of it."""
-        return Column.of(self.cells[name][rows if isinstance(self.rows, slice) else self.rows[rows]]).map(
-            tidy
-        )
+        cells = self.cells[name][rows if isinstance(self.rows, slice) else self.rows[rows]]
+        return Column.of(np.asarray(cells)).map(tidy)
 
     def find(self, name: str) -> str | None:
         return find_name(name, self.cells)

@@ -177,7 +177,7 @@ def _holds_ids(table: Table, name: str) -> bool:
 
 def _holds_numbers(column: Column, options: Options) -> bool:
     """Half is enough, so that a slip in one cell is reported and does not drop the stimulus."""
-    filled = column.counts() * [not is_blank(value, options.missing) for value in column.values]
+    filled = column.counts * [not is_blank(value, options.missing) for value in column.values]
     return bool(2 * filled[~np.isnan(numbers(column.values))].sum() >= filled.sum())
 
 

@@ -29,8 +29,7 @@ def plain(text: str) -> str:
 
 
 def unwrap(cell: str, *, first: bool = False) -> str:
-    """The value inside jsPsych's {"Q0":"da"} or PsychoPy's ['d']. Several stay wrapped, or give the `first`.
-    """
+    """The value inside jsPsych's {"Q0":"da"} or PsychoPy's ['d']. Several stay wrapped, or give the `first`."""
     if not cell.startswith(("[", "{")) or len(cell) > 1000:
         return cell
     try:
