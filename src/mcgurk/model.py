@@ -30,6 +30,11 @@ def fusion_matrix(threshold: Array, noise: Array, disparity: Array) -> Array:
     return fusion_probability(threshold[..., None], noise[..., None], disparity[..., None, :])
 
 
+def with_lapses(probability: Array, lapse: float) -> Array:
+    """A share `lapse` of trials is answered at random."""
+    return lapse / 2 + (1 - lapse) * probability
+
+
 def normal_density(z: Array) -> Array:
     # The cap keeps products of densities out of the slow subnormal range.
     return np.exp(-0.5 * np.minimum(z * z, 36.0 if z.dtype == np.float32 else 200.0)) * (2 * np.pi) ** -0.5

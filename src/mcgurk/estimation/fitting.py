@@ -1,18 +1,18 @@
 """The front door to the estimators."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from mcgurk.dataset import Dataset
-from mcgurk.errors import NotEstimableError, OptionError, listing, require_choice, require_seed
+from mcgurk.errors import OptionError, require_choice, require_seed
+from mcgurk.estimation.calibration import Calibration, disparities_of
+from mcgurk.estimation.hierarchical.fitting import fit_hierarchical
+from mcgurk.estimation.hierarchical.result import HierarchicalFit
 from mcgurk.estimation.least_squares.solver import solve
 from mcgurk.estimation.linking import require_one_scale
-from mcgurk.estimation.result import Fit, checked_disparities
+from mcgurk.estimation.result import Fit
+from mcgurk.model import Array
 
 METHODS = ("least-squares", "published", "hierarchical")
-
-Calibration = Fit | Mapping[str, float]
 
 
 def fit(
@@ -21,13 +21,30 @@ def fit(
     """Fits the model. `calibration`, a fit or a mapping of stimulus to disparity, fixes those disparities."""
     require_choice("method", method, METHODS)
     require_seed(seed)
-    disparities = {}
-    known = None
-    if calibration is not None:
-        disparities = (
-            calibration.disparities if isinstance(calibration, Fit) else checked_disparities(calibration)
-        )
-        known = np.array([disparities.get(name, np.nan) for name in data.stimulus_ids])
-    require_one_scale(data, known)
+    require_dataset(data)
+    disparities = {} if calibration is None else disparities_of(calibration)
+    given = (
+        calibration.shared if method == "hierarchical" and isinstance(calibration, HierarchicalFit) else None
+    )
+    known = known_disparities(data, calibration)
+    # A known population supplies the unit, so one known stimulus is then anchor enough.
+    require_one_scale(data, known, anchors_needed=1 if given else 2)
+    if method == "hierarchical":
+        return fit_hierarchical(data, disparities, given, seed)
     solution = solve(data.rates, known=known, seed=seed, published=method == "published")
     return Fit(data=data, method=method, seed=seed, calibration=disparities, **solution._asdict())
+
+
+def require_dataset(data: object) -> None:
+    if not isinstance(data, Dataset):
+        raise OptionError(
+            f"Expected a Dataset, not a {type(data).__name__}. Pass it through mcgurk.read first."
+        )
+
+
+def known_disparities(data: Dataset, calibration: Calibration | None) -> Array | None:
+    """The calibration's disparity for each stimulus of the data, NaN where it has none."""
+    if calibration is None:
+        return None
+    disparities = disparities_of(calibration)
+    return np.array([disparities.get(name, np.nan) for name in data.stimulus_ids])

@@ -21,6 +21,12 @@ def response_flags(rates: Array) -> dict[str, Mask]:
     return {NEVER_FUSED: np.nanmax(rates, axis=1) == 0, ALWAYS_FUSED: np.nanmin(rates, axis=1) == 1}
 
 
+def steps_cleanly(rates: Array, disparity: Array) -> Mask:
+    """Who fuses always up to some disparity and never beyond it: their noise could be as small as one likes."""
+    some, not_all = rates > 0, rates < 1
+    return np.where(some, disparity, -np.inf).max(axis=1) < np.where(not_all, disparity, np.inf).min(axis=1)
+
+
 def least_squares_flags(
     problem: Problem, threshold: Array, noise: Array, disparity: Array
 ) -> dict[str, Mask]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.dataset import Dataset
-from mcgurk.errors import OptionError
+from mcgurk.errors import OptionError, listing
 from mcgurk.estimation import flags as flag
 from mcgurk.estimation.least_squares.problem import Problem
 from mcgurk.model import Array, Mask, fusion_matrix
@@ -17,6 +17,7 @@ from mcgurk.results import Block, Result, format_number
 from mcgurk.version import VERSION
 
 NOT_MEASURED = "not measured"
+MAX_DISPARITY = 100
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -42,10 +43,15 @@ class Fit(Result):
         """Stimulus to disparity: the data's stimuli, then the rest of the calibration's."""
         return {**dict(zip(self.data.stimulus_ids, self.disparity.tolist(), strict=True)), **self.calibration}
 
-    @property
+    @cached_property
     def predicted(self) -> Array:
         """Fusion for every person and stimulus of the data."""
-        return fusion_matrix(self.threshold, self.noise, self.disparity)
+        predicted = self._expected(self.disparity)
+        predicted.flags.writeable = False
+        return predicted
+
+    def _expected(self, disparity: Array) -> Array:
+        return fusion_matrix(self.threshold, self.noise, disparity)
 
     @property
     def squared_error(self) -> float:
@@ -122,7 +128,7 @@ class Fit(Result):
         )
 
     def _predictions(self, stimuli: Mapping[str, float], *, fitted: bool) -> dict[str, Array]:
-        return {"predicted": fusion_matrix(self.threshold, self.noise, np.array(list(stimuli.values())))}
+        return {"predicted": self._expected(np.array(list(stimuli.values())))}
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -136,12 +142,26 @@ class Fit(Result):
                 "the data say little about some parameter: compare a fit with another --seed or --method."
             )
         if unmeasured := int((~self.noise_measured).sum()):
+            notes.append(self._unmeasured_note(f"{unmeasured:,} of {len(self.noise):,}"))
+        fitted = np.array([name not in self.calibration for name in self.data.stimulus_ids])
+        extreme = fitted & np.logical_or(*flag.response_flags(self.data.rates.T).values())
+        if extreme.any():
             notes.append(
-                f"Noise is not measured for {unmeasured:,} of {len(self.noise):,} participants (see the flags): "
-                "very different values fit their answers about equally well. Do not interpret those values one "
-                "by one."
+                f"Nobody, or everybody, fused {listing(np.array(self.data.stimulus_ids)[extreme])} on every trial, "
+                "so the data give only a limit for the disparity. Do not interpret its value."
+            )
+        if self.calibration and fitted.any():
+            notes.append(
+                f"The calibration lacks {listing(np.array(self.data.stimulus_ids)[fitted])}, so these were placed "
+                "on its scale as new stimuli. If they are not new, check how their names are spelled."
             )
         return tuple(notes)
+
+    def _unmeasured_note(self, count: str) -> str:
+        return (
+            f"Noise is not measured for {count} participants (see the flags): very different values fit their "
+            "answers about equally well. Do not interpret those values one by one."
+        )
 
     def save(self, path: PathLike) -> None:
         """Writes versioned JSON, atomically. It replaces a saved fit, but no other file."""
@@ -160,9 +180,9 @@ def checked_disparities(disparities: Mapping[str, float]) -> dict[str, float]:
         checked = {str(name): float(value) for name, value in disparities.items()}
     except (AttributeError, TypeError, ValueError):
         checked = {}
-    if not checked or not all(abs(value) <= 100 for value in checked.values()):
+    if not checked or not all(abs(value) <= MAX_DISPARITY for value in checked.values()):
         raise OptionError(
-            "Disparities must be a mapping of stimulus to a number between −100 and 100, such as "
+            f"Disparities must be a mapping of stimulus to a number within ±{MAX_DISPARITY}, such as "
             "{'s1': 0.28, 's2': 0.75}.",
             "calibration",
         )

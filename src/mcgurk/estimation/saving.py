@@ -9,7 +9,12 @@ import pandas as pd
 
 from mcgurk.csv_text import csv_bytes
 from mcgurk.dataset import Dataset
-from mcgurk.errors import DataError, McGurkError, OutputError
+from mcgurk.errors import DataError, McGurkError, OutputError, require_choice
+from mcgurk.estimation.fitting import METHODS
+from mcgurk.estimation.hierarchical.intervals import Summary
+from mcgurk.estimation.hierarchical.parameters import Layout
+from mcgurk.estimation.hierarchical.result import HierarchicalFit
+from mcgurk.estimation.hierarchical.solver import Shared
 from mcgurk.estimation.result import Fit, checked_disparities
 from mcgurk.model import Array
 from mcgurk.output import PathLike, write_file
@@ -110,7 +115,36 @@ def to_document(fit: Fit) -> dict[str, Any]:
             "converged": bool(fit.converged),
             **{name: getattr(fit, name).tolist() for name in ("threshold", "noise", "disparity")},
         },
+        "hierarchical": _hierarchical_part(fit) if isinstance(fit, HierarchicalFit) else None,
     }
+
+
+def _hierarchical_part(fit: HierarchicalFit) -> dict[str, Any]:
+    def lists(summary: Summary) -> dict[str, list[float]]:
+        return {name: values.tolist() for name, values in summary._asdict().items()}
+
+    return {
+        "shared": shared_to_document(fit.shared),
+        "threshold_posterior": lists(fit.threshold_posterior),
+        "log_noise_posterior": lists(fit.log_noise_posterior),
+    }
+
+
+def shared_to_document(shared: Shared) -> dict[str, Any]:
+    return {
+        "stimuli": shared.stimuli,
+        "lapses": shared.lapses,
+        "values": shared.values.tolist(),
+        "covariance": shared.covariance.tolist(),
+    }
+
+
+def shared_from_document(stored: dict[str, Any]) -> Shared:
+    stimuli, lapses = tuple(stored["stimuli"]), bool(stored["lapses"])
+    size = Layout.plain(1, len(stimuli), lapses).size
+    return Shared(
+        stimuli, lapses, _numbers(stored["values"], size), _numbers(stored["covariance"], size, size)
+    )
 
 
 def from_document(document: dict[str, Any]) -> Fit:
@@ -127,21 +161,30 @@ def from_document(document: dict[str, Any]) -> Fit:
         simulated=stored["simulated"],
         reading_options=stored["reading_options"],
     )
-    if set(people) != set(data.participant_ids) or set(stimuli) != set(data.stimulus_ids):
-        raise ValueError("a participant or stimulus has no data")
-    rows = pd.Index(people).get_indexer(data.participant_ids)
-    columns = pd.Index(stimuli).get_indexer(data.stimulus_ids)
-    return Fit(
-        data=data,
-        method=settings["method"],
-        seed=settings["seed"],
-        calibration=checked_disparities(settings["calibration"]) if settings["calibration"] else {},
-        version=document["package_version"],
-        converged=estimates["converged"],
-        threshold=_numbers(estimates["threshold"], len(people))[rows],
-        noise=_numbers(estimates["noise"], len(people))[rows],
-        disparity=_numbers(estimates["disparity"], len(stimuli))[columns],
-    )
+    if (tuple(people), tuple(stimuli)) != (data.participant_ids, data.stimulus_ids):
+        # The estimates follow the stored order, which `Dataset.select` may have chosen.
+        rows, columns = pd.Index(data.participant_ids), pd.Index(data.stimulus_ids)
+        data = data.select(
+            [rows.get_loc(name) for name in people], [columns.get_loc(name) for name in stimuli]
+        )
+    require_choice("method", settings["method"], METHODS)
+    common: dict[str, Any] = {
+        "data": data,
+        "method": settings["method"],
+        "seed": settings["seed"],
+        "calibration": checked_disparities(settings["calibration"]) if settings["calibration"] else {},
+        "version": document["package_version"],
+        "converged": estimates["converged"],
+        "threshold": _numbers(estimates["threshold"], len(people)),
+        "noise": _numbers(estimates["noise"], len(people)),
+        "disparity": _numbers(estimates["disparity"], len(stimuli)),
+    }
+    if settings["method"] != "hierarchical":
+        return Fit(**common)
+    part = document["hierarchical"]
+    for name in ("threshold_posterior", "log_noise_posterior"):
+        common[name] = Summary(*(_numbers(part[name][field], len(people)) for field in Summary._fields))
+    return HierarchicalFit(**common, shared=shared_from_document(part["shared"]))
 
 
 def _numbers(values: Any, *shape: int) -> Array:

@@ -1,44 +1,8 @@
-"""The people and stimuli that simulations draw from."""
+"""Populations like those of the two papers."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
-import numpy as np
 from scipy.special import ndtri
 
-from mcgurk.errors import OptionError
-
-
-@dataclass(frozen=True)
-class Population:
-    """Threshold and log noise are bivariate normal; a cell's rate is beta around the model's, with `dispersion`.
-
-    A share `lapse` of trials is answered at random.
-    """
-
-    disparities: Mapping[str, float]
-    threshold_mean: float = 0.7
-    threshold_sd: float = 0.4
-    noise_median: float = 0.3
-    log_noise_sd: float = 0.6
-    correlation: float = 0.0
-    dispersion: float = 0.0
-    lapse: float = 0.0
-
-    def __post_init__(self) -> None:
-        rules = {
-            "disparities": len(self.disparities) > 0 and np.isfinite(list(self.disparities.values())).all(),
-            "threshold_mean": np.isfinite(self.threshold_mean),
-            "threshold_sd": 0 <= self.threshold_sd < np.inf,
-            "noise_median": 0 < self.noise_median < np.inf,
-            "log_noise_sd": 0 <= self.log_noise_sd <= 5,
-            "correlation": -1 < self.correlation < 1,
-            "dispersion": 0 <= self.dispersion < np.inf,
-            "lapse": 0 <= self.lapse < 1,
-        }
-        for name, holds in rules.items():
-            if not holds:
-                raise OptionError(f"A population cannot have {name} = {getattr(self, name)}.", name)
+from mcgurk.sampling import Population
 
 
 def _disparities(published_means: list[float]) -> dict[str, float]:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from mcgurk.dataset import Dataset, require_size
 from mcgurk.errors import require_choice, require_count, require_seed
-from mcgurk.model import Array, fusion_matrix
-from mcgurk.planning.population import PAPER_LIKE, Population
+from mcgurk.planning.population import PAPER_LIKE
 from mcgurk.results import Block, Result
+from mcgurk.sampling import Population, draw_people, draw_rates
 
 PAPER_PEOPLE = {"2015": 165, "2024": 80}
 
@@ -24,23 +24,6 @@ class Simulation(Result):
 
     def blocks(self) -> list[Block]:
         return [self.data.describe(), "True values", self.participants, self.stimuli]
-
-
-def draw_people(population: Population, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    first, second = rng.standard_normal((2, count))
-    mixed = population.correlation * first + np.sqrt(1 - population.correlation**2) * second
-    threshold = population.threshold_mean + population.threshold_sd * first
-    return threshold, population.noise_median * np.exp(population.log_noise_sd * mixed)
-
-
-def draw_rates(
-    population: Population, threshold: Array, noise: Array, disparity: Array, rng: np.random.Generator
-) -> Array:
-    """Each person's own long-run rate on each stimulus."""
-    rate = np.clip(fusion_matrix(threshold, noise, disparity), 1e-12, 1 - 1e-12)
-    if population.dispersion > 0:
-        rate = rng.beta(rate / population.dispersion, (1 - rate) / population.dispersion)
-    return population.lapse / 2 + (1 - population.lapse) * rate
 
 
 def simulate(

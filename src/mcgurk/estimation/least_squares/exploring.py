@@ -33,7 +33,9 @@ def explore(problem: Problem, scale: Scale, start: Array, seed: int) -> Point:
     point = best(scale, descend(problem, scale, point, 3, _ROUGH)[0], parents)
 
     for _ in range(_ROUNDS):
-        varied = clip(_varied(point.disparity[np.arange(count) % parents], scale, rng), problem.position_bounds)
+        varied = clip(
+            _varied(point.disparity[np.arange(count) % parents], scale, rng), problem.position_bounds
+        )
         children = best(scale, polish(problem, search(problem, varied), 2), half)
         children, _ = descend(problem, scale, children, 3, _ROUGH)
         point = best(scale, Point(*map(np.concatenate, zip(point, children, strict=True))), parents)

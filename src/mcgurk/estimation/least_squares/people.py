@@ -76,7 +76,9 @@ def polish(problem: Problem, point: Point, steps: int, damping: Array | float = 
         local = linearise(problem, point, damping)
         steps_taken = local.solve(-local.gradient_threshold, -local.gradient_noise)
         trial = moved(problem, point, point.disparity, *steps_taken)
-        damping = np.where(trial.error < point.error, np.maximum(damping / 4, least_damping(problem)), damping * 10)
+        damping = np.where(
+            trial.error < point.error, np.maximum(damping / 4, least_damping(problem)), damping * 10
+        )
         point = better_per_person(point, trial)
     return point
 

@@ -35,7 +35,9 @@ def _fit_stimuli(problem: Problem, point: Point, free: Mask) -> Point:
     for _ in range(3):
         slope = fusion_slopes(point.z, point.noise[:, None, :])[0] * problem.seen
         step = reach * free * (slope * point.residual).sum(axis=2) / ((slope * slope).sum(axis=2) + 1e-9)
-        trial = problem.at(clip(point.disparity + step, problem.position_bounds), point.threshold, point.noise)
+        trial = problem.at(
+            clip(point.disparity + step, problem.position_bounds), point.threshold, point.noise
+        )
         wins = (trial.residual**2).sum(axis=2) < (point.residual**2).sum(axis=2)
         reach = np.where(wins, reach, reach / 4)
         point = problem.at(np.where(wins, trial.disparity, point.disparity), point.threshold, point.noise)

@@ -18,7 +18,12 @@ _NEARLY_EXACT = 0.002
 
 
 def solve(
-    rates: Array, *, known: Array | None = None, shared: str | None = None, seed: int = 0, published: bool = False
+    rates: Array,
+    *,
+    known: Array | None = None,
+    shared: str | None = None,
+    seed: int = 0,
+    published: bool = False,
 ) -> Solution:
     """`rates` is people × stimuli, NaN where unseen; every row and column needs a rate.
 

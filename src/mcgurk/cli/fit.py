@@ -1,0 +1,65 @@
+"""The `fit` and `predict` commands."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mcgurk.cli.reading import reading_options
+from mcgurk.cli.terminal import seed_option, show, show_csv, tell
+
+if TYPE_CHECKING:
+    from mcgurk.estimation.calibration import Calibration
+
+existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+calibration_option = click.option(
+    "--calibration",
+    type=existing_file,
+    help="A saved fit, or a table with the columns stimulus and disparity, that fixes the scale.",
+)
+method_option = click.option(
+    "--method", type=click.Choice(["least-squares", "published", "hierarchical"]), default="least-squares"
+)
+
+
+def load_calibration(path: Path | None) -> "Calibration | None":
+    from mcgurk.estimation.calibration import read_calibration
+
+    return None if path is None else read_calibration(path)
+
+
+@click.command()
+@reading_options
+@method_option
+@calibration_option
+@seed_option
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="Folder for participants.csv, stimuli.csv and fit.json."
+)
+def fit(source: Any, method: str, calibration: Path | None, seed: int, out: Path | None) -> None:
+    """Estimate thresholds, noise and disparities."""
+    from mcgurk.estimation import fitting, saving
+    from mcgurk.output import write_folder
+
+    result = fitting.fit(source.read(), method, seed=seed, calibration=load_calibration(calibration))
+    if out:
+        write_folder(out, saving.fit_files(result), [*source.paths, *filter(None, [calibration])])
+    show(result)
+    tell(result.notes)
+
+
+@click.command()
+@click.argument("saved_fit", type=existing_file)
+@click.option(
+    "--disparities",
+    type=existing_file,
+    help="Predict for these stimuli instead: a table of stimulus and disparity, or a fit, on the same scale.",
+)
+def predict(saved_fit: Path, disparities: Path | None) -> None:
+    """Print every person's predicted fusion for every stimulus, seen or not, as CSV."""
+    from mcgurk.estimation.calibration import disparities_of
+    from mcgurk.estimation.saving import load
+
+    result, others = load(saved_fit), load_calibration(disparities)
+    table = result.predict(None if others is None else disparities_of(others))
+    show_csv(table, simulated=result.data.simulated)

@@ -1,0 +1,1 @@
+"""People drawn from a population and integrated out, by maximum marginal likelihood."""

@@ -1,0 +1,63 @@
+"""Predicted fusion, averaged over each person's posterior, and its intervals."""
+
+import numpy as np
+
+from mcgurk.estimation.hierarchical.intervals import Z_95, central_interval, moments, widened
+from mcgurk.estimation.hierarchical.likelihood import evaluate
+from mcgurk.estimation.hierarchical.nodes import Grid, Nodes
+from mcgurk.estimation.hierarchical.posterior import Counts, posteriors
+from mcgurk.estimation.hierarchical.solver import Shared
+from mcgurk.model import Array, fusion_probability, margin, normal_cdf, with_lapses
+from mcgurk.parallel import one_thread
+
+_PEOPLE_AT_ONCE = 64
+
+
+def _start(counts: Counts, shared: Shared) -> Nodes:
+    return Nodes.over(shared.layout(len(counts.trials)).normals(shared.values), Grid.of(columns=15))
+
+
+def expected_fusion(counts: Counts, shared: Shared, disparity: Array) -> Array:
+    """People × `disparity`."""
+    layout, values = shared.layout(len(counts.trials)), shared.values
+    expected = np.empty((len(counts.trials), len(disparity)))
+    given = (values[layout.disparity], values[layout.cell], layout.normals(values))
+    with one_thread():
+        for batch in posteriors(counts, *given, _start(counts, shared)):
+            noise = np.exp(batch.log_noise)
+            for column, value in enumerate(disparity):
+                probability = fusion_probability(batch.threshold, noise, value)
+                expected[batch.people, column] = np.einsum("pn,pn->p", probability, batch.weight)
+    return with_lapses(np.clip(expected, 0, 1), shared.lapse)
+
+
+def fusion_intervals(
+    counts: Counts, shared: Shared, disparity: Array, *, fitted: bool
+) -> tuple[Array, Array]:
+    """95% intervals of the model's probability. `fitted` says that these are the fit's own, uncertain disparities."""
+    people, covariance = len(counts.trials), shared.covariance
+    ends = np.empty((2, people, len(disparity)))
+    with one_thread():
+        at = evaluate(counts, shared.layout(people), shared.values, _start(counts, shared))
+        for first in range(0, people, _PEOPLE_AT_ONCE):
+            some = slice(first, first + _PEOPLE_AT_ONCE)
+            threshold, log_noise, weight = at.nodes[some].refined(at.weight[some], 2)
+            noise, sensitivity = np.exp(log_noise), at.sensitivity[some]
+            precision, _ = moments(1 / noise, weight)
+            with_shared = sensitivity @ covariance
+            (tt, tn), (_, nn) = (with_shared @ sensitivity.mT).transpose(1, 2, 0)
+            for column, value in enumerate(disparity):
+                z = margin(threshold, noise, value)
+                mean, sd = moments(z, weight)
+                # The margin moves by precision × (d threshold − d disparity) − margin × d log noise.
+                gap, cross = tt, tn
+                if fitted:
+                    gap = tt - 2 * with_shared[:, 0, column] + covariance[column, column]
+                    cross = tn - with_shared[:, 1, column]
+                variance = precision**2 * gap - 2 * precision * mean * cross + mean**2 * nn
+                ends[:, some, column] = widened(mean, *central_interval(z, weight, mean, sd), variance)
+    low, high = normal_cdf(ends)
+    # Near 0 and 1 a prediction is all lapses, whose rate is only roughly known: allow any, up to its upper limit.
+    row = len(shared.stimuli) + 1
+    most = min(shared.lapse * np.exp(Z_95 * np.sqrt(abs(covariance[row, row]))), 0.5)
+    return np.minimum(low, with_lapses(low, most)), np.maximum(high, with_lapses(high, most))
