@@ -1,0 +1,1 @@
+"""Figures, tables, the workbook and the page. Nothing here computes a statistic."""

@@ -1,0 +1,90 @@
+"""Charts as PNG and PDF bytes, in one look whatever the user's matplotlib settings are."""
+
+import io
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from mcgurk.report.parts import Chart
+from mcgurk.report.plots.lettering import fit_names
+from mcgurk.report.plots.style import GREY, INK
+from mcgurk.report.wording import estimator_name
+
+DPI = 300
+WIDTH = 7.0
+_LOOK: dict[str, Any] = {
+    "font.size": 8.5,
+    "axes.titlesize": 8.5,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK),
+    **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], GREY),
+    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize"], 7.5),
+    **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 2.5),
+    **dict.fromkeys(["xtick.major.width", "ytick.major.width"], 0.6),
+}
+# matplotlib's settings and fonts are shared by all threads.
+_LOCK = threading.Lock()
+
+
+class Picture(NamedTuple):
+    png: bytes
+    pdf: bytes
+    inches: tuple[float, float]
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    with _LOCK, matplotlib.style.context(["default", _LOOK]):
+        yield
+
+
+def render(chart: Chart) -> Picture:
+    png, pdf = io.BytesIO(), io.BytesIO()
+    with house_style():
+        figure = chart.draw()
+        if chart.estimator:
+            label = f"Estimator: {estimator_name(chart.estimator)}"
+            figure.text(0.005, 0.008, label, va="bottom", size=6.5, color=GREY)
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+        image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
+        image.convert("RGB").save(png, "png", dpi=(DPI, DPI), compress_level=3)
+        figure.savefig(pdf, format="pdf", metadata={"Title": chart.title, "CreationDate": None})
+    return Picture(png.getvalue(), pdf.getvalue(), (figure.get_figwidth(), figure.get_figheight()))
+
+
+def panels(widths: Sequence[float], heights: Sequence[float]) -> tuple[Figure, list[Axes]]:
+    """A grid measured in inches: margin, panel, gap, panel, ..., margin, from the left and from the top.
+
+    A layout engine would draw each figure several times over.
+    """
+    width, height = sum(widths), sum(heights)
+    figure = Figure(figsize=(round(width, 2), round(height, 2)), dpi=DPI)
+    return figure, [
+        figure.add_axes(
+            (sum(widths[:x]) / width, sum(heights[y + 1 :]) / height, widths[x] / width, heights[y] / height)
+        )
+        for y in range(1, len(heights), 2)
+        for x in range(1, len(widths), 2)
+    ]
+
+
+def room_for(names: Sequence[str]) -> tuple[float, float]:
+    """The width of a panel with these names along its foot, and the depth that they take, in inches."""
+    width = min(max(WIDTH - 0.7, 0.09 * len(names)), 9.1)
+    return width, fit_names(names, width).depth / 72 + 0.08
+
+
+def letter(axes: Sequence[Axes], titles: Sequence[str]) -> None:
+    for index, (ax, title) in enumerate(zip(axes, titles, strict=True)):
+        ax.set_title(f"{'ABCDEFGHIJKL'[index]}  {title}" if len(axes) > 1 else title, weight="bold")

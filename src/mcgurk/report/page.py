@@ -1,0 +1,81 @@
+"""The report as one HTML file that needs no network."""
+
+import base64
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import jinja2
+import pandas as pd
+from markupsafe import Markup, escape
+
+from mcgurk.dataset import Dataset
+from mcgurk.report import curves, wording
+from mcgurk.report.drawing import Picture
+from mcgurk.report.parts import Chart, Section, Table, parts_of
+from mcgurk.version import VERSION
+
+# Past this many rows or curves a browser grows slow, and the page points to the CSVs.
+MOST_ROWS = 5_000
+
+
+class Grid(NamedTuple):
+    """`columns` has each heading and whether it stands over numbers."""
+
+    columns: list[tuple[str, bool]]
+    body: Markup
+
+
+def page(data: Dataset, sections: Sequence[Section], pictures: Mapping[str, Picture]) -> bytes:
+    script = _asset("sort.js")
+    tables = [table for table in parts_of(sections, Table) if table.view != {}]
+    html = _template().render(
+        data=data,
+        sections=sections,
+        pictures=pictures,
+        figure_numbers={chart.name: i for i, chart in enumerate(parts_of(sections, Chart), start=1)},
+        table_numbers={table.name: i for i, table in enumerate(tables, start=1)},
+        style=Markup(_asset("report.css")),
+        script=Markup(script),
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+    )
+    return html.encode("utf-8")
+
+
+def _grid(table: Table) -> Grid:
+    rows = table.rows.head(MOST_ROWS)
+    view = table.view or {name: (wording.words(name), wording.anything) for name in rows}
+    columns, cells = [], []
+    for name, (heading, write) in view.items():
+        values = rows[name]
+        numeric = write is wording.precise or pd.api.types.is_any_real_numeric_dtype(values)
+        start = "<td class=n>" if numeric else "<td>"
+        columns.append((heading, numeric))
+        cells.append([start + str(escape(write(value))) for value in values.tolist()])
+    return Grid(columns, Markup("\n".join("<tr>" + "".join(row) for row in zip(*cells, strict=True))))
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode("ascii")
+
+
+def _asset(name: str) -> str:
+    return files("mcgurk.report").joinpath("templates", name).read_text(encoding="utf-8")
+
+
+@cache
+def _template() -> Any:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(
+        base64=lambda content: Markup(_base64(content)),
+        estimator=wording.estimator_name,
+        grid=_grid,
+        kind=lambda part: type(part).__name__,
+        thousands=wording.count,
+    )
+    environment.globals.update(curves=curves, most_rows=MOST_ROWS, version=VERSION)
+    return environment.from_string(_asset("report.html"))

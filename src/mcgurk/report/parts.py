@@ -1,0 +1,95 @@
+"""What a section is made of. The page, the CSVs, the workbook and the figure files all come from these."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import pandas as pd
+
+from mcgurk.analysis.base import Analysis
+from mcgurk.estimation.result import Fit
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# A heading, and the function that writes each value.
+Column = tuple[str, Callable[[Any], str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Becomes `tables/NAME.csv`, a sheet, and a table on the page.
+
+    `view` picks and words the page's columns: by default all, and with `{}` the table stays off the page.
+    Without `csv` it is for people only, so it may hold words where a number is missing.
+    """
+
+    name: str
+    caption: str
+    rows: pd.DataFrame
+    view: Mapping[str, Column] | None = None
+    estimator: str | None = None
+    csv: bool = True
+    sheet: bool = True
+    folded: bool = False
+
+    @property
+    def exported(self) -> pd.DataFrame:
+        labelled = self.estimator and "estimator" not in self.rows
+        return self.rows.assign(estimator=self.estimator) if labelled else self.rows
+
+
+def table_of(
+    result: Analysis, prefix: str, name: str, caption: str, view: Mapping[str, Column], **options: bool
+) -> Table:
+    """One of a result's tables, under the name that `Analysis.files` gives it."""
+    rows = getattr(result, name)
+    return Table(f"{prefix}-{name.replace('_', '-')}", caption, rows, view, result.estimator, **options)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Becomes `figures/NAME.pdf` and `.png`. `draw` must pickle: use `functools.partial`."""
+
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[], "Figure"]
+    estimator: str | None = None
+
+
+@dataclass(frozen=True)
+class Curves:
+    """A small drawing of each person's data and fitted curve."""
+
+    fit: Fit
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Items:
+    lines: Sequence[str]
+
+
+Part = str | Table | Chart | Curves | Code | Items
+Kind = TypeVar("Kind")
+
+
+@dataclass(frozen=True)
+class Section:
+    """`findings` and `cautions` go to the top of the page, and are what the result prints."""
+
+    key: str
+    title: str
+    parts: Sequence[Part]
+    findings: Sequence[str] = ()
+    cautions: Sequence[str] = ()
+    estimator: str | None = None
+
+
+def parts_of(sections: Iterable[Section], kind: type[Kind]) -> list[Kind]:
+    return [part for section in sections for part in section.parts if isinstance(part, kind)]

@@ -1,0 +1,1 @@
+"""One function for each kind of panel. `mcgurk.plot` is their public face."""

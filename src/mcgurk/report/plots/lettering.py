@@ -1,0 +1,93 @@
+"""Users' ids in figures: never read as markup, and never drawn in a font that lacks their letters."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from math import ceil
+from typing import Any, Literal, NamedTuple
+
+from anyascii import anyascii
+from matplotlib import font_manager, rcParams
+from matplotlib.axes import Axes
+
+# The first ships with matplotlib; the rest are the usual East Asian fonts of Linux, macOS and Windows.
+FALLBACK_FONTS = (
+    *("DejaVu Sans", "Noto Sans CJK JP", "Noto Sans JP", "Source Han Sans JP", "IPAexGothic", "IPAGothic"),
+    *("Hiragino Sans", "PingFang SC", "Apple SD Gothic Neo", "Yu Gothic", "Meiryo", "MS Gothic"),
+    *("Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"),
+)
+LONGEST_EMS = 14.0
+SMALLEST_POINTS, LARGEST_POINTS = 5.5, 8.0
+_LINE_HEIGHT = 1.15
+
+
+def lettered(texts: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
+    """The texts, and the text properties to draw them with. Letters that no font has are romanised."""
+    texts = [" ".join(unicodedata.normalize("NFC", text).split()) for text in texts]
+    families = list(rcParams["font.family"])
+    lacking = {letter for text in texts for letter in text if not " " <= letter <= "~"}
+    for family in FALLBACK_FONTS:
+        if lacking and (found := {letter for letter in lacking if ord(letter) in _alphabet(family)}):
+            families.append(family)
+            lacking -= found
+    romanised = {ord(letter): anyascii(letter) if letter > "\x7f" else "" for letter in lacking}
+    plain = {"family": families, "parse_math": False, "usetex": False}
+    return [text.translate(romanised) for text in texts], plain
+
+
+@cache
+def _alphabet(family: str) -> frozenset[int]:
+    if family not in font_manager.get_font_names():
+        return frozenset()
+    return frozenset(font_manager.get_font(font_manager.findfont(family)).get_charmap())
+
+
+def ems(text: str) -> float:
+    """About how wide the text is, in multiples of the font's size."""
+    return sum(
+        1.0 if unicodedata.east_asian_width(letter) in "WF" else 0.7 if letter.isupper() else 0.6
+        for letter in text
+    )
+
+
+def shortened(text: str, longest: float = LONGEST_EMS) -> str:
+    """Cuts from the middle, since ids tend to differ at their ends."""
+    if ems(text) <= longest:
+        return text
+    keep = max(1, int(len(text) * (longest - 1) / ems(text) / 2))
+    return f"{text[:keep]}…{text[-keep:]}"
+
+
+class Ticks(NamedTuple):
+    """How names fit along an axis: every `step`-th is shown, and they reach `depth` points from it."""
+
+    labels: list[str]
+    properties: dict[str, Any]
+    step: int
+    depth: float
+
+
+def fit_names(names: Sequence[str], inches: float, axis: Literal["x", "y"] = "x") -> Ticks:
+    room = 72 * inches / len(names)
+    step = ceil(SMALLEST_POINTS * _LINE_HEIGHT / room)
+    size = min(LARGEST_POINTS, step * room / _LINE_HEIGHT)
+    labels, plain = lettered([shortened(name) for name in names[::step]])
+    longest = size * max(map(ems, labels))
+    upright = axis == "x" and longest + 2 > room
+    properties = {**plain, "size": size, "rotation": 90 * upright}
+    return Ticks(labels, properties, step, longest if upright or axis == "y" else size * _LINE_HEIGHT)
+
+
+def axis_inches(ax: Axes, axis: Literal["x", "y"]) -> float:
+    return (ax.bbox.width if axis == "x" else ax.bbox.height) / ax.figure.dpi
+
+
+def name_ticks(ax: Axes, names: Sequence[str], axis: Literal["x", "y"] = "x", *, thin: bool = True) -> None:
+    """Names positions 0, 1, 2... If not all fit, shows every few, or without `thin` counts instead."""
+    ticks = fit_names(names, axis_inches(ax, axis), axis)
+    ruler = ax.xaxis if axis == "x" else ax.yaxis
+    if ticks.step == 1 or thin:
+        ruler.set_ticks(range(0, len(names), ticks.step), ticks.labels, **ticks.properties)
+        ruler.set_tick_params(length=0)
+    else:
+        ruler.set_ticks([0, len(names) - 1], ["1", f"{len(names):,}"])

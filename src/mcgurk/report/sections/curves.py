@@ -1,0 +1,13 @@
+"""Everyone's data and fitted curve."""
+
+from mcgurk.report.analyses import Analyses
+from mcgurk.report.parts import Curves, Section
+
+
+def section(study: Analyses) -> Section:
+    key = (
+        "Dots are a person's fusion rates, from 0 at the bottom to 100% at the top, for stimuli from weak "
+        "on the left to strong on the right. The line is the model. It is dotted when the threshold or the "
+        "noise was not measured: other curves would then fit about as well."
+    )
+    return Section("curves", "Each participant", [key, Curves(study.fit)], estimator=study.fit.method)

@@ -1,0 +1,103 @@
+"""The fitted thresholds, noise and disparities."""
+
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from mcgurk.estimation.result import NOT_MEASURED, Fit
+from mcgurk.report.analyses import Analyses
+from mcgurk.report.drawing import letter, panels
+from mcgurk.report.parts import Chart, Column, Part, Section, Table
+from mcgurk.report.plots.parameters import noises, thresholds
+from mcgurk.report.wording import anything, counted, estimator_name, fine_percent, number, precise, text
+
+_FIT: dict[str, Column] = {
+    "observed": ("Observed fusion", fine_percent),
+    "predicted": ("Fitted fusion", fine_percent),
+    "cell_rmse": ("RMSE", precise),
+}
+
+
+def section(study: Analyses) -> Section:
+    fit, errors = study.fit, study.fit_error
+    people = _measured_only(fit).merge(errors.participants[["participant", *_FIT]])
+    stimuli = fit.stimuli.merge(errors.stimuli[["stimulus", *_FIT]])
+    by_person: dict[str, Column] = {
+        "participant": ("Participant", text),
+        "threshold": ("Threshold", precise),
+        "noise": ("Noise", precise),
+        **_FIT,
+        "flags": ("Flags", text),
+    }
+    by_stimulus: dict[str, Column] = {
+        "stimulus": ("Stimulus", text),
+        "disparity": ("Disparity", precise),
+        **_FIT,
+    }
+    if fit.calibration:
+        by_stimulus["calibrated"] = ("Fixed by the calibration", anything)
+    table = partial(Table, estimator=fit.method, csv=False)
+    parts: list[Part] = [
+        _ranges(fit),
+        table("stimuli", f"The stimuli. For R or JASP, use {fit.method}/stimuli.csv.", stimuli, by_stimulus),
+        table(
+            "participants",
+            f"The participants. {fit.method}/participants.csv also has the numbers behind '{NOT_MEASURED}'.",
+            people,
+            by_person,
+        ),
+    ]
+    findings = []
+    if len(people) > 1:
+        caption = (
+            "(A) Thresholds share a scale with disparities: people mostly fuse the stimuli to their left. "
+            "(B) Noise."
+        )
+        parts.insert(1, Chart("estimates", "The fitted values", caption, partial(_spreads, fit), fit.method))
+    else:
+        shown = fit.shown_participants.iloc[0]
+        findings.append(
+            f"On the calibration's scale, this participant's threshold is {shown['threshold']} and their "
+            f"noise is {shown['noise']} ({estimator_name(fit.method)})."
+        )
+    return Section("estimates", "Thresholds, noise and disparities", parts, findings, fit.notes, fit.method)
+
+
+def _measured_only(fit: Fit) -> pd.DataFrame:
+    """Like `Fit.shown_participants`, but measured values stay numbers, as a spreadsheet needs."""
+    people = fit.participants
+    for name, measured in [("threshold", fit.threshold_measured), ("noise", fit.noise_measured)]:
+        people[name] = people[name].astype(object).where(measured, NOT_MEASURED)
+    return people
+
+
+def _ranges(fit: Fit) -> str:
+    sentences = []
+    if len(fit.disparity) > 1:
+        sentences.append(
+            f"Disparity ran from {number(fit.disparity.min())} for the strongest stimulus to "
+            f"{number(fit.disparity.max())} for the weakest."
+        )
+    for name, values in [
+        ("Threshold", fit.threshold[fit.threshold_measured]),
+        ("Noise", fit.noise[fit.noise_measured]),
+    ]:
+        span = f", and ran from {number(values.min())} to {number(values.max())}" if len(values) > 1 else ""
+        sentences.append(
+            f"{name} was measured for {len(values):,} of {counted(len(fit.noise), 'participant')}{span}."
+        )
+    if not (fit.threshold_measured & fit.noise_measured).all():
+        sentences.append(
+            "A value is not measured when the person never or always fused, when it lies on a bound of the "
+            "search, or when a very different value fits about as well."
+        )
+    return " ".join(sentences)
+
+
+def _spreads(fit: Fit) -> Figure:
+    figure, axes = panels([0.55, 2.8, 0.7, 2.8, 0.15], [0.25, 1.5, 0.6])
+    thresholds(fit, ax=axes[0])
+    noises(fit, ax=axes[1])
+    letter(axes, ["Threshold", "Noise"])
+    return figure

@@ -1,0 +1,121 @@
+"""Which variables go with threshold, noise and disparity."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from mcgurk.analysis.stepwise import Stepwise
+from mcgurk.estimation.result import Fit
+from mcgurk.report.analyses import Analyses
+from mcgurk.report.drawing import panels
+from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
+from mcgurk.report.plots.scatter import predictor
+from mcgurk.report.wording import (
+    anything,
+    count,
+    estimator_name,
+    joined,
+    number,
+    p_phrase,
+    p_value,
+    significant,
+    text,
+    words,
+)
+
+MOST_PANELS = 6
+
+_PARAMETER: dict[str, Column] = {"parameter": ("Parameter", words)}
+_F_TEST: dict[str, Column] = {
+    "f": ("F", number),
+    "df1": ("df₁", count),
+    "df2": ("df₂", count),
+    "p_value": ("p", p_value),
+}
+_MODELS: dict[str, Column] = {
+    **_PARAMETER,
+    "selected": ("Variables kept", lambda names: names or "none"),
+    "n": ("n", count),
+    "r_squared": ("R²", number),
+    **_F_TEST,
+}
+_COEFFICIENTS: dict[str, Column] = {
+    **_PARAMETER,
+    "term": ("Term", text),
+    "b": ("b", significant),
+    "low": ("95% from", significant),
+    "high": ("to", significant),
+    "t": ("t", number),
+    "p_value": ("p", p_value),
+}
+_TESTS: dict[str, Column] = {
+    **_PARAMETER,
+    "variable": ("Variable", text),
+    "kept": ("Kept", anything),
+    "beside": ("Beside", text),
+    "b": ("b", significant),
+    "r_squared_change": ("ΔR²", number),
+    **_F_TEST,
+}
+
+
+def section(study: Analyses) -> Section | None:
+    result = study.stepwise
+    if result is None:
+        return None
+    outcomes = [_outcome(result, model) for model in result.models.itertuples()]
+    source = f"stepwise regression on the values from {estimator_name(study.fit.method)}"
+    finding = f"In an exploratory {source}, {'; '.join(clause for clause, _ in outcomes)}."
+    parts: list[Part] = [
+        "Starting from all the variables, the least useful was dropped for as long as that lowered the "
+        "Bayesian "
+        "information criterion (BIC). " + " ".join(sentence for _, sentence in outcomes),
+        Items(result.notes),
+    ]
+    kept = result.tests.query("kept and beside == 'selected'").head(MOST_PANELS)
+    if pairs := list(zip(kept["parameter"], kept["variable"], strict=True)):
+        caption = (
+            "Each mark is a participant or, for disparity, a stimulus. Nothing is adjusted for other "
+            "variables."
+        )
+        draw = partial(_scatters, study.fit, pairs)
+        parts.append(Chart("predictors", "Variables that were kept", caption, draw, result.estimator))
+    table = partial(table_of, result, "stepwise")
+    tests = "Every variable, kept or dropped, tested beside the selected variables, all the others, or none."
+    parts += [
+        table("models", "The selected models.", _MODELS),
+        table("coefficients", "Their coefficients.", _COEFFICIENTS),
+        table("tests", tests, _TESTS, folded=True),
+        table("steps", "The order in which variables were dropped.", {}),
+    ]
+    return Section("predictors", "Predictors", parts, [finding], estimator=result.estimator)
+
+
+def _outcome(result: Stepwise, model: Any) -> tuple[str, str]:
+    """A clause for the findings, and a sentence with the statistics."""
+    if not model.selected:
+        return f"no variable predicted {model.parameter}", f"No variable was kept for {model.parameter}."
+    terms = result.coefficients
+    terms = terms[terms["parameter"] == model.parameter].iloc[1:]
+    slopes = [f"{term.term}, b = {significant(term.b)}" for term in terms.head(8).itertuples()]
+    return (
+        f"{model.parameter} went with {joined(list(pd.unique(terms['variable'])))} (R² = "
+        f"{number(model.r_squared)})",
+        f"For {model.parameter}, R² = {number(model.r_squared)}, F({model.df1}, {model.df2}) = "
+        f"{number(model.f, 1)}, {p_phrase(model.p_value)} ({'; '.join(slopes)}).",
+    )
+
+
+def _scatters(fit: Fit, pairs: list[tuple[str, str]]) -> Figure:
+    across = 2 if len(pairs) == 4 else min(len(pairs), 3)
+    figure, axes = panels(
+        [*[0.62, 1.66 if across == 3 else 2.3] * across, 0.16],
+        [0.25, *[1.5, 0.75] * -(-len(pairs) // across)],
+    )
+    for (parameter, variable), ax in zip(pairs, axes, strict=False):
+        predictor(fit, parameter=parameter, variable=variable, ax=ax)
+    for ax in axes[len(pairs) :]:
+        ax.remove()
+    return figure

@@ -1,0 +1,1 @@
+"""`analyze`: every analysis, and the report, in one call."""
