@@ -1,3 +1,4 @@
+from . import plot as plot
 from .analysis.agreement import agreement as agreement
 from .analysis.agreement import link as link
 from .analysis.consistency import rank_consistency as rank_consistency
@@ -20,3 +21,4 @@ from .estimation.saving import load as load
 from .example import example_data as example_data
 from .planning.simulation import simulate as simulate
 from .reading.reader import read as read
+from .workflow.running import analyze as analyze

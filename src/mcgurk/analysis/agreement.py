@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcgurk.analysis.base import Analysis
+from mcgurk.analysis.base import Analysis, require_fits
 from mcgurk.analysis.statistics import pearson, spearman
 from mcgurk.errors import NotEstimableError, listing
 from mcgurk.estimation.result import Fit
@@ -16,7 +16,8 @@ _TRUSTED_STIMULI, _TRUSTED_CORRELATION = 5, 0.8
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Agreement(Analysis):
-    """stimuli: stimulus, first_disparity, second_disparity (each on its own scale), first_fusion, second_fusion.
+    """stimuli: stimulus, first_disparity, second_disparity (on their own scales), first_fusion,
+        second_fusion.
 
     summary: measure ("disparity", "mean fusion"), n, spearman, p_value (two-sided), pearson.
     """
@@ -32,7 +33,7 @@ class Agreement(Analysis):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Link(Analysis):
-    """Thresholds and disparities become intercept + slope × value, and noise slope × value: no prediction changes.
+    """Thresholds and disparities become intercept + slope × value, and noise becomes slope × value.
 
     participants, stimuli: the fit's tables on the new scale.
     anchors: stimulus, linked, onto, difference: the shared stimuli's disparities.
@@ -68,13 +69,13 @@ def agreement(first: Fit, second: Fit) -> Agreement:
     ]:
         rows.pop(0)
         notes.append(
-            f"A calibration fixed the disparities of {listing(fixed)}, so they are not the studies' own and only "
-            "mean fusion is compared. Fit both without --calibration to compare disparities."
+            f"A calibration fixed the disparities of {listing(fixed)}, so they are not the studies' own and "
+            "only mean fusion is compared. Fit both without --calibration to compare disparities."
         )
     if len(shared) < _TRUSTED_STIMULI:
         notes.append(
-            f"With {len(shared)} shared stimuli, even the same order in both studies could be chance. A test takes "
-            f"at least {_TRUSTED_STIMULI}."
+            f"With {len(shared)} shared stimuli, even the same order in both studies could be chance. A "
+            f"test takes at least {_TRUSTED_STIMULI}."
         )
     summary = pd.DataFrame(rows, columns=["measure", "n", "spearman", "p_value", "pearson"])
     if summary["spearman"].isna().all():
@@ -91,14 +92,14 @@ def agreement(first: Fit, second: Fit) -> Agreement:
 
 
 def link(fit: Fit, onto: Fit) -> Link:
-    """Shifts and stretches `fit` so that the shared stimuli's disparities have the mean and SD they have in `onto`."""
+    """Shifts and stretches `fit` to give the shared disparities the mean and SD that they have in `onto`."""
     shared = _shared(fit, onto, 2)
     old, new = shared["first_disparity"].to_numpy(), shared["second_disparity"].to_numpy()
     correlation = pearson(old, new)
     if not correlation > 0:
         raise NotEstimableError(
-            "The two scales cannot be linked: the shared stimuli have equal disparities in one study, or opposite "
-            "orders in the two. Check that the same names mean the same stimuli."
+            "The two scales cannot be linked: the shared stimuli have equal disparities in one study, or "
+            "opposite orders in the two. Check that the same names mean the same stimuli."
         )
     slope = float(new.std() / old.std())
     intercept = float(new.mean() - slope * old.mean())
@@ -112,8 +113,8 @@ def link(fit: Fit, onto: Fit) -> Link:
     notes = []
     if len(shared) < _TRUSTED_STIMULI or correlation < _TRUSTED_CORRELATION:
         notes.append(
-            f"The link rests on {len(shared)} stimuli whose disparities correlate at {correlation:.2f}, and its "
-            "error moves everyone together. To compare the two samples, fit them as one study."
+            f"The link rests on {len(shared)} stimuli whose disparities correlate at {correlation:.2f}, and "
+            "its error moves everyone together. To compare the two samples, fit them as one study."
         )
     linked = intercept + slope * old
     return Link(
@@ -129,6 +130,7 @@ def link(fit: Fit, onto: Fit) -> Link:
 
 
 def _shared(first: Fit, second: Fit, least: int) -> pd.DataFrame:
+    require_fits(first, second)
     left, right = (
         pd.DataFrame(
             {
@@ -142,7 +144,8 @@ def _shared(first: Fit, second: Fit, least: int) -> pd.DataFrame:
     shared = left.merge(right, on="stimulus")
     if len(shared) < least:
         raise NotEstimableError(
-            f"The studies share {len(shared)} of their stimuli, and this takes at least {least}. Stimuli are matched "
-            f"by name: one has {listing(first.data.stimulus_ids, 4)}, the other {listing(second.data.stimulus_ids, 4)}."
+            f"The studies share {len(shared)} of their stimuli, and this takes at least {least}. Stimuli "
+            f"are matched by name: one has {listing(first.data.stimulus_ids, 4)}, the other "
+            f"{listing(second.data.stimulus_ids, 4)}."
         )
     return shared[["stimulus", "first_disparity", "second_disparity", "first_fusion", "second_fusion"]]

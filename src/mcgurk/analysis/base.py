@@ -6,6 +6,8 @@ from typing import ClassVar
 import pandas as pd
 
 from mcgurk.csv_text import csv_bytes
+from mcgurk.errors import OptionError
+from mcgurk.estimation.result import Fit
 from mcgurk.results import Block, Result
 
 
@@ -44,3 +46,11 @@ class Analysis(Result):
     def blocks(self) -> list[Block]:
         label = " Simulated data." if self.simulated else ""
         return [f"{self.title} ({self.estimator or 'observed rates'}).{label}", *self.body(), *self.notes]
+
+
+def require_fits(*fits: object) -> None:
+    for fit in fits:
+        if not isinstance(fit, Fit):
+            raise OptionError(
+                f"Expected a Fit, not a {type(fit).__name__}. Use mcgurk.fit or mcgurk.load first."
+            )

@@ -9,6 +9,7 @@ from mcgurk.analysis.base import Analysis
 from mcgurk.analysis.statistics import DECIMALS, mean_and_sem, mid_ranks, ratio, standardised
 from mcgurk.dataset import Dataset
 from mcgurk.errors import NotEstimableError, require_count, require_seed
+from mcgurk.estimation.fitting import require_dataset
 from mcgurk.model import Array, Indices
 from mcgurk.results import Block
 
@@ -20,8 +21,9 @@ _COLUMNS = ["ranking_of", "n", "left_out", "mean", "sem", "null_mean", "null_sd"
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class RankConsistency(Analysis):
     """summary: ranking_of ("participants", ranked by each stimulus; "stimuli", ranked by each participant), n
-        (rankings used), left_out (constant ones), mean and sem of their Spearman correlations with the overall
-        ranking, null_mean, null_sd, p_value (one-sided), shuffles. A row is absent when nothing can be ranked.
+        (rankings used), left_out (constant ones), mean and sem of their Spearman correlations with the
+        overall ranking, null_mean, null_sd, p_value (one-sided), shuffles. A row is absent when nothing can
+        be ranked.
     stimuli: stimulus, spearman: its ranking of the participants against the overall one; NaN when constant.
     participants: participant, spearman: their ranking of the stimuli against the overall one.
     null: ranking_of, shuffle, mean: the mean correlation in each shuffle.
@@ -41,6 +43,7 @@ class RankConsistency(Analysis):
 
 def rank_consistency(data: Dataset, *, shuffles: int | None = None, seed: int = 0) -> RankConsistency:
     """`shuffles` is 999 by default, and 199 past 50,000 cells. The least p-value is 1 / (shuffles + 1)."""
+    require_dataset(data)
     if shuffles is None:
         shuffles = 999 if data.rates.size <= _LARGE_STUDY_CELLS else 199
     require_count("shuffles", shuffles, 19, 1_000_000)
@@ -63,8 +66,9 @@ def rank_consistency(data: Dataset, *, shuffles: int | None = None, seed: int = 
         nulls.append(pd.DataFrame({"ranking_of": ranked, "shuffle": np.arange(shuffles) + 1, "mean": null}))
         if p_value > 0.05:
             notes.append(
-                f"The order of the {ranked} is no more consistent than in shuffled data (p = {p_value:.2f}). The "
-                f"model assumes such an order, so do not rely on the fitted differences between {ranked}."
+                f"The order of the {ranked} is no more consistent than in shuffled data (p = "
+                f"{p_value:.2f}). The model assumes such an order, so do not rely on the fitted differences "
+                f"between {ranked}."
             )
     if not rows:
         raise NotEstimableError(" ".join(notes))
@@ -81,7 +85,7 @@ def rank_consistency(data: Dataset, *, shuffles: int | None = None, seed: int = 
 
 
 class _Rankings:
-    """Each row of a matrix ranks the columns that it has. A shuffle moves rates, with their ranks, within rows."""
+    """Each row of a matrix ranks the columns that it has. A shuffle moves rates and ranks within rows."""
 
     def __init__(self, rates: Array) -> None:
         seen = ~np.isnan(rates)

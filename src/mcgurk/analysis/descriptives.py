@@ -9,6 +9,7 @@ from mcgurk.analysis.base import Analysis
 from mcgurk.analysis.statistics import mean_and_sem
 from mcgurk.analysis.variables import as_variable
 from mcgurk.dataset import Dataset
+from mcgurk.estimation.fitting import require_dataset
 from mcgurk.model import Array
 from mcgurk.results import Block
 
@@ -47,13 +48,15 @@ class Descriptives(Analysis):
         ]
         if self.congruent_trials:
             blocks.append(
-                f"Fusion answers on congruent trials: {self.congruent_fusions:g} of {self.congruent_trials:,.0f}."
+                f"Fusion answers on congruent trials: {self.congruent_fusions:g} of "
+                f"{self.congruent_trials:,.0f}."
             )
         return blocks + [table for table in (self.stimuli, self.categories) if len(table)]
 
 
 def describe(data: Dataset) -> Descriptives:
     """Mean fusion of each person, stimulus and stimulus category."""
+    require_dataset(data)
     rates, observed = data.rates, data.observed
     person_mean, person_sem = mean_and_sem(rates, 1)
     all_or_none = ~((rates > 0) & (rates < 1)).any(axis=1)
@@ -69,8 +72,9 @@ def describe(data: Dataset) -> Descriptives:
     notes = []
     if not observed.all():
         notes.append(
-            f"{(~observed).sum():,} of {observed.size:,} participant × stimulus cells are empty, so the raw means "
-            "cover different stimuli and different people. Compare thresholds and disparities instead."
+            f"{(~observed).sum():,} of {observed.size:,} participant × stimulus cells are empty, so the raw "
+            "means cover different stimuli and different people. Compare thresholds and disparities "
+            "instead."
         )
     if data.trials is not None and data.trials.max() <= 1:
         notes.append(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcgurk.analysis.base import Analysis
+from mcgurk.analysis.base import Analysis, require_fits
 from mcgurk.analysis.statistics import jackknife, mean_and_sem, root_mean
 from mcgurk.estimation.result import Fit
 from mcgurk.model import Array
@@ -38,6 +38,7 @@ class FitError(Analysis):
 
 def fit_error(fit: Fit) -> FitError:
     """Error of stimulus means, of participant means and of single cells, and the count of parameters."""
+    require_fits(fit)
     data = fit.data
     predicted = np.where(data.observed, fit.predicted, np.nan)
     residual = data.rates - predicted
@@ -51,8 +52,8 @@ def fit_error(fit: Fit) -> FitError:
     people, cells = len(participants), int(data.observed.sum())
     count = 2 * people + sum(name not in fit.calibration for name in data.stimulus_ids)
     notes = [
-        "These errors are of the data that were fitted, and errors of means cancel. For accuracy of prediction, "
-        "see the held-out error."
+        "These errors are of the data that were fitted, and errors of means cancel. For accuracy of "
+        "prediction, see the held-out error."
     ]
     if count >= cells:
         notes.append(

@@ -8,11 +8,19 @@ import pandas as pd
 
 from mcgurk.analysis import splits
 from mcgurk.analysis.base import Analysis
-from mcgurk.analysis.refits import BASELINES, SHARED_NOISE, Refits, Study, known_disparities
+from mcgurk.analysis.refits import (
+    BASELINES,
+    PERSON_MEAN,
+    SHARED_NOISE,
+    STIMULUS_MEAN,
+    Refits,
+    Study,
+)
 from mcgurk.analysis.statistics import jackknife, pearson, ratio, t_p_value
 from mcgurk.dataset import Dataset
 from mcgurk.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
-from mcgurk.estimation.fitting import METHODS, Calibration
+from mcgurk.estimation.calibration import Calibration
+from mcgurk.estimation.fitting import METHODS, known_disparities, require_dataset
 from mcgurk.estimation.linking import require_one_scale
 from mcgurk.estimation.result import Fit
 from mcgurk.model import Array, Indices
@@ -20,9 +28,22 @@ from mcgurk.parallel import Progress
 from mcgurk.results import Block
 
 MAX_RUNS = 1_000
-BASELINE_NAMES = dict(
-    zip(BASELINES, ["each person's mean", "each stimulus's mean", "the model with shared noise"], strict=True)
-)
+BASELINE_NAMES = {
+    PERSON_MEAN: "each person's mean",
+    STIMULUS_MEAN: "each stimulus's mean",
+    SHARED_NOISE: "the model with shared noise",
+}
+_IF_NOT_BEATEN = {
+    PERSON_MEAN: (
+        "The fitted curves do not carry over to another stimulus, as when stimuli are about equally strong. "
+        "Do not interpret noise; stimuli of more varied strength would help."
+    ),
+    STIMULUS_MEAN: (
+        "The fitted differences between people do not carry over to another stimulus. Do not interpret them "
+        "one by one; more stimuli for each person would help."
+    ),
+    SHARED_NOISE: "Each person's own noise adds nothing to prediction, so interpret it with caution.",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -35,7 +56,9 @@ class CrossValidation(Analysis):
     comparisons: baseline, difference (the model's squared error less the baseline's: negative is better),
         difference_sem, t, df, p_value.
     not_beaten: the baselines that predict at least as well as the model; `notes` says so first.
-    runs: the number of refits. folds: how many folds of people were left out, or None when it was one at a time.
+    runs: the number of refits.
+    folds: how many folds of people were left out; None when it was one at a time, or cells.
+    refits: what `reuse` takes over.
     """
 
     title = "Held-out error"
@@ -69,10 +92,11 @@ def cross_validate(
 ) -> CrossValidation:
     """Predicts held-out cells.
 
-    "random-cell" removes a random cell of each person and refits everything, `runs` times. "leave-one-out" fits
-    the stimuli without a person, and then that person without each stimulus in turn. One seed gives every
-    method the same cells. `reuse`, a result for the same data and settings, saves its refits from being repeated.
+    "random-cell" removes a random cell of each person and refits everything, `runs` times. "leave-one-out"
+    fits the stimuli without a person, and then that person without each stimulus in turn. One seed gives
+    every method the same cells. `reuse`, a result for the same data and settings, lends its refits.
     """
+    require_dataset(data)
     require_choice("method", method, METHODS)
     refits = plan_refits(data, scheme, runs, seed, calibration, reuse)
     refits = refits.including([method, *BASELINES], jobs, progress)
@@ -130,7 +154,8 @@ def plan_refits(
     if reuse is not None:
         if _identity(reuse.refits.study, reuse.refits.runs) != _identity(study, runs):
             raise OptionError(
-                "`reuse` must be a hold-out of the same data, with the same scheme, runs, seed and disparities.",
+                "`reuse` must be a hold-out of the same data, with the same scheme, runs, seed and "
+                "disparities.",
                 "reuse",
             )
         # The baselines depend on a calibration's disparities alone; an estimator may take more from it.
@@ -145,9 +170,9 @@ def plan_refits(
         chosen = splits.left_out_people(study.data, known, seed)
     if not chosen:
         raise NotEstimableError(
-            f"No cell can be held out ({scheme}). That takes a participant with at least {splits.LEAST_CELLS} "
-            "stimuli, so that two remain for their threshold and noise, and enough other participants who saw "
-            "those stimuli."
+            f"No cell can be held out ({scheme}). That takes a participant with at least "
+            f"{splits.LEAST_CELLS} stimuli, so that two remain for their threshold and noise, and enough "
+            "other participants who saw those stimuli."
         )
     return Refits(study, runs, chosen)
 
@@ -162,7 +187,7 @@ def _identity(study: Study, runs: int) -> tuple[object, ...]:
 def person_sums(rows: Indices, *values: Array) -> list[Array]:
     """Each person's total of each array, and then their number of predictions."""
     person = np.unique(rows, return_inverse=True)[1]
-    return [np.bincount(person, weights) for weights in (*values, np.ones(len(rows)))]
+    return [np.bincount(person, weights).astype(float) for weights in (*values, np.ones(len(rows)))]
 
 
 def _accuracy(rows: Indices, observed: Array, predicted: Array) -> dict[str, float]:
@@ -200,13 +225,6 @@ def error_difference(rows: Indices, observed: Array, first: Array, second: Array
 def _verdicts(method: str, scheme: str, summary: pd.DataFrame, comparisons: pd.DataFrame) -> list[str]:
     errors = summary.set_index("model")["squared_error"]
     subject = "Least squares" if method == "least-squares" else f"The {method} fit"
-    meanings = {
-        "person_mean": "The stimuli differ too little, or too inconsistently, for the fitted curves to carry over "
-        "to another stimulus. Do not interpret noise; stimuli of more varied strength would help.",
-        "stimulus_mean": "The fitted differences between people do not carry over to another stimulus. Do not "
-        "interpret them one by one; more stimuli for each person would help.",
-        "shared_noise": "Each person's own noise adds nothing to prediction, so interpret it with caution.",
-    }
     notes = []
     for baseline, difference, p_value in comparisons[["baseline", "difference", "p_value"]].to_numpy():
         if difference >= 0:
@@ -218,7 +236,8 @@ def _verdicts(method: str, scheme: str, summary: pd.DataFrame, comparisons: pd.D
         test = "" if np.isnan(p_value) else f"; p = {p_value:.2g}"
         notes.append(
             f"{subject} predicts {verdict} {BASELINE_NAMES[baseline]} (held-out squared error "
-            f"{errors[method]:.4f} against {errors[baseline]:.4f}, {scheme}{test}). {meanings[baseline]}"
+            f"{errors[method]:.4f} against {errors[baseline]:.4f}, {scheme}{test}). "
+            f"{_IF_NOT_BEATEN[baseline]}"
         )
     return notes
 
@@ -228,8 +247,8 @@ def _design_notes(refits: Refits, folds: int | None) -> list[str]:
     notes = []
     if folds:
         notes.append(
-            f"With more than {splits.MOST_PEOPLE_ONE_AT_A_TIME} participants, the stimuli were fitted without each "
-            f"of {folds} random folds of people, rather than without one person at a time."
+            f"With more than {splits.MOST_PEOPLE_ONE_AT_A_TIME} participants, the stimuli were fitted "
+            f"without each of {folds} random folds of people, rather than without one person at a time."
         )
     if untested := len(data.rates) - len(np.unique(refits.cells[0])):
         notes.append(
@@ -239,10 +258,11 @@ def _design_notes(refits: Refits, folds: int | None) -> list[str]:
         )
     if (
         isinstance(calibration, Fit)
-        and len(calibration.data.counts.merge(data.counts)) > data.observed.sum() / 2
+        and len(calibration.data.counts.merge(data.counts)) > 0.95 * data.observed.sum()
     ):
         notes.append(
-            "The calibration was fitted to these same answers, so the held-out cells helped to set the disparities "
-            "and the errors are too small. Leave out --calibration, or use one from other people."
+            "The calibration was fitted to these same answers, so the held-out cells helped to set the "
+            "disparities and the errors are too small. Leave out --calibration, or use one from other "
+            "people."
         )
     return notes

@@ -13,13 +13,13 @@ from mcgurk.analysis.refits import (
     SHARED_THRESHOLD,
     Refits,
     fitted_rates,
-    known_disparities,
 )
 from mcgurk.analysis.splits import RANDOM_CELL
 from mcgurk.analysis.statistics import jackknife, paired_t, ratio
 from mcgurk.dataset import Dataset
 from mcgurk.errors import NotEstimableError
-from mcgurk.estimation.fitting import Calibration
+from mcgurk.estimation.calibration import Calibration
+from mcgurk.estimation.fitting import known_disparities, require_dataset
 from mcgurk.estimation.result import Fit
 from mcgurk.model import Array
 from mcgurk.parallel import Progress
@@ -43,10 +43,10 @@ _HELD_OUT_COLUMNS = [
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class ReducedModels(Analysis):
     """summary: shared ("disparity", "threshold", "noise"), parameters (of the reduced model), rmse_full,
-        rmse_reduced, reduction (1 − full / reduced, a proportion), reduction_sem, and the paired test of people's
-        RMSEs: t (positive when the full model is better), df, p_value.
-    held_out: the same but `parameters`, on the random-cell hold-out; the test is of squared error. Empty, with a
-        note, when no cell can be held out.
+        rmse_reduced, reduction (1 − full / reduced, a proportion), reduction_sem, and the paired test of
+        people's RMSEs: t (positive when the full model is better), df, p_value.
+    held_out: the same but `parameters`, on the random-cell hold-out; the test is of squared error. Empty,
+        with a note, when no cell can be held out.
     participants: participant, and their RMSE under full, shared_disparity, shared_threshold, shared_noise.
     """
 
@@ -71,11 +71,12 @@ def reduced_models(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> ReducedModels:
-    """Fits all four models by least squares. A fit supplies its data, and by default its seed and calibration.
+    """Fits all four models by least squares. A fit supplies its data, seed and calibration.
 
     `reuse`, a random-cell hold-out with the same settings, leaves only the shared threshold to be refitted.
     """
     data = source.data if isinstance(source, Fit) else source
+    require_dataset(data)
     if isinstance(source, Fit):
         seed = source.seed if seed is None else seed
         calibration = calibration or source.calibration or None
@@ -110,9 +111,9 @@ def reduced_models(
     else:
         held_out = _held_out(refits.including([_FULL, *_REDUCED.values()], jobs, progress))
         notes = [
-            f"Letting {row.shared} vary does not improve the prediction of held-out cells (RMSE {row.rmse_full:.3f} "
-            f"against {row.rmse_reduced:.3f} with one shared value). Its gain on the fitted cells is overfitting, "
-            "and no evidence of real differences."
+            f"Letting {row.shared} vary does not improve the prediction of held-out cells (RMSE "
+            f"{row.rmse_full:.3f} against {row.rmse_reduced:.3f} with one shared value). Its gain on the "
+            "fitted cells may be overfitting, so do not cite it as evidence of real differences."
             for row in held_out.itertuples()
             if row.rmse_full >= row.rmse_reduced
         ]

@@ -1,16 +1,20 @@
 """Predictions of held-out cells, each from a refit that never saw the cell."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from math import ceil
 
 import numpy as np
 
 from mcgurk.analysis.splits import RANDOM_CELL, Split, without_people
+from mcgurk.analysis.warm_start import solve_from
 from mcgurk.dataset import Dataset
-from mcgurk.estimation.fitting import METHODS, Calibration, fit
+from mcgurk.estimation.calibration import Calibration
+from mcgurk.estimation.fitting import METHODS, fit, known_disparities
 from mcgurk.estimation.least_squares.solver import solve, solve_people
-from mcgurk.estimation.result import Fit, checked_disparities
+from mcgurk.estimation.linking import linked_sets
+from mcgurk.estimation.solution import Solution
 from mcgurk.model import Array, Indices
 from mcgurk.parallel import Progress, run_all
 
@@ -18,7 +22,10 @@ PERSON_MEAN, STIMULUS_MEAN, SHARED_NOISE = BASELINES = ("person_mean", "stimulus
 SHARED_THRESHOLD = "shared_threshold"
 
 _CELLS_AT_ONCE = 100_000
-_MOST_TASKS = 26
+_MOST_TASKS = 25
+# With more people than this left out in turn, each batch of them shares a start for least squares.
+_MOST_FULL_SEARCHES, _WARM_BATCHES = 40, 8
+_LEAST_SQUARES = {"least-squares": None, SHARED_NOISE: "noise"}
 
 
 @dataclass(frozen=True)
@@ -50,24 +57,21 @@ class Refits:
         missing = [model for model in models if model not in self.predicted]
         if not missing:
             return self
-        size = -(-len(self.splits) // _MOST_TASKS)
-        batches = [self.splits[first : first + size] for first in range(0, len(self.splits), size)]
-        work = partial(_predict_batch, self.study, missing)
+        study, count = self.study, len(self.splits)
+        warm = study.scheme != RANDOM_CELL and study.calibration is None and count > _MOST_FULL_SEARCHES
+        size = ceil(count / (_WARM_BATCHES if warm else _MOST_TASKS))
+        batches = [self.splits[first : first + size] for first in range(0, count, size)]
+        work = partial(_predict_batch, study, missing, warm)
         task = f"Hold-out, {self.study.scheme}"
         values = np.hstack(run_all(work, batches, task=task, jobs=jobs, progress=progress))
         return replace(self, predicted={**self.predicted, **dict(zip(missing, values, strict=True))})
 
 
-def known_disparities(data: Dataset, calibration: Calibration | None) -> Array | None:
-    if calibration is None:
-        return None
-    known = calibration.disparities if isinstance(calibration, Fit) else checked_disparities(calibration)
-    return np.array([known.get(name, np.nan) for name in data.stimulus_ids])
-
-
-def _predict_batch(study: Study, models: Sequence[str], splits: Sequence[Split]) -> Array:
-    predict = _predict_cells if study.scheme == RANDOM_CELL else _predict_people
-    return np.hstack([predict(study, models, split) for split in splits])
+def _predict_batch(study: Study, models: Sequence[str], warm: bool, splits: Sequence[Split]) -> Array:
+    if study.scheme == RANDOM_CELL:
+        return np.hstack([_predict_cells(study, models, split) for split in splits])
+    starts = _starts(study, models, splits) if warm else {}
+    return np.hstack([_predict_people(study, models, starts, split) for split in splits])
 
 
 def _predict_cells(study: Study, models: Sequence[str], split: Split) -> Array:
@@ -89,34 +93,54 @@ def fitted_rates(model: str, data: Dataset, seed: int, calibration: Calibration 
     return solve(data.rates, known=known, shared=model.removeprefix("shared_"), seed=seed).predicted
 
 
-def _predict_people(study: Study, models: Sequence[str], split: Split) -> Array:
+def _starts(study: Study, models: Sequence[str], splits: Sequence[Split]) -> dict[str, Solution]:
+    """Fits without anyone whom these splits leave out, so that no held-out cell reaches a start value."""
+    rates = np.delete(study.data.rates, np.concatenate([split.rows for split in splits]), axis=0)
+    if len(linked_sets(~np.isnan(rates))) > 1:
+        return {}
+    return {
+        model: solve(rates, shared=shared, seed=study.seed)
+        for model, shared in _LEAST_SQUARES.items()
+        if model in models
+    }
+
+
+def _predict_people(
+    study: Study, models: Sequence[str], starts: Mapping[str, Solution], split: Split
+) -> Array:
     training = without_people(study.data, split)
-    return np.array([np.concatenate(list(_new_people(study, model, training, split))) for model in models])
-
-
-def _new_people(study: Study, model: str, training: Dataset, split: Split) -> Iterator[Array]:
-    """Fits the stimuli to `training`, and then each held-out cell's person to their other cells."""
-    if model in METHODS:
-        trained = fit(training, model, seed=study.seed, calibration=study.calibration)
-    elif model == SHARED_NOISE:
-        known = known_disparities(training, study.calibration)
-        shared = solve(training.rates, known=known, shared="noise", seed=study.seed)
+    scorers = [_trained(study, model, training, starts.get(model)) for model in models]
     position = {name: index for index, name in enumerate(training.stimulus_ids)}
+    predicted = []
     for variants, held in _variants(study.data, split):
         stimuli = [position[name] for name in variants.stimulus_ids]
-        if model in METHODS:
-            rates = fit(variants, model, seed=study.seed, calibration=trained).predicted
-        elif model == SHARED_NOISE:
-            rates = solve_people(variants.rates, shared.disparity[stimuli], noise=shared.noise[0]).predicted
-        elif model == STIMULUS_MEAN:
-            rates = np.broadcast_to(np.nanmean(training.rates, axis=0)[stimuli], variants.rates.shape)
-        else:
-            rates = fitted_rates(model, variants, study.seed, None)
-        yield rates[np.arange(len(held)), held]
+        predicted.append([score(variants, stimuli)[np.arange(len(held)), held] for score in scorers])
+    return np.hstack(predicted)
+
+
+def _trained(
+    study: Study, model: str, training: Dataset, start: Solution | None
+) -> Callable[[Dataset, list[int]], Array]:
+    """Fits the stimuli. The function that it returns fits new people, given their stimuli's positions."""
+    if model == PERSON_MEAN:
+        return lambda new, _: fitted_rates(model, new, study.seed, None)
+    if model == STIMULUS_MEAN:
+        means = np.nanmean(training.rates, axis=0)
+        return lambda new, stimuli: np.broadcast_to(means[stimuli], new.rates.shape)
+    if model not in _LEAST_SQUARES:
+        trained = fit(training, model, seed=study.seed, calibration=study.calibration)
+        return lambda new, _: fit(new, model, seed=study.seed, calibration=trained).predicted
+    shared, known = _LEAST_SQUARES[model], known_disparities(training, study.calibration)
+    if start is None:
+        solution = solve(training.rates, known=known, shared=shared, seed=study.seed)
+    else:
+        solution = solve_from(start, training.rates, shared=shared)
+    noise = solution.noise[0] if shared else None
+    return lambda new, stimuli: solve_people(new.rates, solution.disparity[stimuli], noise=noise).predicted
 
 
 def _variants(data: Dataset, split: Split) -> Iterator[tuple[Dataset, Indices]]:
-    """A row for each held-out cell, with the person's other cells; and the column of the cell that it lacks."""
+    """A row for each held-out cell, with the person's other cells; and the column that each row lacks."""
     first_of_person = np.searchsorted(split.rows, split.rows)
     chunk_of = first_of_person * data.rates.shape[1] // _CELLS_AT_ONCE
     for chunk in np.unique(chunk_of):

@@ -28,7 +28,7 @@ def ratio(numerator: Array | float, denominator: Array | float) -> Array:
 
 
 def jackknife(statistic: Callable[..., Array], *sums: Array) -> tuple[float, float]:
-    """A statistic of totals, and its standard error from leaving out each unit. `sums` have a value per unit."""
+    """A statistic of the totals of `sums`, and its standard error from leaving out each entry in turn."""
     value = float(statistic(*(part.sum() for part in sums)))
     if len(sums[0]) < 2:
         return value, np.nan
@@ -56,7 +56,7 @@ def mid_ranks(values: Array) -> Array:
 
 
 def standardised(values: Array) -> Array:
-    """Centred and of length 1 along the last axis, so that a dot product is a correlation. NaN if constant."""
+    """Centred and of length 1 along the last axis, so that dot products are correlations. NaN if constant."""
     centred = values - np.nanmean(values, axis=-1, keepdims=True)
     return ratio(centred, np.sqrt(np.nansum(centred * centred, axis=-1, keepdims=True)))
 
@@ -75,4 +75,4 @@ def spearman(first: Array, second: Array) -> tuple[float, float]:
         return r, float(np.mean(np.abs(np.array(list(permutations(x))) @ y) >= abs(r) - 1e-9))
     approximate = t_p_value(r * np.sqrt((count - 2) / max(1 - r * r, 1e-300)), count - 2)
     # No ordering is rarer than one in n!, whatever the approximation says.
-    return r, float(max(approximate, 2 * exp(-lgamma(count + 1))))
+    return r, float(np.maximum(approximate, 2 * exp(-lgamma(count + 1))))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
-from mcgurk.analysis.base import Analysis
+from mcgurk.analysis.base import Analysis, require_fits
 from mcgurk.analysis.statistics import t_p_value
 from mcgurk.analysis.variables import Predictors, predictors
 from mcgurk.errors import NotEstimableError
@@ -24,14 +24,14 @@ Rows = list[dict[str, Any]]
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Stepwise(Analysis):
-    """Each table starts with parameter ("threshold", "noise", "disparity"); one that has no regression is absent.
+    """Each table starts with parameter ("threshold", "noise", "disparity"), if it has a regression.
 
     models: n, selected (the variables kept, joined by ", "; "" for none), r_squared, f, df1, df2, p_value.
     coefficients: of the selected model: variable, term ("intercept", "age", "sex: m vs f"), b, se, low, high
         (95%), t, p_value.
-    tests: of every variable, kept or dropped: variable, kept, beside ("selected": the other selected variables;
-        "all": all the others; "none"), b (NaN for more than two categories), r_squared_change, f, df1, df2,
-        p_value.
+    tests: of every variable, kept or dropped: variable, kept, beside ("selected": the other selected
+        variables; "all": all the others; "none"), b (NaN for more than two categories), r_squared_change, f,
+        df1, df2, p_value.
     steps: step (0 is the full model), dropped, bic (as R's `step` prints it).
     """
 
@@ -58,6 +58,7 @@ def stepwise(fit: Fit, *, covariates: Iterable[str] | None = None) -> Stepwise:
 
     `covariates` names the variables to try; by default they are all the named ones.
     """
+    require_fits(fit)
     data = fit.data
     people, stimuli = data.participant_variables, data.stimulus_variables
     if covariates is not None:
@@ -68,8 +69,8 @@ def stepwise(fit: Fit, *, covariates: Iterable[str] | None = None) -> Stepwise:
         stimuli = data.stimulus_variables.filter(items=[name for name in names if name not in people])
     if people.columns.empty and stimuli.columns.empty:
         raise NotEstimableError(
-            "There are no participant or stimulus variables to regress on. Name columns with --covariates, or "
-            "give a table with --participants or --stimuli.",
+            "There are no participant or stimulus variables to regress on. Name columns with --covariates, "
+            "or give a table with --participants or --stimuli.",
             "covariates",
         )
     tables: dict[str, Rows] = {"models": [], "coefficients": [], "tests": [], "steps": []}
@@ -112,8 +113,8 @@ def _unmeasured(fit: Fit, parameter: str, usable: Predictors) -> list[str]:
         return []
     count = int((usable.rows & ~getattr(fit, f"{parameter}_measured")).sum())
     note = (
-        f"As in the 2024 paper, the regression of {parameter} includes everyone, though it is not measured for "
-        f"{count:,} of {usable.rows.sum():,} participants. Their values can hide an effect or make one."
+        f"As in the 2024 paper, the regression of {parameter} includes everyone, though it is not measured "
+        f"for {count:,} of {usable.rows.sum():,} participants. Their values can hide an effect or make one."
     )
     return [note] if count else []
 
@@ -127,15 +128,15 @@ class _Regression:
         self.owners = np.array([name for name in self.names for _ in self.labels[name]], dtype=object)
         if self.count < (needed := len(self.owners) + 1 + _LEAST_RESIDUAL_DF):
             raise NotEstimableError(
-                f"these variables take at least {needed} {unit}, and there are {self.count}. Choose fewer with "
-                "--covariates."
+                f"these variables take at least {needed} {unit}, and there are {self.count}. Choose fewer "
+                "with --covariates."
             )
         if np.ptp(outcome) < 1e-9:
             raise NotEstimableError(f"it is the same for all {unit}.")
         columns = np.column_stack([*usable.columns.values(), outcome])
         self.means, self.spreads = columns.mean(axis=0), columns.std(axis=0)
         # The triangular factor gives every subset's fit, at a cost that does not grow with the rows.
-        self.factor = np.linalg.qr((columns - self.means) / self.spreads, mode="r")
+        self.factor = np.asarray(np.linalg.qr((columns - self.means) / self.spreads, mode="r"))
 
     def solve(self, names: Sequence[str]) -> tuple[Array, float, int]:
         """Standardised slopes, the share of variance left, and the residual degrees of freedom."""

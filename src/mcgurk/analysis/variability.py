@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcgurk.analysis.base import Analysis
+from mcgurk.analysis.base import Analysis, require_fits
 from mcgurk.analysis.statistics import spearman
 from mcgurk.errors import NotEstimableError
 from mcgurk.estimation.result import Fit
@@ -18,8 +18,8 @@ LEAST_PEOPLE = 4
 class NoiseCorrelates(Analysis):
     """participants: participant, noise, noise_measured, variability, mean_fusion.
 
-    correlations: measure ("variability", "mean_fusion"), people ("all", as in the paper; then "noise measured"
-        when that is a smaller set of at least four), n, spearman, p_value.
+    correlations: measure ("variability", "mean_fusion"), people ("all", as in the paper; then "noise
+        measured" when that is a smaller set of at least four), n, spearman, p_value.
     unit: of variability: "trials", or "proportion" when the data have no trial counts.
     """
 
@@ -34,7 +34,8 @@ class NoiseCorrelates(Analysis):
 
 
 def noise_correlates(fit: Fit) -> NoiseCorrelates:
-    """Rank correlations of noise with the mean binomial SD of a person's answers, and with their mean fusion."""
+    """Rank correlations of noise with a person's mean binomial SD, and with their mean fusion."""
+    require_fits(fit)
     data = fit.data
     trials = 1.0 if data.trials is None else data.trials
     people = pd.DataFrame(
@@ -48,12 +49,13 @@ def noise_correlates(fit: Fit) -> NoiseCorrelates:
     )
     if len(people) < LEAST_PEOPLE:
         raise NotEstimableError(
-            f"Correlating noise with behaviour takes at least {LEAST_PEOPLE} participants; there are {len(people)}."
+            f"Correlating noise with behaviour takes at least {LEAST_PEOPLE} participants; there are "
+            f"{len(people)}."
         )
     if not people["variability"].any():
         raise NotEstimableError(
-            "Every fusion rate is 0 or 1, so there is no variability to correlate with noise. It takes repeated "
-            "trials of each stimulus, with answers that differ."
+            "Every fusion rate is 0 or 1, so there is no variability to correlate with noise. It takes "
+            "repeated trials of each stimulus, with answers that differ."
         )
     correlations = correlations_with_noise(people)
     if correlations["spearman"].isna().all():
@@ -63,13 +65,14 @@ def noise_correlates(fit: Fit) -> NoiseCorrelates:
     notes = []
     if data.trials is None:
         notes.append(
-            "The data have no trial counts, so variability is in proportions. The correlations are the same if "
-            "every cell has the same number of trials; otherwise give --trials."
+            "The data have no trial counts, so variability is in proportions. The correlations are the "
+            "same if every cell has the same number of trials; otherwise give --trials."
         )
     if unmeasured := int((~fit.noise_measured).sum()):
         notes.append(
-            f"As in the 2015 paper, 'all' includes the {unmeasured:,} of {len(people):,} participants whose noise "
-            "is not measured. Their values are largely arbitrary: trust a correlation that holds without them."
+            f"As in the 2015 paper, 'all' includes the {unmeasured:,} of {len(people):,} participants whose "
+            "noise is not measured. Their values are largely arbitrary: trust a correlation that holds "
+            "without them."
         )
     return NoiseCorrelates(
         estimator=fit.method,

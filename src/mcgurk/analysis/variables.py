@@ -13,17 +13,24 @@ MAX_CATEGORIES = 50
 
 
 def as_variable(column: pd.Series) -> pd.Series:
-    """Floats when every entry is a number; otherwise categories in natural order, whatever their letter case."""
+    """Floats when every entry is a number; otherwise categories in natural order, in any letter case."""
+    if column.dtype.kind in "iuf":
+        return _usable_numbers(column)
     text = column.astype(object).map(lambda value: str(value).strip(), na_action="ignore").astype(object)
     text = text.where(text != "")
-    numbers = pd.to_numeric(text, errors="coerce").astype(float)
+    numbers = pd.to_numeric(text, errors="coerce")
     if numbers.count() == text.count():
-        return numbers.where(np.isfinite(numbers))
+        return _usable_numbers(numbers)
     spelling: dict[str, str] = {}
     for value in text.value_counts().index:
         spelling.setdefault(value.casefold(), value)
     merged = text.map(lambda value: spelling[value.casefold()], na_action="ignore")
     return merged.astype(pd.CategoricalDtype(sorted(spelling.values(), key=natural_key)))
+
+
+def _usable_numbers(column: pd.Series) -> pd.Series:
+    numbers = column.astype(float)
+    return numbers.where(numbers.abs() < 1e100)
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,6 @@ def predictors(table: pd.DataFrame, unit: str) -> Predictors:
     """Screens the variables of `table`, whose rows are `unit` ("participants" or "stimuli")."""
     variables = {str(name): as_variable(column) for name, column in table.items()}
     left_out: dict[str, str] = {}
-    rows = np.ones(len(table), bool)
     for name, variable in variables.items():
         if fault := _fault(variable, unit):
             left_out[name] = fault
@@ -56,20 +62,20 @@ def predictors(table: pd.DataFrame, unit: str) -> Predictors:
         redundant = _first_redundant(columns, int(rows.sum()))
         if redundant is None:
             break
-        earlier = list(usable)[: list(usable).index(redundant)]
-        left_out[redundant] = (
-            f"it is the same for all {unit} that have the other variables"
-            if usable[redundant][rows].nunique() < 2
-            else f"it is collinear with {listing(earlier)}, so their effects cannot be told apart. To test it, "
-            "name it first in --covariates"
+        name, others = redundant
+        left_out[name] = (
+            f"it is collinear with {listing(others)}, so their effects cannot be told apart. To test it "
+            "instead, choose it with --covariates"
+            if others
+            else f"it is the same for all {unit} that have the other variables"
         )
     notes = [f"'{name}' is left out: {fault}." for name, fault in left_out.items()]
     if not rows.all():
         gaps = [name for name, variable in usable.items() if variable.isna().any()]
         notes.append(
-            f"{(~rows).sum():,} of {len(rows):,} {unit} lack a value of {listing(gaps)} and are left out of the "
-            "regression, so that all models are compared on the same rows. To keep them, fill in the values or "
-            "choose other --covariates."
+            f"{(~rows).sum():,} of {len(rows):,} {unit} lack a value of {listing(gaps)} and are left out of "
+            "the regression, so that all models are compared on the same rows. To keep them, fill in the "
+            "values or choose other --covariates."
         )
     labels = {name: list(frame.columns) for name, frame in coded.items()}
     return Predictors(rows, columns, labels, tuple(notes))
@@ -100,15 +106,26 @@ def _coded(name: str, variable: pd.Series) -> pd.DataFrame:
     return indicators.iloc[:, 1:].rename(columns=lambda level: f"{name}: {level} vs {indicators.columns[0]}")
 
 
-def _first_redundant(columns: dict[str, Array], rows: int) -> str | None:
-    so_far = np.empty((rows, 0))
-    for name, block in columns.items():
-        so_far = np.hstack([so_far, block])
-        if so_far.shape[1] >= rows:
-            return None  # too few rows for any test, which the regression reports
-        spread = so_far.std(axis=0)
-        if block.size == 0 or np.ptp(block, axis=0).min() == 0:
-            return name
-        if np.linalg.matrix_rank((so_far - so_far.mean(axis=0)) / spread, rtol=1e-7) < so_far.shape[1]:
-            return name
+def _first_redundant(columns: dict[str, Array], rows: int) -> tuple[str, list[str]] | None:
+    """A variable that repeats what others say, and those others. The one with fewer categories stays."""
+
+    def independent(names: list[str]) -> bool:
+        block = np.hstack([columns[name] for name in names])
+        return (
+            np.linalg.matrix_rank((block - block.mean(axis=0)) / block.std(axis=0), rtol=1e-7)
+            == block.shape[1]
+        )
+
+    earlier: list[str] = []
+    for name in sorted(columns, key=lambda name: columns[name].shape[1]):
+        if sum(columns[each].shape[1] for each in [*earlier, name]) >= rows:
+            break  # too few rows for any test, which the regression reports
+        if columns[name].size == 0 or np.ptp(columns[name], axis=0).min() == 0:
+            return name, []
+        if not independent([*earlier, name]):
+            for other in list(earlier):
+                if not independent([*(each for each in earlier if each != other), name]):
+                    earlier.remove(other)
+            return name, earlier
+        earlier.append(name)
     return None

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mcgurk.cli import example, fit, regress, score, validate
+from mcgurk.cli import analyze, example, fit, regress, score, validate
 from mcgurk.errors import McGurkError
 
 
@@ -35,5 +35,13 @@ def main() -> None:
     """
 
 
-for command in (example.example, score.score, fit.fit, fit.predict, validate.validate, regress.regress):
+for command in (
+    analyze.analyze,
+    example.example,
+    score.score,
+    fit.fit,
+    fit.predict,
+    validate.validate,
+    regress.regress,
+):
     main.add_command(command)
