@@ -8,8 +8,8 @@ import pandas as pd
 
 from mcgurk.dataset import Dataset
 from mcgurk.planning.population import PAPER_LIKE
-from mcgurk.planning.simulation import draw_people, draw_rates
 from mcgurk.reading.reader import read
+from mcgurk.sampling import draw_people, draw_rates
 
 _PEOPLE, _INATTENTIVE, _REPEATS, _CONGRUENT_REPEATS = 85, 5, 10, 5
 _NOISE_RATIO = 2.0  # of group B to group A

@@ -119,3 +119,13 @@ def test_rules(answered, rule, fused):
     data = answered("ba", "ga", "da", "tha", "ta", "la", rule=rule)
     assert score(data) == (fused, 6)
     assert data.reading_options == {"rule": rule}
+
+
+def test_fusion_values_are_whole_answers(answered):
+    assert score(answered("da", "dah", "do", "bada", "ta", fusion="da")) == (2.5, 5)
+    assert score(answered("mix", "match", "miss", fusion="mix", name="clip")) == (1, 3)
+    assert score(answered("ba", "a", fusion="ba")) == (1, 2)
+
+
+def test_a_button_called_other(answered):
+    assert score(answered("da", "Other")) == (1, 2)

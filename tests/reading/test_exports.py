@@ -113,3 +113,16 @@ def test_bids(write, cells, tmp_path, column):
     )
     assert cells(data) == {("sub-01", "AbaVga"): (2, 2), ("sub-02", "AbaVga"): (1, 1)}
     assert data.participants.age.fillna(0).tolist() == [20, 0]
+
+
+def test_a_survey_table_of_syllables_alone(parse, write, cells):
+    table = write("column,auditory,visual\nQ1,ba,ga\nq2,ba,ga\nQ9,pa,ka\n", "map.csv")
+    data = parse("id,Q1,Q2,Q3\n1,da,ba,da\n", stimuli=table)
+    assert cells(data) == {("1", "AbaVga"): (1, 2)}
+    assert "'Q9', which the data lack" in data.audit.notes[0]
+    assert "'Q3' seem to hold answers" in data.audit.notes[1]
+
+
+def test_a_person_twice_in_a_survey(parse, write):
+    with pytest.raises(DataError, match="row 3: '1' has a second row"):
+        parse("id,Q1,Q2,Q3\n1,da,ba,ba\n1,da,ba,ba\n", stimuli=write(MAP, "map.csv"))

@@ -3,6 +3,7 @@
 import csv
 import io
 from contextlib import suppress
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcgurk import DataError, McGurkError
-from mcgurk.reading import limits
+from mcgurk.reading import delimited, limits
 from mcgurk.reading.preview import distinct_values, preview
 from mcgurk.reading.reader import read
 
@@ -35,10 +36,24 @@ STIMULI = pd.DataFrame({"column": ["q1", "q2"], "stimulus": ["a", "b"], "auditor
     gap=st.sampled_from([[], [[]], [["", "", ""]]]),
     capitals=st.booleans(),
     trailing=st.booleans(),
+    long=st.booleans(),
     order=st.permutations(range(3)),
 )
 def test_resaved(
-    write, cells, layout, separator, point, encoding, end, quoting, title, gap, capitals, trailing, order
+    write,
+    cells,
+    layout,
+    separator,
+    point,
+    encoding,
+    end,
+    quoting,
+    title,
+    gap,
+    capitals,
+    trailing,
+    long,
+    order,
 ):
     header, *rows = TABLES[layout]
     expected = cells(read(pd.DataFrame(rows, columns=header), stimuli=STIMULI))
@@ -47,15 +62,25 @@ def test_resaved(
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=end, quoting=quoting)
     writer.writerows([*title, header, rows[0], *gap, *rows[1:], *gap])
-    assert cells(read(write(text.getvalue(), encoding=encoding), stimuli=STIMULI)) == expected
+    with patch.object(delimited, "_MANY_LINES", 0 if long else 100):  # long files are parsed another way
+        assert cells(read(write(text.getvalue(), encoding=encoding), stimuli=STIMULI)) == expected
 
 
 @pytest.mark.parametrize("padding", [1, 3000])
 @pytest.mark.parametrize(
     ("person", "answer", "encoding"),
-    [("Søren", "dá", "cp1252"), ("Renée", "da", "cp1252"), ("Åsa", "da", "cp1252"), ("田中", "da", "cp932"),
-     ("p", "だ", "cp932"), ("p", "ﾀﾞ", "cp932"), ("p", "ｄａ", "cp932"), ("p", "да", "utf-8"), ("p", "다", "utf-8")],
-)  # fmt: skip
+    [
+        ("Søren", "dá", "cp1252"),
+        ("Renée", "da", "cp1252"),
+        ("Åsa", "da", "cp1252"),
+        ("田中", "da", "cp932"),
+        ("p", "だ", "cp932"),
+        ("p", "ﾀﾞ", "cp932"),
+        ("p", "ｄａ", "cp932"),
+        ("p", "да", "utf-8"),
+        ("p", "다", "utf-8"),
+    ],
+)
 def test_encodings(write, cells, padding, person, answer, encoding):
     plain = "x,AbaVga,ba\n" * padding
     text = f"id,stimulus,response\n{plain}{person},AbaVga,{answer}\n{plain}"
@@ -152,31 +177,17 @@ def test_the_stated_limits(parse, text, message):
         parse(text())
 
 
-NAMES = [
-    "id",
-    "stimulus",
-    "response",
-    "fused",
-    "trials",
-    "rate",
-    "audio",
-    "video",
-    "modality",
-    "a",
-    "b",
-    "",
-    "1",
-]
-CELLS = ["", "0", "1", "2", "0.5", "-1", "50%", "NA", "da", "BA", "ga", "AbaVga", "AbaVba", "A", "AV", "?", "[1]",
-         "Total", "1e99", '"', "a b c", "だ"]  # fmt: skip
-OPTIONS = [{}, {}, {"trials": 2}, {"fusion": 1}, {"condition": "a"}, {"where": "a=1"}, {"rule": "non-auditory"},
-           {"missing": ""}, {"stimuli": STIMULI.assign(column=["a", "b"])}, {"participant": "filename"}]  # fmt: skip
+NAMES = "id,stimulus,response,fused,trials,rate,audio,video,modality,a,b,,1"
+CELLS = ',0,1,2,0.5,-1,50%,NA,da,BA,ga,AbaVga,AbaVba,A,AV,?,[1],Total,1e99,",a b c,だ'
+OPTIONS = [{}, {}, {"trials": 2}, {"fusion": 1}, {"condition": "a"}, {"where": "a=1"}, {"missing": ""}]
+OPTIONS += [{"rule": "non-auditory"}, {"participant": "filename"}, {"variables": "b"}]
+OPTIONS += [{"stimuli": STIMULI.assign(column=["a", "b"])}]
 
 
 @settings(max_examples=300)
 @given(
     start=st.sampled_from(["", "id,stimulus,response,", "id,stimulus,fused,", "id,audio,video,response,"]),
-    names=st.lists(st.sampled_from(NAMES), min_size=1, max_size=3),
+    names=st.lists(st.sampled_from(NAMES.split(",")), min_size=1, max_size=3),
     options=st.sampled_from(OPTIONS),
     draw=st.data(),
 )
@@ -184,7 +195,7 @@ def test_any_table_is_read_or_refused(write, start, names, options, draw):
     header = (start + ",".join(names)).split(",")
     usual = {"stimulus": ["AbaVga", "AbaVba"], "response": ["da", "ba"], "audio": ["ba"], "video": ["ga"]}
     row = st.tuples(
-        *(st.sampled_from(usual.get(name, ["0", "1"])) | st.sampled_from(CELLS) for name in header)
+        *(st.sampled_from(usual.get(name, ["0", "1"])) | st.sampled_from(CELLS.split(",")) for name in header)
     )
     path = write("\n".join(map(",".join, [header, *draw.draw(st.lists(row, min_size=1, max_size=5))])))
     with suppress(McGurkError):
@@ -208,3 +219,18 @@ def test_preview(write):
     assert unclear.rows.shape == (10, 3)
     assert preview(path, participant="who", response="said").layout == "trials"
     assert distinct_values(path, "Said").to_numpy().tolist() == [["da", 2001], ["ba", 2000]]
+
+
+def test_a_stray_cell_far_out_in_a_workbook(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "a")
+        sheet.write("ZZ100000", "x")
+    with pytest.raises(DataError, match=r"reaches cell ZZ100000.*the limit is"):
+        read(tmp_path / "far.xlsx")
+
+
+def test_broken_characters_do_not_stop_printing(write):
+    text = r'[{"id":"\ud800\u001b[2J","stimulus":"AbaVga","response":"da"},{"id":"1","stimulus":"AbaVga",'
+    data = read(write(text + r'"response":"{\"Q0\":\"\\ud800\"}"}]', "data.json"))
+    assert b"\x1b" not in (data.text() + data.audit.text()).encode()

@@ -24,6 +24,9 @@ COUNTS = "participant,stimulus,fused,trials\n"
         "a,b\n0.1,0.9,\n0.5,1,\n",
         "Fusion rates\n\na,b\n0.1,0.9\n\n0.5,1\n\nSource: our lab\n",
         "id,age,group,a,b,Mean\n1,23,x,0.1,0.9,0.5\n2,31,y,0.5,1,0.75\nAverage,27,,0.3,0.95,0.6\nSD,4,,0.2,0.1,0.1\n",
+        "name,a,b\nAnn,0.1,0.9\nBo,0.5,1\nMean,0.3,0.95\n",
+        "a,b\n0.1,0.9\n  \n0.5,1\n",
+        "id,a,a_sd,b,male\n1,0.1,0.2,0.9,0\n2,0.5,0.3,1,1\n",
         "email,a,b\nx@y.org,0.1,0.9\nz@y.org,0.5,1\n",
         "id,a,b,AbaVba\n1,0.1,0.9,0\n2,0.5,1,0\n",
         "id,stimulus,rate\n1,a,0.1\n1,b,0.9\n2,a,0.5\n2,b,1\n",
@@ -101,6 +104,9 @@ def test_rows_that_a_column_tells_apart(parse, cells):
         (",id,item,fused,n\n1,A,s,1,9\n2,B,s,1,9\n3,A,s,2,9\n", {}, "row 4: .* again"),
         (COUNTS + "A,s,1,\nB,s,1,2\n", {}, "row 2: .*whole number of trials"),
         (COUNTS + 'A,s,1,"2,000"\n', {}, "thousands"),
+        (COUNTS + "A,s,1.200,2.000\n", {}, "row 2: '2.000'"),
+        ("a,b\n0.1,nt\n0.2,nt\n0.3,0.4\n", {}, "row 2: 'nt'.*--missing"),
+        ("id,item,rep,fused\nA,s,1,1\nA,s,2,0\nA,s,3,0\n", {"trials": 3}, "looks like one trial"),
         (COUNTS + "A,,1,10\nA,s,1,10\n", {}, "row 2: .* no stimulus"),
         ("id,stimulus,fused\nA,s,7\n", {}, "row 2: '7'.*--trials"),
         ("id,stimulus,rate\nA,s,0,5\nA,t,0,3\n", {}, "row 2: more cells"),
@@ -115,3 +121,7 @@ def test_codes_for_missing_and_columns_that_are_variables(parse, cells):
     data = parse("id,a,b,score\nx,0.1,999,0.7\n", missing=999, variables="Score")
     assert cells(data) == {("x", "a"): 0.1}
     assert data.participants.score.item() == 0.7
+
+
+def test_columns_that_are_all_called_mean(parse):
+    assert parse("id,a_mean,a_sd,b_mean,Mean\n1,0.1,0.2,0.3,0.2\n").stimulus_ids == ("a_mean", "b_mean")

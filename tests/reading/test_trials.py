@@ -160,5 +160,41 @@ def test_files_that_would_mislead(write):
     first = write(text, "1.csv")
     with pytest.raises(DataError, match="two copies"):
         read([first, write(text, "1 - Copy.csv")])
-    with pytest.raises(DataError, match="'answer' where other files have 'response'|could each be"):
+    with pytest.raises(DataError, match="'answer' where other files have 'response'"):
         read([first, write("subject,stimulus,answer\n2,AbaVga,da\n", "2.csv")])
+
+
+def test_overlapping_downloads(write):
+    def log(*people):
+        rows = (f"{person},AbaVga,da,{trial}\n" for person in people for trial in range(20))
+        return "subject,stimulus,response,rt\n" + "".join(rows)
+
+    with pytest.raises(DataError, match=r"june\.csv, row 2: '1' has the very same rows in may\.csv"):
+        read([write(log(1), "may.csv"), write(log(1, 2), "june.csv")])
+    second_run = write(log(1).replace(",7\n", ",70\n"), "run2.csv")
+    assert read([write(log(1), "run1.csv"), second_run]).trials.item() == 40
+
+
+def test_a_copy_of_a_file_with_no_ids(write):
+    text = "stimulus,response\nAbaVga,da\n"
+    assert len(read([write(text, "a.csv"), write(text, "b.csv")]).participant_ids) == 2
+    with pytest.raises(DataError, match="two copies"):
+        read([write(text, "a.csv"), write(text, "a (1).csv")])
+
+
+def test_modality_codes_are_asked_about(parse):
+    text = HEADER + "a,ba,ga,1,da\na,ba,ga,2,ba\n"
+    with pytest.raises(DataError, match="modality '1'"):
+        parse(text)
+    assert parse(text, where="modality=1").trials.item() == 1
+    assert parse(text, modality="").trials.item() == 2
+
+
+def test_a_row_number_is_no_participant(parse):
+    with pytest.raises(DataError, match="'id' differs on every row"):
+        parse("id,who,stimulus,response\n" + "".join(f"{i},a,AbaVga,da\n" for i in range(30)))
+
+
+def test_the_right_answer_is_not_taken_for_the_response(parse):
+    with pytest.raises(DataError, match="could each be the response"):
+        parse("id,stimulus,answer,key_resp.keys\n1,AbaVga,b,d\n")

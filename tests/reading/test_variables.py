@@ -74,3 +74,15 @@ def test_the_simulated_label_is_no_stimulus_or_variable():
     data = read(pd.DataFrame({"a": [0.1], "b": [0.2], "simulated": ["yes"]}))
     assert (data.simulated, data.stimulus_ids) == (True, ("a", "b"))
     assert data.unnamed_participant_columns.columns.empty
+
+
+def test_a_variable_that_varies_is_located(parse):
+    with pytest.raises(
+        mcgurk.OptionError, match=r"row 3: 'rt' is '2' for '1', who has '1' at data\.csv, row 2"
+    ):
+        parse(TEXT, variables="rt")
+
+
+def test_a_word_among_numbers_is_reported(parse):
+    people = pd.DataFrame({"id": [1, 2, 3], "age": [20, 31, "about 40"]})
+    assert "'about 40'" in parse(TEXT, participants=people).audit.notes[0]

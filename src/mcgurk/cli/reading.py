@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Source:
-    """The data that a command was given: files and `read`'s options, or (with no files) the bundled example."""
+    """The data that a command was given: `read`'s options, and files (or none, for the bundled example)."""
 
     files: tuple[str, ...]
     options: dict[str, Any]
 
     def read(self, variables: Iterable[str] = (), *, quiet: bool = False) -> "Dataset":
-        """Reads, and tells what was done on standard error. `variables` are columns that the command will use."""
+        """Reads, and tells how on standard error. `variables` are columns that the command will use."""
         from mcgurk.reading.reader import read
 
         options: dict[str, Any] = self.options | {"variables": [*self.options["variables"], *variables]}

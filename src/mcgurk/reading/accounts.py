@@ -1,10 +1,13 @@
 """The tables and notes of the audit."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mcgurk.audit import FATES
 from mcgurk.dataset import Dataset, natural_key
 from mcgurk.errors import listing
 from mcgurk.reading.design import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Design
@@ -15,6 +18,28 @@ from mcgurk.reading.trials import Scores
 from mcgurk.scoring.answers import UNSCORED
 from mcgurk.scoring.exclusion import below
 from mcgurk.scoring.rules import CATEGORIES
+
+_CONTROL_NOTES = {
+    UNKNOWN: "The syllables of {} are not known, so they are controls. To fit them, list them in --stimuli.",
+    NOT_MCGURK: "{} are incongruent but not McGurk pairs, so they are controls. --all-pairs fits them.",
+}
+
+
+def fate_table(dropped: Counter[str], **fates: Flags) -> pd.DataFrame:
+    """A record has the first of `fates` that holds for it."""
+    counts, settled = dropped.copy(), np.zeros(1, bool)
+    for fate, rows in fates.items():
+        counts[fate] += int((rows & ~settled).sum())
+        settled = settled | rows
+    return pd.DataFrame({"fate": FATES, "count": [counts[fate] for fate in FATES]})
+
+
+def without_data(everyone: list[str], accounted: Iterable[str], notes: list[str]) -> tuple[str, ...]:
+    known = set(map(str.casefold, accounted))
+    names = sorted((name for name in everyone if name.casefold() not in known), key=natural_key)
+    if names:
+        notes.append(f"There are no data to fit for {listing(names)}.")
+    return tuple(names)
 
 
 def tally(rows: Flags | slice, **columns: Column) -> pd.DataFrame:
@@ -55,10 +80,7 @@ def column_roles(records: Records, data: Dataset) -> pd.DataFrame:
 def control_table(records: Records, design: Design, notes: list[str]) -> pd.DataFrame:
     rows = design.use.test(lambda use: use not in (FITTED, CONGRUENT))
     controls = in_id_order(tally(rows, stimulus=records.stimulus, reason=design.use))
-    for reason, note in {
-        UNKNOWN: "The syllables of {} are not known, so they are not fitted. To fit them, list them in --stimuli.",
-        NOT_MCGURK: "{} are incongruent but not McGurk pairs, so they are not fitted. To fit them, pass --all-pairs.",
-    }.items():
+    for reason, note in _CONTROL_NOTES.items():
         if names := [name[:60] for name in controls.stimulus[controls.reason == reason]]:
             notes.append(note.format(listing(names, 4)))
     return controls

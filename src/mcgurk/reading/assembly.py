@@ -1,17 +1,20 @@
 """Adding records up into a Dataset, with its variables."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mcgurk.dataset import CONDITION, ITEM, Dataset, require_size
-from mcgurk.reading.counts import Amounts, check_repeats
+from mcgurk.errors import OptionError
+from mcgurk.reading.copies import check_repeats
+from mcgurk.reading.counts import Amounts
 from mcgurk.reading.design import Design
 from mcgurk.reading.names import usual_ranks
 from mcgurk.reading.records import Records
-from mcgurk.reading.table import Codes, Column, Table, combinations, name_key
-from mcgurk.reading.variables import constant_columns
+from mcgurk.reading.table import Codes, Column, Table, combinations, first_repeat, name_key
+from mcgurk.reading.variables import constant_columns, note_stray_text, require_constant
 
 SIMULATED = "simulated"
 
@@ -24,7 +27,7 @@ def assemble(
     levels: dict[str, Column],
     notes: list[str],
 ) -> Dataset:
-    """Of the records at `rows`. `levels` has each one's item and condition, when there is a condition column."""
+    """Of the records at `rows`. With a condition column, `levels` has each one's item and condition."""
     person, stimulus = records.person[rows].compact(), records.stimulus[rows].compact()
     shape = len(person.values), len(stimulus.values)
     require_size(*shape)
@@ -48,6 +51,20 @@ def assemble(
     )
 
 
+def with_named_variables(
+    data: Dataset, records: Records, rows: Codes, names: Iterable[str], notes: list[str]
+) -> Dataset:
+    for name in names:
+        try:
+            data = data.with_variables([name])
+        except OptionError:
+            require_constant(records, name, rows)
+            raise
+    for variables in (data.participant_variables, data.stimulus_variables):
+        note_stray_text(variables.drop(columns=[ITEM, CONDITION], errors="ignore"), notes)
+    return data
+
+
 def _says_simulated(table: Table) -> bool:
     name = table.find(SIMULATED)
     return name is not None and any(
@@ -59,16 +76,15 @@ def _require_one_pair_each(records: Records, design: Design, rows: Codes) -> Non
     spoken = Column.of([f"{pair.heard.consonant} + {pair.seen.consonant}" for pair in design.pairs])[
         design.pair
     ]
-    seen: dict[str, int] = {}
-    for row in rows[combinations(records.stimulus.codes[rows], spoken.codes[rows])[1]]:
-        name = records.stimulus.at(row)
-        if (earlier := seen.setdefault(name, row)) != row:
-            records.table.refuse(
-                row,
-                f"the stimulus '{name}' is {spoken.at(row)} here, but {spoken.at(earlier)} at "
-                f"{records.table.locate(earlier)}. Give each pair its own name, or split it with --condition.",
-                "stimulus",
-            )
+    rows = rows[combinations(records.stimulus.codes[rows], spoken.codes[rows])[1]]
+    if repeat := first_repeat(records.stimulus.codes[rows]):
+        row, earlier = rows[list(repeat)]
+        records.table.refuse(
+            row,
+            f"the stimulus '{records.stimulus.at(row)}' is {spoken.at(row)} here, but {spoken.at(earlier)} "
+            f"at {records.table.locate(earlier)}. Give each pair its own name, or split it with --condition.",
+            "stimulus",
+        )
 
 
 def _variables(records: Records, rows: Codes, levels: dict[str, Column]) -> dict[str, Any]:

@@ -54,8 +54,8 @@ def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[
     if len(frame) != lines:
         if most_rows is None:
             _check_rows(text, name, separator, width)
-    elif (grid[0] == "").any() and b"\n\n" in text:
-        written = np.array(list(map(bool, text.split(b"\n")[:lines])))
+    elif (grid[0] == "").any() and re.search(rb"\n *\n", text):
+        written = np.array([bool(line.strip(b" ")) for line in text.split(b"\n")[:lines]])
         return [cells[written] for cells in grid], numbers[written]
     return grid, numbers
 

@@ -21,7 +21,7 @@ AMBIGUOUS_NA = (
     "--missing NA if it "
     'is missing, or --missing "" if it is the syllable and only empty cells are missing.'
 )
-_MOST_KINDS = 100_000
+_MOST_KINDS = 20_000
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,9 @@ def design_of(records: Records, options: Options, *, needs_syllables: bool) -> D
         if (modality := modality_of(cell)) is None:
             records.table.refuse(
                 row,
-                f"the modality '{cell}' is not audiovisual, auditory or visual. Drop such rows with --where.",
+                f"the modality '{cell}' is not audiovisual, auditory or visual. Keep only the audiovisual "
+                "rows "
+                'with --where, or pass --modality "" if the column means something else.',
                 "modality",
             )
         if modality != "audiovisual" and complete and bool(pair.auditory) != bool(pair.visual):
@@ -99,7 +101,8 @@ def _described(table: Table | None, roles: dict[str, str] | None, options: Optio
     if table is None:
         return {}
     wanted = ("auditory", "visual", "modality", "expected")
-    names = {role: guess(table, role, []) if roles is None else roles.get(role) for role in wanted}
+    unwanted = {role for role in wanted if getattr(options, role, None) == ""}
+    names = {r: guess(table, r, []) if roles is None else roles.get(r) for r in wanted if r not in unwanted}
     columns = {role: table[name] for role, name in names.items() if name}
     for role in columns.keys() & {"auditory", "visual"}:
         columns[role] = _syllable_cells(table, columns[role], options)

@@ -55,6 +55,7 @@ def _in_folder(folder: Path) -> list[Path]:
             and not Path(parent, name, MANIFEST).exists()  # our own results
         ]
         files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+    files = [file for file in files if file.stem.casefold() not in ("participants", "stimuli")] or files
     found = (
         [file for file in files if file.name.endswith(("_events.tsv", "_beh.tsv"))]  # BIDS
         or [file for file in files if file.suffix.lower() in _TABLES]

@@ -2,6 +2,9 @@
 
 import io
 import json
+import re
+import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.errors import DataError, OptionError, listing
-from mcgurk.reading.limits import require_shape
+from mcgurk.reading.limits import require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES
 from mcgurk.reading.table import Texts, find_name, name_key
 
@@ -18,9 +21,9 @@ _NOT_DATA = {*SIDE_TABLES, "notes", "readme", "codebook", "info", "about", "lege
 
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
-        return value
+        return value if value.isascii() else value.encode(errors="replace").decode()  # half a surrogate pair
     if isinstance(value, list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return cell_text(json.dumps(value, ensure_ascii=False, default=str))
     if pd.isna(value) is True:
         return ""
     return str(value).removesuffix(".0")
@@ -45,6 +48,7 @@ def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str 
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
+        _require_small_sheets(content, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         titles = book.sheet_names
         chosen = find_name(sheet or purpose or "", titles)
@@ -64,10 +68,25 @@ def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str 
         last_row, last_column = cells.end or (0, 0)
         require_shape(name, last_row + 1, last_column + 1)
         return np.array([list(map(cell_text, row)) for row in cells.to_python(skip_empty_area=False)], object)
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(
             f"{name} cannot be opened as a workbook ({error}). Save it again, or as CSV."
         ) from None
+
+
+def _require_small_sheets(content: bytes, name: str) -> None:
+    """The workbook reader allocates a sheet's whole rectangle, so one stray cell could exhaust memory."""
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        require_within(f"{name}, unpacked", "bytes", sum(part.file_size for part in archive.infolist()))
+        for part in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+            with archive.open(part) as sheet:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', sheet.read(4000))
+            if corner:
+                columns = sum((letter - ord("@")) * 26**i for i, letter in enumerate(corner[1][::-1]))
+                reach = f"{name}, which reaches cell {corner[1].decode()}{corner[2].decode()}"
+                require_shape(reach, int(corner[2]), columns)
 
 
 def grid_of_json(text: bytes, name: str) -> Texts:
@@ -84,7 +103,11 @@ def grid_of_json(text: bytes, name: str) -> Texts:
     names = list(dict.fromkeys(key for record in records for key in record))
     require_shape(name, len(records), len(names))
     return np.array(
-        [names, *([cell_text(record.get(key, "")) for key in names] for record in records)], object
+        [
+            list(map(cell_text, names)),
+            *([cell_text(record.get(key, "")) for key in names] for record in records),
+        ],
+        object,
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -14,7 +14,13 @@ from mcgurk.reading.table import Cells, Codes, Flags, Origin, Table, Texts, tidy
 
 _LOOK_AHEAD = 40
 UNNAMED = re.compile(r"\(column [0-9]+\)|Unnamed: [0-9]+")
-REPEATED = re.compile(r"(.*) \[[0-9]+\]", re.DOTALL)
+_REPEATED = re.compile(r"(.*) \[[0-9]+\]", re.DOTALL)
+
+
+def repeats_of(originals: Iterable[str], names: Iterable[str]) -> list[str]:
+    """Of columns that share a name, the second is called "name [2]", and so on."""
+    wanted = set(originals)
+    return [name for name in names if (match := _REPEATED.fullmatch(name)) and match[1] in wanted]
 
 
 def table_of_grid(grid: Sequence[Cells], lines: Codes, name: str, *, titled: bool) -> Table | None:

@@ -20,17 +20,17 @@ _BIDS_SUBJECT = re.compile(r"(?<![A-Za-z0-9])sub-[A-Za-z0-9]+")
 
 def long_records(table: Table, options: Options, roles: Roles, notes: list[str]) -> Records:
     fill_roles(table, options, roles, ("participant",))
-    _check_files(table, roles, notes)
+    _check_columns(table, roles, notes)
     scored = roles.get("fused") or roles["response"]
     person = _people(table, options, roles, notes)
     layout = "counts" if "fused" in roles else "trials"
-    stimulus, value = _stimulus_ids(table, roles), table[scored]
+    stimulus, value = stimulus_ids(table, roles), table[scored]
     if layout == "trials":
         stimulus, value = trials_of_screens(table, stimulus, value)
     return Records(layout, roles, table, person, stimulus, value, constant(scored, len(table)))
 
 
-def _stimulus_ids(table: Table, roles: Roles) -> Column:
+def stimulus_ids(table: Table, roles: Roles) -> Column:
     if "stimulus" not in roles:
         return join(_pair_name, table[roles["auditory"]], table[roles["visual"]])
     ids = table[roles["stimulus"]].map(lambda cell: unwrap(cell, first=True))  # jsPsych lists each format
@@ -55,7 +55,14 @@ def _pair_name(auditory: str, visual: str) -> str:
 def _people(table: Table, options: Options, roles: Roles, notes: list[str]) -> Column:
     names = [origin.name for origin in table.origins]
     if "participant" in roles:
-        return _filled_within_files(table[roles["participant"]], table.files)
+        ids = table[roles["participant"]]
+        if options.participant is None and "response" in roles and len(ids.present()) == len(table) > 20:
+            ask(
+                table,
+                "participant",
+                f"'{roles['participant']}' differs on every row, so it is no participant",
+            )
+        return _filled_within_files(ids, table.files)
     if options.participant is None:
         several = len(names) > 1 or _BIDS_SUBJECT.search(names[0])
         refused = any(candidates("participant", table.names))
@@ -67,13 +74,13 @@ def _people(table: Table, options: Options, roles: Roles, notes: list[str]) -> C
                 "no column is clearly the participant (an address is never taken for one)",
                 way,
             )
-        notes.append(
-            "No column names the participant, so each file is taken as one person. If a column does, pass "
-            "--participant."
-        )
+        if not all(map(_BIDS_SUBJECT.search, names)):
+            notes.append(
+                "No column names the participant, so each file is one person. --participant names one."
+            )
     stems = [str(PurePosixPath(name).with_suffix("")) for name in names]
-    ids = [found[0] if (found := _BIDS_SUBJECT.search(stem)) else stem for stem in stems]
-    return Column.of(ids)[table.files.codes]
+    named = [found[0] if (found := _BIDS_SUBJECT.search(stem)) else stem for stem in stems]
+    return Column.of(named)[table.files.codes]
 
 
 def _may_hold_people(table: Table, roles: Roles) -> bool:
@@ -94,18 +101,10 @@ def _filled_within_files(person: Column, files: Column) -> Column:
     return Column(np.where(named | (only[files.codes] < 0), person.codes, only[files.codes]), person.values)
 
 
-def _check_files(table: Table, roles: Roles, notes: list[str]) -> None:
-    """Refuses files that would count a person twice, or that call a column by another name."""
-    seen: dict[object, str] = {}
+def _check_columns(table: Table, roles: Roles, notes: list[str]) -> None:
+    """Refuses a file that calls a column by another name than the others do."""
     lacking = []
     for origin in table.origins:
-        marks = [PurePosixPath(origin.name).with_suffix(""), *[origin.digest] * ("participant" in roles)]
-        for mark in marks:
-            if seen.setdefault(mark, origin.name) != origin.name:
-                raise DataError(
-                    f"'{seen[mark]}' and '{origin.name}' look like two copies of the same data, which "
-                    "would count twice. Name only the files to read, or move one away."
-                )
         absent = [role for role, name in roles.items() if name not in origin.columns]
         for role in absent:
             others = [

@@ -49,7 +49,8 @@ PERSONAL = re.compile(
 )
 # Not stimuli, although they may hold numbers.
 PERSON_VARIABLE = re.compile(
-    "age(years|months|group)?|sex|gender|(age)?group|[fvp]?s?iq|education|hand(edness)?|site|cohort|diagnosis"
+    "age(years|months|group)?|sex|gender|(is)?(fe)?male|(age)?group|[fvp]?s?iq|education|hand(edness)?|site|cohort"
+    "|diagnosis|asd|patient|musician|bilingual|native"
     "|session|block|run|order|condition|version|date|time|timestamp|duration|rt|accuracy|excluded?|included?"
 )
 # Not participants, although their values repeat.
@@ -57,11 +58,15 @@ TRIAL_DETAIL = re.compile(
     "(trial|block|run|rep|repetition|session)s?(type|index|number|no|nr|n)?|.*(rt|time|keys)|onset|duration"
     "|correct|acc|accuracy|simulated|.*(this(repn|trialn|n|index)|started|stopped|ran)"
 )
-SUMMARY = re.compile(
-    r"(?<![^\W_])(means?|averages?|avg|totals?|median|overall|stdev|mittelwert|summe|gesamt|平均|合計)(?![^\W_])|^sum$"
-)
-# Also people's initials and names, so in a row these count only after a `SUMMARY`.
+_SUMMARY = "means?|averages?|avg|totals?|median|overall|stdev|mittelwert|summe|gesamt|平均|合計"
+_SUMMARY_WORD = re.compile(rf"(?<![^\W_])({_SUMMARY})(?![^\W_])|^sum$")
+# Also people's initials and names, so in a row these count only after a summary.
 STATISTIC = re.compile("sd|se|sem|std|min|max|n|count|all|variance|standard(deviation|error)")
+
+
+def is_summary(label: str, *, whole: bool = False) -> bool:
+    """Whether a label such as "Mean fusion" has a word for a summary, or is wholly one."""
+    return bool((_SUMMARY_WORD.fullmatch if whole else _SUMMARY_WORD.search)(label.casefold()))
 
 
 @lru_cache(maxsize=4096)

@@ -72,6 +72,10 @@ class Options:
                 f"--fusion and --rule {options.rule} both say what counts as fused. Give one of them.",
                 "fusion",
             )
+        if "" in options.fusion:
+            raise OptionError(
+                "--fusion needs the answer that is a fusion, and an empty one is none.", "fusion"
+            )
         if options.fused and (options.response or options.fusion):
             raise OptionError(
                 "--fused names a column that is already scored, so it goes with neither --response nor "
@@ -81,7 +85,7 @@ class Options:
         return options
 
     def changed(self, *, folders: bool = False) -> dict[str, Any]:
-        """What differs from the defaults, as JSON values. Files lose their folders unless those are asked for."""
+        """What differs from the defaults, as JSON values. Files keep their `folders` only on request."""
         found: dict[str, Any] = {}
         for option in fields(self):
             value = getattr(self, option.name)

@@ -38,7 +38,7 @@ class Preview(Result):
 
 
 def preview(source: Source, **options: Any) -> Preview:
-    """Of the first rows of the first file that has any. Takes `read`'s options; fails only if there is no table."""
+    """Of the first file that has rows. Takes `read`'s options, and fails only when there is no table."""
     chosen = Options.of(**options)
     table = _first_table(source, chosen)
     shown = list(range(min(len(table), _ROWS_TO_SHOW)))

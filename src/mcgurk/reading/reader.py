@@ -7,22 +7,22 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 import pandas as pd
 
-from mcgurk.audit import FATES, Audit
-from mcgurk.dataset import CONDITION, ITEM, Dataset, natural_key
+from mcgurk.audit import Audit
+from mcgurk.dataset import CONDITION, ITEM, Dataset
 from mcgurk.errors import DataError, listing
 from mcgurk.output import PathLike
 from mcgurk.reading import accounts
-from mcgurk.reading.assembly import assemble
+from mcgurk.reading.assembly import assemble, with_named_variables
 from mcgurk.reading.counts import amounts_of
 from mcgurk.reading.design import CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Design, design_of
 from mcgurk.reading.files import load
-from mcgurk.reading.numbers import is_blank
 from mcgurk.reading.options import MIN_ACCURACY, Options
 from mcgurk.reading.records import Records
 from mcgurk.reading.selection import Selection, select
 from mcgurk.reading.side_tables import answer_meanings
 from mcgurk.reading.table import Column, Flags, join
 from mcgurk.reading.trials import Scores, score
+from mcgurk.reading.variables import label
 from mcgurk.scoring.answers import UNSCORED, Scorer
 from mcgurk.scoring.exclusion import accuracy_table
 
@@ -57,11 +57,12 @@ def read(
 ) -> Dataset:
     """Reads a matrix, counts, trials or a survey from a path, several paths, a folder or a DataFrame.
 
-    `participant` to `fused` name columns, when their names are not usual ones; `trials` is a column or a number.
+    `participant` to `fused` name columns whose names are not usual ones; `trials` is a column or a number.
     `condition` makes each stimulus under each of a column's levels a stimulus of its own. `variables` names
-    columns to keep; `participants` and `stimuli` are tables of more. `where` keeps rows: {"block": [1, 2]} or
-    "block=1,2". `rule`, `fusion`, `answers` and `missing` say what answers mean, `min_accuracy` excludes people on
-    congruent trials, and `all_pairs` fits every incongruent pair. The result's `audit` accounts for every row.
+    columns to keep; `participants` and `stimuli` are tables of more. `where` keeps rows: {"block": [1, 2]}
+    or "block=1,2". `rule`, `fusion`, `answers` and `missing` say what answers mean, `min_accuracy` excludes
+    people on congruent trials, and `all_pairs` fits every incongruent pair. The result's `audit` accounts
+    for every row.
     """
     options = Options.of(**{name: value for name, value in locals().items() if name != "source"})
     notes: list[str] = []
@@ -79,7 +80,7 @@ def read(
     details: dict[str, Any] = {"controls": accounts.control_table(records, design, notes)}
     kept, unscored = np.ones(len(records), bool), np.zeros(len(records), bool)
     if scorer is None:
-        _note_unused(options, notes)
+        _note_already_scored(records, options, notes)
         amounts = amounts_of(records, options)
         answered = ~np.isnan(amounts.fused) & (True if amounts.trials is None else amounts.trials > 0)
     else:
@@ -95,37 +96,23 @@ def read(
         raise DataError(f"{records.table.title}: no answers are left to fit. {' '.join(notes)}".strip())
     if scorer is not None:
         details |= accounts.answer_tables(records, design, scores, used, kept, notes)
-    data = assemble(records, design, amounts, np.flatnonzero(used), levels, notes).with_variables(
-        options.variables
+    rows = np.flatnonzero(used)
+    data = assemble(records, design, amounts, rows, levels, notes)
+    data = with_named_variables(data, records, rows, options.variables, notes)
+    no_data = accounts.without_data(
+        selection.everyone, data.participant_ids + details.get("excluded", ()), notes
     )
-
-    congruent = design.use.test(CONGRUENT.__eq__)
-    counts = selection.dropped.copy()
-    left = np.ones(len(records), bool)
-    fates = {
-        "congruent": congruent,
-        "control": ~fitted,
-        "excluded": ~kept,
-        "unscored": unscored,
-        "used": used,
-    }
-    for fate, rows in (fates | {"unanswered": True}).items():
-        counts[fate] += int((left & rows).sum())
-        left &= np.logical_not(rows)
-    accounted = {name.casefold() for name in (*data.participant_ids, *details.get("excluded", ()))}
-    no_data = sorted(
-        (name for name in selection.everyone if name.casefold() not in accounted), key=natural_key
-    )
-    if no_data:
-        notes.append(f"There are no data to fit for {listing(no_data)}.")
+    fates = {"congruent": design.use.test(CONGRUENT.__eq__), "control": ~fitted, "excluded": ~kept}
     audit = Audit(
-        tuple(notes),
-        records.layout,
-        len(records.table.origins),
-        amounts.description,
-        accounts.column_roles(records, data),
-        pd.DataFrame({"fate": FATES, "count": [counts[fate] for fate in FATES]}),
-        no_data=tuple(no_data),
+        notes=tuple(notes),
+        layout=records.layout,
+        files=len(records.table.origins),
+        scoring=amounts.description,
+        columns=accounts.column_roles(records, data),
+        rows=accounts.fate_table(
+            selection.dropped, **fates, unscored=unscored, unanswered=~answered, used=used
+        ),
+        no_data=no_data,
         **details,
     )
     saved = options.changed() | ({"rule": options.rule} if scorer and not options.fusion else {})
@@ -136,10 +123,10 @@ def _by_condition(records: Records, options: Options, fitted: Flags) -> tuple[Re
     if options.condition is None:
         return records, {}
     name, level = records.column(options.condition, "condition")
-    level = level.map(lambda cell: "" if cell.casefold() != "none" and is_blank(cell) else cell).in_one_case()
+    level = level.map(label).in_one_case()
     if (lacking := fitted & ~level.test(bool) & records.value.test(bool)).any():
         records.table.refuse(
-            int(lacking.argmax()),
+            lacking.argmax(),
             f"the condition '{name}' is empty. Fill it in, or drop such rows with --where.",
             "condition",
         )
@@ -212,7 +199,9 @@ def _nothing_to_fit(records: Records, design: Design) -> NoReturn:
     )
 
 
-def _note_unused(options: Options, notes: list[str]) -> None:
+def _note_already_scored(records: Records, options: Options, notes: list[str]) -> None:
+    if records.layout == "trials" and options.min_accuracy:
+        notes.append("Exclusion on congruent accuracy could not run, because the trials are already scored.")
     scoring = ("rule", "fusion", "answers", "min_accuracy")
     if unused := [f"--{name.replace('_', '-')}" for name in options.changed() if name in scoring]:
         notes.append(

@@ -11,9 +11,8 @@ from mcgurk.reading.table import Column, Table
 
 @dataclass(frozen=True)
 class Records:
-    """`table` has each record's row of the input. `value` is its answer or its number, from the column `header`.
-
-    `about_people` and `about_stimuli` hold its rows of the two side tables.
+    """`table` has each record's row of the input, and `about_people` and `about_stimuli` its rows of the
+    two side tables. `value` is its answer or its number, from the column `header`.
     """
 
     layout: str

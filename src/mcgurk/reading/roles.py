@@ -7,7 +7,7 @@ from typing import NoReturn
 import numpy as np
 
 from mcgurk.errors import DataError, listing
-from mcgurk.reading.header import REPEATED
+from mcgurk.reading.header import repeats_of
 from mcgurk.reading.names import PERSONAL, candidates
 from mcgurk.reading.numbers import is_blank, number, numbers
 from mcgurk.reading.options import Options
@@ -23,7 +23,7 @@ _ADDRESS = re.compile(
     r"\S{1,64}@\S+\.\w+|([0-9]{1,3}\.){3}[0-9]{1,3}|([0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}"
 )
 _MODALITIES = {
-    "audiovisual": "(av|va|audiovisual|auditoryvisual|audiovideo|bimodal|both|multisensory|(in)?congruent|mcgurk).*",
+    "audiovisual": "(av|va$|audi(o|tory)vi(sual|deo)|bimodal|both|multisensory|(in)?congruent|mcgurk).*",
     "auditory": "(unimodal)?(a|ao|aud|audio|auditory|sound)(only|alone)?",
     "visual": "(unimodal)?(v|vo|vis|visual|video|lipreading)(only|alone)?",
 }
@@ -55,10 +55,10 @@ def guess(table: Table, role: str, taken: list[str]) -> str | None:
     for rank, names in enumerate(candidates(role, (name for name in table.names if name not in taken))):
         suited = [name for name in names if _suits(table, name, role, rank)]
         suited = [name for name in suited if name_key(name) == role] or suited
-        if suited and (
-            twins := [n for n in table.names if (m := REPEATED.fullmatch(n)) and m[1] == suited[0]]
-        ):
-            suited += twins
+        suited += repeats_of(suited, table.names)
+        if role == "response" and rank == 0 and [name_key(name) for name in suited] == ["answer"]:
+            # Beside a key press, "answer" is as likely to be the right answer.
+            suited += [n for group in candidates(role, table.names)[1:] for n in group if table[n].present()]
         if len(suited) > 1:
             ask(table, role, f"{listing(suited)} could each be the {role} column")
         if suited:
@@ -67,10 +67,8 @@ def guess(table: Table, role: str, taken: list[str]) -> str | None:
 
 
 def ask(table: Table, role: str, finding: str, other_way: str = "") -> NoReturn:
-    raise DataError(
-        f"{table.title}: {finding}. Name it with --{role}{other_way}. The columns are {listing(table.names, 40)}.",
-        role,
-    )
+    columns = f"The columns are {listing(table.names, 40)}."
+    raise DataError(f"{table.title}: {finding}. Name it with --{role}{other_way}. {columns}", role)
 
 
 def _suits(table: Table, name: str, role: str, rank: int) -> bool:
@@ -87,27 +85,22 @@ def _suits(table: Table, name: str, role: str, rank: int) -> bool:
         return mostly(lambda value: stimulus_syllables(re.split("[ ,;/|]", value.strip("/"))[0]))
     if role == "modality":
         kinds = set(map(modality_of, values[:200]))
-        return (
-            mostly(modality_of)
-            if rank == 0
-            else None not in kinds and "audiovisual" in kinds and len(kinds) > 1
-        )
+        if rank == 0:  # values that differ and are not understood must be asked about
+            return len(values) > 1 or mostly(modality_of)
+        return None not in kinds and "audiovisual" in kinds and len(kinds) > 1
     if role in ("fused", "trials"):
         return mostly(lambda value: not np.isnan(number(value, truth=role == "fused")))
     return bool(values) or rank == 0
 
 
 def named_roles(table: Table, options: Options) -> Roles:
-    """The columns that the options name."""
-    roles = {}
-    for role in ROLES:
-        name = getattr(options, role)
-        special = (
-            name == FILE_NAME if role == "participant" else role == "trials" and name and number(name) >= 0
-        )
-        if name is not None and not (special and (role == "trials" or name not in table.cells)):
-            roles[role] = table.require(name, role)
-    return roles
+    """The columns that the options name. An empty name says that no column has the role."""
+    names = {role: getattr(options, role) for role in ROLES}
+    if names["participant"] == FILE_NAME and FILE_NAME not in table.cells:
+        del names["participant"]
+    if not np.isnan(number(names["trials"] or "")):
+        del names["trials"]
+    return {role: table.require(name, role) for role, name in names.items() if name}
 
 
 def fill_roles(table: Table, options: Options, roles: Roles, wanted: tuple[str, ...]) -> None:
@@ -120,8 +113,10 @@ def fill_roles(table: Table, options: Options, roles: Roles, wanted: tuple[str, 
 
 
 def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
-    """Finds the roles of a table with a row per trial or per count. False when it has a row per person instead."""
+    """Finds the roles of a table with a row per trial or count. False if it has a row per person instead."""
     fill_roles(table, options, roles, ("stimulus", "auditory", "visual"))
+    if "visual" not in roles and not options.auditory and name_key(roles.get("auditory", "")) == "sound":
+        del roles["auditory"]  # on its own, it may as well be what was heard
     if "stimulus" not in roles:
         _stimulus_by_another_name(table, options, roles)
     has_stimulus = "stimulus" in roles or {"auditory", "visual"} <= roles.keys()

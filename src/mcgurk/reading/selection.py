@@ -7,29 +7,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcgurk.errors import DataError, McGurkError, listing
+from mcgurk.reading.copies import require_no_copies
 from mcgurk.reading.counts import are_single_trials
 from mcgurk.reading.design import CONGRUENT, design_of
 from mcgurk.reading.exports import bookkeeping
 from mcgurk.reading.long import long_records
-from mcgurk.reading.names import SUMMARY
+from mcgurk.reading.matrix import matrix_records
+from mcgurk.reading.names import is_summary
 from mcgurk.reading.numbers import is_blank
 from mcgurk.reading.options import Filter, Options
 from mcgurk.reading.records import Records
 from mcgurk.reading.roles import Roles, fill_long_roles, fill_roles, named_roles
 from mcgurk.reading.side_tables import joined, side_table
+from mcgurk.reading.survey import survey_key, survey_records
 from mcgurk.reading.table import Column, Flags, Table
-from mcgurk.reading.wide import matrix_records, survey_key, survey_records
 from mcgurk.scoring.answers import plain, unwrap
 
 
 @dataclass(frozen=True)
 class Selection:
-    """`dropped` counts the records that are filtered or skipped. `everyone` includes people with no record left."""
-
     records: Records
-    dropped: Counter[str]
-    everyone: list[str]
-    filtered_congruent: Callable[[], bool]
+    dropped: Counter[str]  # records that are filtered or skipped
+    everyone: list[str]  # also people with no record left
+    filtered_congruent: Callable[[], bool]  # whether the filter removed congruent trials
 
 
 def records_of(
@@ -37,8 +37,8 @@ def records_of(
 ) -> Records:
     """Recognises the layout. `roles` gains each role as it is found, so it is of use even after an error."""
     roles |= named_roles(table, options)
-    key = None if roles.keys() & {"response", "fused", "stimulus"} else survey_key(table, options, stimuli)
-    if stimuli is not None and key:
+    may_be_survey = not roles.keys() & {"response", "fused", "stimulus"}
+    if stimuli is not None and may_be_survey and (key := survey_key(table, options, stimuli)):
         return survey_records(table, options, roles, stimuli, key, notes)
     if not fill_long_roles(table, options, roles):
         for role in ("auditory", "visual"):
@@ -47,108 +47,93 @@ def records_of(
     if options.rule == "expected-fusion":
         fill_roles(table, options, roles, ("expected",))
     records = long_records(table, options, roles, notes)
-    return (
-        replace(records, layout="trials")
-        if "fused" in roles and are_single_trials(records, options)
-        else records
-    )
+    single = "fused" in roles and are_single_trials(records, options)
+    return replace(records, layout="trials") if single else records
 
 
 def select(table: Table, options: Options, notes: list[str]) -> Selection:
     people, stimuli = side_table(options, "participants"), side_table(options, "stimuli")
     own = {each: name for each in options.where if (name := table.find(each.column))}
     wanted = _wanted({each: table[name] for each, name in own.items()}, len(table))
-    idle = wanted & bookkeeping(table)
-    if idle.sum() == wanted.sum():
-        idle[:] = False
-    kept = wanted & ~idle
-    records = records_of(table if kept.all() else table.take(kept), options, stimuli, {}, notes)
-    cells_per_row = len(records.header.values)
-    dropped = Counter(filtered=int((~wanted).sum()) * cells_per_row, skipped=int(idle.sum()) * cells_per_row)
-    everyone = records.person
-    records = _identified(records, options, dropped, notes)
-    records = _with_side_tables(records, people, stimuli, notes)
-    before = records
-    if others := [each for each in options.where if each not in own]:
-        later = _wanted({each: records.column(each.column, "where")[1] for each in others}, len(records))
-        dropped["filtered"] += int((~later).sum())
-        records = records.take(later)
+    kept = wanted & ~bookkeeping(table)
+    kept = kept if kept.any() else wanted  # such as a survey that has only been previewed
+    whole = records_of(table if kept.all() else table.take(kept), options, stimuli, {}, notes)
+    require_no_copies(whole)
+    records = joined_records = _with_side_tables(_trials_only(whole, options, notes), people, stimuli, notes)
+    everyone = whole.person.in_one_case()
+    # Filters on a side table's columns have had to wait for the ids.
+    if later := {each: records.column(each.column, "where")[1] for each in options.where if each not in own}:
+        records = records.take(_wanted(later, len(records)))
         everyone = records.person
+    cells_per_row = len(whole.header.values)
+    dropped = Counter(
+        filtered=int((~wanted).sum()) * cells_per_row + len(joined_records) - len(records),
+        skipped=int((wanted & ~kept).sum()) * cells_per_row + len(whole) - len(joined_records),
+    )
 
     def filtered_congruent() -> bool:
         try:
-            whole = before
-            if own and not records.wide:
-                whole = _with_side_tables(
-                    long_records(table, options, dict(records.roles), []), None, stimuli, []
+            before = joined_records
+            if own and not whole.wide:
+                before = _with_side_tables(
+                    long_records(table, options, {**whole.roles}, []), None, stimuli, []
                 )
-            return CONGRUENT in design_of(whole, options, needs_syllables=False).use.present()
+            return CONGRUENT in design_of(before, options, needs_syllables=False).use.present()
         except McGurkError:
             return False  # the filter is there to drop rows that make no sense
 
-    has_cells = records.wide or len(table.origins) > 1
-    listed = (everyone.in_one_case() if has_cells else records.person).present()
-    return Selection(records, dropped, listed, filtered_congruent)
+    names = [name for name in everyone.present() if not is_summary(name)]
+    return Selection(records, dropped, names, filtered_congruent)
 
 
 def _wanted(filters: dict[Filter, Column], rows: int) -> Flags:
     wanted = np.ones(rows, bool)
     for each, column in filters.items():
         column = column.map(lambda cell: plain(unwrap(cell)))
-        values = {plain(value) for value in each.values}
-        present = set(column.compact().values)
+        values, present = set(map(plain, each.values)), set(column.compact().values)
         if absent := [value for value in each.values if plain(value) not in present]:
+            held = listing(sorted(present), 20)
             raise DataError(
-                f"--where {each}: no row has {listing(absent)}. The column holds "
-                f"{listing(sorted(present), 20)}.",
-                "where",
+                f"--where {each}: no row has {listing(absent)}. The column holds {held}.", "where"
             )
         wanted &= column.test(values.__contains__) == each.keeps
     if not wanted.any():
-        raise DataError(
-            f"No row is left after --where {' and '.join(map(str, filters))}. Loosen it.", "where"
-        )
+        raise DataError(f"No row is left after --where {listing(filters)}. Loosen it.", "where")
     return wanted
 
 
-def _identified(records: Records, options: Options, dropped: Counter[str], notes: list[str]) -> Records:
-    """Without rows that are no trial, such as instructions and totals, and with one spelling of each id."""
-    nobody = ~records.person.test(bool)
-    skipped = ~records.stimulus.test(bool) | (
-        nobody & records.value.test(lambda cell: is_blank(cell, options.missing))
-    )
+def _trials_only(records: Records, options: Options, notes: list[str]) -> Records:
+    """Without rows such as instructions and totals, and with one spelling of each id."""
+    table, nobody = records.table, ~records.person.test(bool)
+    empty = records.value.test(lambda cell: is_blank(cell, options.missing))
+    skipped = ~records.stimulus.test(bool) | (nobody & empty)
     if records.layout == "counts":
-        lost = skipped & ~nobody & ~records.value.test(is_blank)
-        totals = records.person.test(lambda name: SUMMARY.search(name.casefold()))
-        totals |= records.stimulus.test(lambda name: SUMMARY.fullmatch(name.casefold()))
-        if (lost := lost & ~totals).any():
-            records.table.refuse(
-                int(lost.argmax()), "there is a count but no stimulus. Fill it in on every row."
-            )
+        totals = records.person.test(is_summary) | records.stimulus.test(lambda s: is_summary(s, whole=True))
+        if (lost := skipped & ~nobody & ~empty & ~totals).any():
+            table.refuse(lost.argmax(), "there is a count but no stimulus. Fill it in on every row.")
         if totals.any():
             notes.append(
-                "Rows of totals or means are left out, the first at "
-                f"{records.table.locate(int(totals.argmax()))}."
+                f"Rows of totals or means are left out, the first at {table.locate(totals.argmax())}."
             )
         skipped |= totals
     if (nobody := nobody & ~skipped).any():
-        records.table.refuse(
-            int(nobody.argmax()),
-            "there are data but no participant. Fill in the id on every row, or remove the row.",
-        )
+        table.refuse(nobody.argmax(), "there are data but no participant. Fill in the id, or remove the row.")
     if skipped.all():
-        raise DataError(f"{records.table.title}: no row has a stimulus. Check --stimulus.", "stimulus")
-    dropped["skipped"] += int(skipped.sum())
+        raise DataError(f"{table.title}: no row has a stimulus. Check --stimulus.", "stimulus")
     records = records.take(~skipped) if skipped.any() else records
-    ids = {}
-    for role, column in [("person", records.person.compact()), ("stimulus", records.stimulus.compact())]:
-        ids[role] = column.in_one_case()
-        if merged := sorted(set(column.values) - set(ids[role].values)):
-            notes.append(
-                f"{listing(merged)} differ from other ids only in letter case, and are taken as the same "
-                f"{role}."
-            )
-    return replace(records, person=ids["person"], stimulus=ids["stimulus"])
+    return replace(
+        records, person=_one_spelling(records.person, notes), stimulus=_one_spelling(records.stimulus, notes)
+    )
+
+
+def _one_spelling(ids: Column, notes: list[str]) -> Column:
+    written = ids.compact()
+    ids = written.in_one_case()
+    if merged := sorted(set(written.values) - set(ids.values)):
+        notes.append(
+            f"{listing(merged)} differ from other ids only in letter case, and are taken as the same."
+        )
+    return ids
 
 
 def _with_side_tables(

@@ -12,7 +12,8 @@ from mcgurk.reading.names import candidates
 from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, Table, combinations
 from mcgurk.scoring.answers import plain
-from mcgurk.scoring.syllables import stem
+from mcgurk.scoring.rules import CATEGORIES
+from mcgurk.scoring.syllables import stem, stimulus_syllables
 
 
 def side_table(options: Options, option: str) -> Table | None:
@@ -79,7 +80,7 @@ def answer_meanings(options: Options) -> dict[str, str]:
     meaning = next(filter(None, map(table.find, ("meaning", "category", "syllable"))), others[0])
     pairs = [(table[answer].at(row), table[meaning].at(row)) for row in range(len(table))]
     found: dict[str, str] = {}
-    if len(meaning) <= 3 or plain(meaning) in ("auditory", "visual", "fusion", "other"):
+    if stimulus_syllables(meaning) or plain(meaning) in CATEGORIES:
         found[plain(answer)] = plain(meaning)  # there is no header
     for row, (typed, meant) in enumerate(pairs):
         if meant and found.setdefault(plain(typed), plain(meant)) != plain(meant):

@@ -22,11 +22,12 @@ Cells: TypeAlias = Texts | pd.Categorical
 
 
 _ALL = slice(None)
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 
 
 def tidy(cell: str) -> str:
-    if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell).replace("\ufeff", "").replace("\u200b", "")
+    if not (cell.isascii() and cell.isprintable()):
+        cell = _INVISIBLE.sub("", unicodedata.normalize("NFC", cell))
     return unguard(cell.strip())
 
 
@@ -105,6 +106,13 @@ def combinations(*codes: Codes) -> tuple[Codes, Codes]:
     np.minimum.at(first, joint, rows)
     firsts = np.sort(first[first < len(joint)])
     return np.searchsorted(firsts, first)[joint], firsts
+
+
+def first_repeat(*codes: Codes) -> tuple[int, int] | None:
+    """The first row whose combination an earlier row has, and that earlier row."""
+    joint, firsts = combinations(*codes)
+    again = np.flatnonzero(firsts[joint] != np.arange(len(joint)))
+    return (int(again[0]), int(firsts[joint[again[0]]])) if len(again) else None
 
 
 def join(change: Callable[..., str], *columns: Column) -> Column:

@@ -30,11 +30,10 @@ class Scores:
 
     def amounts(self, scorer: Scorer) -> Amounts:
         what, categories = RULES[scorer.rule]
-        how = (
-            f"the answer {listing(sorted(scorer.fusion))}"
-            if scorer.fusion
-            else f"{what} (rule {scorer.rule})"
-        )
+        how = f"{what} (rule {scorer.rule})"
+        if scorer.fusion:
+            others = self.answer[self.scored & (self.share("fusion") == 0)].present()
+            how = listing(sorted(scorer.fusion)) + f"; as not fused: {listing(sorted(others))}" * bool(others)
         fused = np.where(self.scored, self.share(*categories), np.nan)
         return Amounts(fused, np.ones(len(fused)), f"Counted as fused: {how}.")
 
@@ -68,7 +67,7 @@ def _check_na(records: Records, answer: Column) -> None:
     lean = np.bincount(records.person.codes, 2.0 * capitals - others)
     doubtful = na & ((lean.sum() > 0) | (lean[records.person.codes] > 0))
     if doubtful.any():
-        records.table.refuse(int(doubtful.argmax()), f"the answer {AMBIGUOUS_NA}", "missing")
+        records.table.refuse(doubtful.argmax(), f"the answer {AMBIGUOUS_NA}", "missing")
 
 
 def _check_understood(records: Records, scores: Scores, fitted: Flags, scorer: Scorer) -> None:
@@ -95,8 +94,8 @@ def _check_understood(records: Records, scores: Scores, fitted: Flags, scorer: S
     )
     if unscored.all() or buttons.mean() >= 0.5 or keys:
         raise DataError(
-            f"{where}, which are not syllables. What do they mean? Pass the one that is a fusion to --fusion, or give "
-            "each its meaning with --answers."
+            f"{where}, which are not syllables. What do they mean? Pass the one for a fusion to --fusion, "
+            "or give each its meaning with --answers."
             + " If they look garbled, pass --encoding."
             * (not where.isascii()),
             "fusion",

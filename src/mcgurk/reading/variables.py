@@ -1,18 +1,21 @@
 """Columns that describe a participant or a stimulus."""
 
 from collections.abc import Iterable
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
+from mcgurk.errors import OptionError, listing
 from mcgurk.reading.numbers import is_blank, maybe_thousands, numbers
-from mcgurk.reading.table import Codes, Column, Table
+from mcgurk.reading.records import Records
+from mcgurk.reading.table import Codes, Column, Table, combinations, first_repeat
 
 _TRIAL_RUN = 3000
 
 
 def constant_columns(table: Table, names: Iterable[str], ids: Column, rows: Codes) -> pd.DataFrame:
-    """Those of `names` that have one value for each id within `rows`, indexed by id. Empty cells do not count."""
+    """Those of `names` with one value for each id within `rows`, by id. Empty cells do not count."""
     ids = ids[rows].compact()
     # Most columns vary, and the first rows of a few ids show it at little cost.
     few = np.flatnonzero(ids.codes <= ids.codes[:_TRIAL_RUN].min() + 2)[:_TRIAL_RUN]
@@ -25,13 +28,42 @@ def constant_columns(table: Table, names: Iterable[str], ids: Column, rows: Code
     return pd.DataFrame(found, index=pd.Index(ids.values, dtype=object))
 
 
-def _one_each(column: Column, ids: Column) -> list[str] | None:
-    column = column.map(
-        lambda cell: (
-            "" if cell.casefold() != "none" and cell != "na" and is_blank(cell) else " ".join(cell.split())
+def label(cell: str) -> str:
+    """Empty when the value is missing. "none" can be a level, as of noise or of musical training."""
+    missing = is_blank(cell) and cell.casefold() != "none" and cell != "na"
+    return "" if missing else " ".join(cell.split())
+
+
+def require_constant(records: Records, name: str, rows: Codes) -> None:
+    """Says where a column that the user named as a variable varies."""
+    if (found := records.table.find(name)) is None:
+        return
+    column = records.table[found].map(label).in_one_case()
+    rows = rows[column.test(bool)[rows]]
+    rows = rows[combinations(records.person.codes[rows], column.codes[rows])[1]]
+    if repeat := first_repeat(records.person.codes[rows]):
+        row, earlier = rows[list(repeat)]
+        raise OptionError(
+            f"{records.table.locate(row)}: '{found}' is '{column.at(row)}' for '{records.person.at(row)}', "
+            f"who has '{column.at(earlier)}' at {records.table.locate(earlier)}. A variable is constant "
+            "within each participant or within each stimulus. Correct it, or pass it to --condition.",
+            "variables",
         )
-    )
-    column = column.in_one_case()
+
+
+def note_stray_text(variables: pd.DataFrame, notes: list[str]) -> None:
+    for name, cells in variables.select_dtypes(exclude="number").items():
+        values = cells.dropna().tolist()
+        words = list(compress(values, np.isnan(numbers(values))))
+        if 0 < len(words) <= len(values) / 2:
+            notes.append(
+                f"'{name}' is taken as text, not as numbers, because of {listing(dict.fromkeys(words), 3)}. "
+                "If it is a number, correct or empty those cells."
+            )
+
+
+def _one_each(column: Column, ids: Column) -> list[str] | None:
+    column = column.map(label).in_one_case()
     filled = column.test(bool)
     codes, owners = column.codes[filled], ids.codes[filled]
     chosen = np.full(len(ids.values), -1)

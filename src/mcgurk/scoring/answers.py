@@ -5,10 +5,11 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from itertools import compress
 
 from mcgurk.errors import OptionError, listing
 from mcgurk.scoring.rules import CATEGORIES, Pair, Shares
-from mcgurk.scoring.syllables import Syllables, syllables_of
+from mcgurk.scoring.syllables import Syllables, stimulus_syllables, syllables_of
 
 UNANSWERED, UNSCORED = "unanswered", "unscored"
 Meaning = str | Syllables  # one of those two, a category, or syllables
@@ -16,7 +17,17 @@ Meaning = str | Syllables  # one of those two, a category, or syllables
 # What programs write for "nothing here". R's NA is apart, as it is also a syllable.
 NOTHING = frozenset(
     {"", "none", "null", "n/a", "#n/a", "<na>", "nan", "undefined", "-", "–", "—", ".", "-9", "-99"}
-    | {"timeout", "no response", "not answered", "[na] not answered", "nicht beantwortet"}
+    | {
+        "timeout",
+        "no response",
+        "no_response",
+        "noresponse",
+        "no answer",
+        "nr",
+        "not answered",
+        "[na] not answered",
+        "nicht beantwortet",
+    }
 )
 _MEANINGS = {word: word for word in (*CATEGORIES, UNANSWERED, UNSCORED)}
 _MEANINGS |= {"fused": "fusion", "missing": UNANSWERED, "audio": "auditory"}
@@ -29,7 +40,7 @@ def plain(text: str) -> str:
 
 
 def unwrap(cell: str, *, first: bool = False) -> str:
-    """The value inside jsPsych's {"Q0":"da"} or PsychoPy's ['d']. Several stay wrapped, or give the `first`."""
+    """The value inside jsPsych's {"Q0":"da"} or PsychoPy's ['d']. Several stay wrapped, unless `first`."""
     if not cell.startswith(("[", "{")) or len(cell) > 1000:
         return cell
     try:
@@ -38,6 +49,8 @@ def unwrap(cell: str, *, first: bool = False) -> str:
         return cell
     values = inside.values() if isinstance(inside, dict) else inside
     texts = [text for value in values if value is not None and (text := unwrap(str(value).strip()))]
+    if not all(text.isprintable() for text in texts):
+        texts = [" ".join(text.encode(errors="replace").decode().split()) for text in texts]
     return cell if len(set(texts)) > 1 and not first else "".join(texts[:1])
 
 
@@ -58,12 +71,10 @@ class Scorer:
             self._nothing |= NOTHING
         self.table = {plain(unwrap(answer)): _given(answer, meaning) for answer, meaning in table.items()}
         self._maps_keys = any(re.fullmatch("[a-z]", answer) for answer in self.table)
-        spoken = [syllables_of(value) for value in self.fusion]
+        spoken = [stimulus_syllables(value) if value.isalpha() else None for value in self.fusion]
         # With --fusion da the other answers are syllables too. With --fusion 2 or --fusion j they are codes.
-        self.coded = not all(
-            syllables and syllables[0].consonant and syllables[0].vowel for syllables in spoken
-        )
-        self._fusions = frozenset(s.consonant for syllables in spoken for s in syllables or ())
+        self.coded = not all(syllables and syllables[-1].vowel for syllables in spoken)
+        self._fusions = {syllables[-1] for syllables in spoken if syllables}
 
     @property
     def na_is_settled(self) -> bool:
@@ -88,9 +99,10 @@ class Scorer:
             return UNANSWERED
         if re.match(r"[\[{].*,", text):
             return UNSCORED  # several different keys or answers
+        if text in CATEGORIES and (text != "fusion" or not self.fusion):
+            return text
         if self.coded:
-            named = _MEANINGS.get(text) in ("auditory", "visual")
-            return _MEANINGS[text] if named else "other" if re.search(r"\w", text) else UNSCORED
+            return "other" if re.search(r"\w", text) else UNSCORED
         if self._maps_keys and re.fullmatch("[a-z]", text):
             return UNSCORED  # a stray key, not a consonant
         return syllables_of(text) or UNSCORED
@@ -99,7 +111,14 @@ class Scorer:
         """All zero for an answer that is unanswered or unscored."""
         if isinstance(meaning, str):
             return tuple(float(meaning == category) for category in CATEGORIES)
-        return pair.shares(meaning, self._fusions if self.fusion else pair.fusions(self.rule))
+        if not self.fusion:
+            return pair.shares(meaning, pair.fusions(self.rule))
+        # The user has named whole syllables, so "do" is not "da", and they outrank the stimulus's own.
+        outranks = pair.auditory and pair.visual and not pair.congruent
+        named = [each in self._fusions for each in meaning]
+        if outranks and all(named):
+            return self.shares("fusion", pair)
+        return pair.shares(meaning, frozenset(each.consonant for each in compress(meaning, named)))
 
 
 def _given(answer: str, meaning: str) -> Meaning:

@@ -66,6 +66,7 @@ def stimulus_syllables(cell: str) -> Syllables | None:
 
 def pair_in_name(name: str) -> tuple[str, str] | None:
     """The auditory and visual syllable in a name such as "AbaVga_2.mp4" or "V_Ge_A_Be"."""
+    name = unicodedata.normalize("NFKC", name)
     match = next(filter(None, (re.search(pattern, name[-300:]) for pattern in _PAIR_NAMES)), None)
     is_pair = match and syllables_of(match["a"]) and syllables_of(match["v"])
     return (match["a"], match["v"]) if match and is_pair else None

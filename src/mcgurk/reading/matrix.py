@@ -1,0 +1,122 @@
+"""The matrix layout: a column for each stimulus, among columns and rows that are something else."""
+
+import re
+from dataclasses import replace
+from typing import NoReturn
+
+import numpy as np
+
+from mcgurk.dataset import require_size
+from mcgurk.errors import DataError, listing
+from mcgurk.reading.header import UNNAMED, repeats_of
+from mcgurk.reading.names import PERSON_VARIABLE, STATISTIC, candidates, is_summary, usual_ranks
+from mcgurk.reading.numbers import is_blank, numbers
+from mcgurk.reading.options import Options
+from mcgurk.reading.records import Records
+from mcgurk.reading.roles import Roles, fill_roles, is_personal
+from mcgurk.reading.table import Column, Table, name_key
+from mcgurk.reading.wide import melt, numeric_share, require_row_per_person
+from mcgurk.scoring.syllables import pair_in_name
+
+_PERCENT_MARK = re.compile(r"[ _]?[(\[]?%[)\]]?$")
+_SPREAD = re.compile(r".*[\W_](sd|se|sem|std|rt)\W?", re.IGNORECASE)
+
+
+def matrix_records(table: Table, options: Options, roles: Roles, notes: list[str]) -> Records:
+    if options.fusion or options.answers is not None:
+        _not_a_matrix(table)
+    _require_header(table)
+    fill_roles(table, options, roles, ("participant", "trials"))
+    if not options.trials and name_key(roles.get("trials", "")) == "total":
+        del roles["trials"]  # the sum of the row
+    first = table.names[0]
+    asked = [*options.variables, *(each.column for each in options.where), options.condition or ""]
+    aside = set(map(table.find, asked))
+    table = _without_summaries(table, table[roles.get("participant", first)], notes)
+    unsettled = "participant" not in roles and options.participant is None
+    if unsettled and first not in {*aside, *roles.values()} and _holds_ids(table[first], first):
+        if is_personal(table, first):
+            aside.add(first)
+            notes.append(
+                f"'{first}' may identify people, so ids are row numbers. To use it, pass --participant."
+            )
+        else:
+            roles["participant"] = first
+    aside |= {*roles.values(), "simulated"}
+    # One number is enough, so that a stray word is reported and does not drop its stimulus.
+    numeric = [name for name in table.names if name not in aside and numeric_share(table[name], options) > 0]
+    names = _stimulus_columns(table, numeric, notes)
+    if "participant" in roles:
+        ids = table[roles["participant"]]
+        if all(map(pair_in_name, ids.present() or [""])):
+            raise DataError(
+                f"{table.title}: the rows are stimuli. Transpose it, so that each row is a person."
+            )
+        require_row_per_person(table, ids, options)
+    require_size(len(table), len(names))
+    records = melt("matrix", table, options, roles, names)
+    return replace(records, stimulus=records.header.map(lambda name: _PERCENT_MARK.sub("", name) or name))
+
+
+def _not_a_matrix(table: Table) -> NoReturn:
+    raise DataError(
+        f"{table.title}: no column is clearly the stimulus, and this is no matrix of fusion rates. If each "
+        "column is one trial's answer, pass --stimuli a table with the columns 'column', 'stimulus', "
+        "'auditory' and 'visual'. If each row is a trial or a count, name its columns with --stimulus and "
+        f"--response or --fused. The columns are {listing(table.names, 40)}.",
+        "stimulus",
+    )
+
+
+def _require_header(table: Table) -> None:
+    repeats = repeats_of(table.names, table.names)
+    names = [name for name in table.names[1:] if name not in repeats]
+    values = numbers(names or table.names[:1])
+    rates = ((values >= 0) & (values <= 1)).all() and names != ["1"]
+    if (rates or (repeats and not np.isnan(values).any())) and not any(
+        candidates("participant", table.names)
+    ):
+        raise DataError(f"{table.title}: the first row holds numbers. Add a header that names the stimuli.")
+
+
+def _holds_ids(ids: Column, name: str) -> bool:
+    """Whether a first column with no usual name holds ids: it is unnamed, or counts 1, 2, 3, or is text."""
+    values = numbers(ids.values)[ids.codes[~ids.test(is_blank)]]
+    counting = len(values) > 1 and np.array_equal(np.sort(values), np.arange(1, len(values) + 1))
+    # Out of order, small counts of fusions could look like ids.
+    counting = counting and (len(values) > 10 or (np.diff(values) == 1).all())
+    text = len(values) > 0 and np.isnan(values).all() and not PERSON_VARIABLE.fullmatch(name_key(name))
+    return bool(UNNAMED.fullmatch(name) or counting or text)
+
+
+def _stimulus_columns(table: Table, numeric: list[str], notes: list[str]) -> list[str]:
+    def describes(name: str) -> bool:
+        known = PERSON_VARIABLE.fullmatch(name_key(name)) or STATISTIC.fullmatch(name_key(name))
+        row_names = name == table.names[0] and UNNAMED.fullmatch(name)
+        return bool(known or row_names or _SPREAD.fullmatch(name) or "participant" in usual_ranks(name))
+
+    rest = [name for name in numeric if not describes(name)]
+    # Where every column is called like "s1_mean", the word marks no summary of the others.
+    names = [n for n in rest if not is_summary(n)] or [n for n in rest if not is_summary(n, whole=True)]
+    if not any(table[name].present() for name in names):
+        _not_a_matrix(table)
+    for wrong, problem in [
+        (list(filter(UNNAMED.fullmatch, names)), "has no name"),
+        (repeats_of(names, names), "repeats another's name"),
+    ]:
+        if wrong:
+            raise DataError(f"{table.title}: '{wrong[0]}' {problem}. Give each stimulus a name of its own.")
+    if others := sorted(name for name in set(numeric) - set(names) if not UNNAMED.fullmatch(name)):
+        notes.append(f"By their names, the columns {listing(others)} are not stimuli. To fit one, rename it.")
+    return names
+
+
+def _without_summaries(table: Table, labels: Column, notes: list[str]) -> Table:
+    summary = labels.test(is_summary)
+    if not summary.any() or summary.all():
+        return table
+    summary |= np.maximum.accumulate(summary) & labels.test(lambda name: STATISTIC.fullmatch(name_key(name)))
+    notes.append(
+        f"The rows {listing(labels[summary].present())} are summaries, not people, and are left out."
+    )
+    return table.take(~summary)

@@ -1,0 +1,71 @@
+"""The survey layout: a column for each trial, with a table that maps columns to stimuli."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mcgurk.errors import DataError, listing
+from mcgurk.reading.header import repeats_of
+from mcgurk.reading.long import stimulus_ids
+from mcgurk.reading.options import Options
+from mcgurk.reading.records import Records
+from mcgurk.reading.roles import Roles, fill_roles, guess
+from mcgurk.reading.table import Table, first_repeat
+from mcgurk.reading.wide import melt, numeric_share, require_row_per_person
+from mcgurk.scoring.syllables import stimulus_syllables
+
+
+def survey_key(table: Table, options: Options, stimuli: Table) -> str | None:
+    """The column of the stimulus table that names columns of the data, if these are a survey's."""
+    key = guess(stimuli, "column", [])
+    column = key or guess(stimuli, "stimulus", []) or stimuli.names[0]
+    listed = {name.casefold() for name in stimuli[column].present()}
+    names = [name for name in table.names if name.casefold() in listed]
+    # A table that lists only stimuli may as well describe a matrix.
+    typed = key or options.fusion or options.answers is not None
+    return column if names and (typed or any(numeric_share(table[n], options) == 0 for n in names)) else None
+
+
+def survey_records(
+    table: Table, options: Options, roles: Roles, stimuli: Table, key: str, notes: list[str]
+) -> Records:
+    spelling = {name.casefold(): name for name in table.names}
+    listed = stimuli[key].map(
+        lambda name: name if name in table.cells else spelling.get(name.casefold(), name)
+    )
+    if absent := [name for name in listed.present() if name not in table.cells]:
+        notes.append(f"{stimuli.title} lists the columns {listing(absent)}, which the data lack. Check them.")
+    in_data = listed.test(table.cells.__contains__)
+    stimuli, listed = stimuli.take(in_data), listed[in_data]
+    if repeat := first_repeat(listed.codes):
+        stimuli.refuse(repeat[0], f"'{listed.at(repeat[0])}' is listed twice. List it once.", "stimuli")
+    names = [listed.values[code] for code in listed.codes]
+    if twins := set(repeats_of(names, table.names)) - set(names):
+        raise DataError(
+            f"{table.title} has several columns of the same name. In {stimuli.title}, list the later ones as "
+            f"{listing(sorted(twins))}.",
+            "stimuli",
+        )
+    fill_roles(table, options, roles, ("participant",))
+    if "participant" in roles:
+        require_row_per_person(table, table[roles["participant"]], options)
+    records = melt("survey", table, options, roles, names)
+    _note_unlisted(table, records, notes)
+    described = {
+        role: name for role in ("stimulus", "auditory", "visual") if (name := guess(stimuli, role, []))
+    }
+    if len(described) < 2:
+        described.setdefault("stimulus", key)
+    rows = np.tile(np.arange(len(names)), len(table))
+    return replace(records, stimulus=stimulus_ids(stimuli, described)[rows], about_stimuli=stimuli.take(rows))
+
+
+def _note_unlisted(table: Table, records: Records, notes: list[str]) -> None:
+    spoken = {answer for answer in records.value.present() if len(answer) > 1 and stimulus_syllables(answer)}
+    spoken -= {"NA", "no", "No"}
+    others = sorted(set(table.names) - set(records.header.values))
+    if unlisted := [name for name in others if table[name].test(spoken.__contains__).mean() > 0.5]:
+        notes.append(
+            f"The columns {listing(unlisted)} seem to hold answers, but are not in the --stimuli table, so "
+            "they are not scored. List them there unless they are practice."
+        )
