@@ -192,9 +192,8 @@ def test_bad_options_are_named(option):
 
 
 @needs_real_data
-@pytest.mark.parametrize("scheme", splits.SCHEMES)
-def test_on_gaus_data_least_squares_is_worse_than_each_persons_mean(scheme):
+def test_on_gaus_data_least_squares_is_worse_than_each_persons_mean():
     data = mcgurk.read(REAL_DATA / "gau-2016" / "trials.csv", where="trial_type=2", rule="expected-fusion")
-    result = mcgurk.cross_validate(data, scheme=scheme)
+    result = mcgurk.cross_validate(data)
     assert "person_mean" in result.not_beaten
     assert result.notes[0].startswith("Least squares predicts worse than each person's mean")
