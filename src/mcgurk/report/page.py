@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -29,7 +30,7 @@ class Grid(NamedTuple):
 
 
 def page(data: Dataset, sections: Sequence[Section], pictures: Mapping[str, Picture]) -> bytes:
-    script = _asset("sort.js")
+    script = _asset("report.js")
     tables = [table for table in parts_of(sections, Table) if table.view != {}]
     html = _template().render(
         data=data,
@@ -57,6 +58,14 @@ def _grid(table: Table) -> Grid:
     return Grid(columns, Markup("\n".join("<tr>" + "".join(row) for row in zip(*cells, strict=True))))
 
 
+def _typeset(sentence: str) -> Markup:
+    """Keeps options and equations from breaking across lines."""
+    html = re.sub(r"(?<![\w-])--[a-z][a-z-]*", r"<code>\g<0></code>", str(escape(sentence)))
+    return Markup(
+        re.sub(r"(?<![^ (])[^ (<>]{1,6} (=|±|&lt;) [−\d][\d.%]*", r'<span class="whole">\g<0></span>', html)
+    )
+
+
 def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode("ascii")
 
@@ -75,6 +84,7 @@ def _template() -> Any:
         estimator=wording.estimator_name,
         grid=_grid,
         kind=lambda part: type(part).__name__,
+        typeset=_typeset,
         thousands=wording.count,
     )
     environment.globals.update(curves=curves, most_rows=MOST_ROWS, version=VERSION)

@@ -15,7 +15,8 @@ from mcgurk.analysis.stepwise import stepwise
 from mcgurk.analysis.variability import noise_correlates
 from mcgurk.dataset import Dataset
 from mcgurk.errors import NotEstimableError, OptionError, require_count
-from mcgurk.estimation.fitting import Calibration, fit
+from mcgurk.estimation.calibration import Calibration
+from mcgurk.estimation.fitting import fit
 from mcgurk.output import PathLike
 from mcgurk.parallel import MAX_JOBS, Progress
 from mcgurk.report.analyses import Analyses

@@ -7,16 +7,16 @@ from matplotlib.collections import PolyCollection
 from mcgurk.dataset import Dataset
 from mcgurk.errors import NotEstimableError
 from mcgurk.report.plots.lettering import name_ticks
-from mcgurk.report.plots.style import AMBER, BLUE, INK, PALE, bar_outlines, legend_above, prepared, rate_axis
+from mcgurk.report.plots.style import AMBER, BLUE, GREY, PALE, bar_outlines, legend_above, prepared, rate_axis
 
-_COLOURS = {"fusion": BLUE, "visual": AMBER, "other": INK, "auditory": PALE}
+_COLOURS = {"fusion": BLUE, "visual": AMBER, "other": GREY, "auditory": PALE}
 
 
 def answer_shares(data: Dataset, *, ax: Axes | None = None) -> Axes:
     """Each stimulus's shares of fusion, visual, other and auditory answers."""
     if data.audit is None or data.audit.shares.empty:
         raise NotEstimableError("These data were already scored, so the kinds of answer are not known.")
-    shares = data.audit.shares.sort_values("fusion", kind="stable")
+    shares = data.audit.shares.sort_values("auditory", ascending=False, kind="stable")
     ax = prepared(ax, simulated=data.simulated)
     base, bars = np.zeros(len(shares)), []
     for category, colour in _COLOURS.items():

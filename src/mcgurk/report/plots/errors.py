@@ -26,8 +26,9 @@ def error_reduction(reduced: ReducedModels, *, ax: Axes | None = None) -> Axes:
         bars.append(ax.bar(x, np.nan_to_num(gain), 0.31, color=colour))
         ax.plot(*whiskers(x, gain - sem, x, gain + sem), color=INK, lw=0.8)
         for at, value, top in zip(x, gain, np.fmax(gain + sem, 0), strict=True):
-            offset = {"xytext": (0, 2), "textcoords": "offset points"}
-            ax.annotate(number(value, 0), (at, top), ha="center", va="bottom", size="small", **offset)
+            ax.annotate(
+                number(value, 0), (at, top), (0, 4), textcoords="offset points", ha="center", size="small"
+            )
     ax.axhline(0, color=INK, lw=0.6)
     ax.set_xticks(range(3), [SYMBOLS[name] for name in reduced.summary["shared"]])
     ax.tick_params(axis="x", length=0)
@@ -47,7 +48,7 @@ def held_out_error(result: CrossValidation, *, ax: Axes | None = None) -> Axes:
     sem = table["squared_error_sem"].fillna(0).to_numpy()
     ax.barh(y, error, 0.68, color=[BLUE if model == result.estimator else PALE for model in table["model"]])
     ax.plot(*whiskers(error - sem, y, error + sem, y), color=INK, lw=0.8)
-    for at, value, end in zip(y, error, error + sem, strict=True):
+    for at, (value, end) in enumerate(zip(error, error + sem, strict=True)):
         ax.text(end, at, f"  {precise(value)}", va="center", size="small")
     ax.set_yticks(y, [model_name(model) for model in table["model"]])
     ax.tick_params(axis="y", length=0)

@@ -19,6 +19,8 @@ FALLBACK_FONTS = (
 LONGEST_EMS = 14.0
 SMALLEST_POINTS, LARGEST_POINTS = 5.5, 8.0
 _LINE_HEIGHT = 1.15
+# A longer name, in points, would slant out past the left margin.
+_LONGEST_SLANTED = 60
 
 
 def lettered(texts: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
@@ -73,9 +75,15 @@ def fit_names(names: Sequence[str], inches: float, axis: Literal["x", "y"] = "x"
     size = min(LARGEST_POINTS, step * room / _LINE_HEIGHT)
     labels, plain = lettered([shortened(name) for name in names[::step]])
     longest = size * max(map(ems, labels))
-    upright = axis == "x" and longest + 2 > room
-    properties = {**plain, "size": size, "rotation": 90 * upright}
-    return Ticks(labels, properties, step, longest if upright or axis == "y" else size * _LINE_HEIGHT)
+    properties = {**plain, "size": size}
+    if axis == "y":
+        return Ticks(labels, properties, step, longest)
+    if longest + 2 <= room:
+        return Ticks(labels, properties, step, size * _LINE_HEIGHT)
+    if room >= 2 * size and longest <= _LONGEST_SLANTED:
+        slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        return Ticks(labels, properties | slanted, step, 0.71 * (longest + size))
+    return Ticks(labels, properties | {"rotation": 90}, step, longest)
 
 
 def axis_inches(ax: Axes, axis: Literal["x", "y"]) -> float:

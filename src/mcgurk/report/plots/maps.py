@@ -24,7 +24,7 @@ def residual_map(fit: Fit, *, ax: Axes | None = None) -> Axes:
     """Observed minus predicted fusion, on a fixed scale so that studies can be compared."""
     colours = LinearSegmentedColormap.from_list("residual", ["#6b2f00", ORANGE, "white", BLUE, "#08306b"])
     residuals = fit.data.rates - fit.predicted
-    return _map(fit, residuals, ax, colours, (-100, 0, 100), "Data − model (points)")
+    return _map(fit, residuals, ax, colours, (-100, 0, 100), "Data − model")
 
 
 def _map(fit: Fit, cells: Array, ax: Axes | None, colours: Any, ticks: tuple[int, ...], label: str) -> Axes:

@@ -3,11 +3,22 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 
 from mcgurk.analysis.fit_error import FitError, fit_error
 from mcgurk.estimation.result import Fit
 from mcgurk.report.plots.lettering import name_ticks
-from mcgurk.report.plots.style import BLUE, INK, SKY, dot_size, legend_above, prepared, rate_axis, whiskers
+from mcgurk.report.plots.style import (
+    BLUE,
+    INK,
+    SKY,
+    bar_outlines,
+    dot_size,
+    legend_above,
+    prepared,
+    rate_axis,
+    whiskers,
+)
 
 # In a larger crowd, error bars merge into a blot.
 MOST_WITH_ERROR_BARS = 200
@@ -42,12 +53,11 @@ def _means(ax: Axes, table: pd.DataFrame) -> pd.DataFrame:
         legend_above(ax, [data, model], ["Data", "Model"])
     else:
         # Each value holds for its own slot: neighbours are different things, not points on a curve.
-        edges, spread = np.arange(count + 1) - 0.5, table["predicted_sem"].fillna(0).to_numpy()
-        low, high = (np.repeat(predicted + sign * spread, 2) for sign in (-1, 1))
-        steps = np.repeat(edges, 2)[1:-1]
-        band = ax.fill_between(steps, low, high, color=SKY, alpha=0.35, lw=0)
-        (model,) = ax.plot(*whiskers(x - 0.5, predicted, x + 0.5, predicted), color=BLUE, lw=1.1)
-        model.set_solid_capstyle("butt")
+        half, spread = min(0.5, 0.1 + 0.02 * count), table["predicted_sem"].fillna(0).to_numpy()
+        boxes = bar_outlines(predicted - spread, predicted + spread, 2 * half)
+        band = ax.add_collection(PolyCollection(boxes, facecolors=SKY, alpha=0.35, lw=0))
+        strokes = whiskers(x - half, predicted, x + half, predicted)
+        (model,) = ax.plot(*strokes, color=BLUE, lw=1.1, solid_capstyle="butt")
         sem = table["observed_sem"].to_numpy()
         ax.plot(*whiskers(x, observed - sem, x, observed + sem), color=INK, lw=size / 7, alpha=0.75)
         (data,) = ax.plot(x, observed, "o", color=INK, ms=size, mew=0)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from mcgurk.errors import OptionError, listing
 from mcgurk.model import Array
@@ -62,9 +63,9 @@ def bar_outlines(bottom: Array, top: Array, width: float = 0.76) -> list[Array]:
     return list(np.stack([x, np.column_stack([bottom, top, top, bottom])], axis=-1))
 
 
-def whiskers(x1: Array, y1: Array, x2: Array, y2: Array) -> tuple[Array, Array]:
+def whiskers(x1: ArrayLike, y1: ArrayLike, x2: ArrayLike, y2: ArrayLike) -> tuple[Array, Array]:
     """Many separate strokes as the points of one line, with gaps between them."""
-    gap = np.full(len(x1), np.nan)
+    gap = np.full(np.shape(x1), np.nan)
     return np.column_stack([x1, x2, gap]).ravel(), np.column_stack([y1, y2, gap]).ravel()
 
 

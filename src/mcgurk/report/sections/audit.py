@@ -53,7 +53,7 @@ def section(study: Analyses) -> Section:
         parts.append(Table("excluded", "Who was excluded, and why.", rows, view, csv=False, sheet=False))
     # Coded answers are only ever fusion or not, which the later figures show.
     if not audit.shares.empty and audit.shares["auditory"].any():
-        caption = "Shares of the fitted trials, with stimuli in order of their fusion answers."
+        caption = "Shares of the fitted trials, with stimuli in order of their auditory answers."
         parts.append(Chart("answers", "What people reported hearing", caption, partial(_answers, data)))
     parts += [
         Table(f"audit-{name}", f"{TITLES[name]}.", rows, _VIEWS.get(name), folded=name != "misheard")

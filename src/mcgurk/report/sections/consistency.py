@@ -4,7 +4,7 @@ from functools import partial
 
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Part, Section, table_of
-from mcgurk.report.wording import count, joined, number, p_phrase, p_value, words
+from mcgurk.report.wording import count, joined, number, p_value, words
 
 _VIEW: dict[str, Column] = {
     "ranking_of": ("Order of", words),
@@ -24,8 +24,7 @@ def section(study: Analyses) -> Section | None:
     if result is None:
         return None
     clauses = [
-        f"{row.ranking_of} kept their order {_ACROSS[row.ranking_of]} (mean Spearman ρ = "
-        f"{number(row.mean)}, against {number(row.null_mean)} in shuffled data, {p_phrase(row.p_value)})"
+        f"{row.ranking_of} kept their order {_ACROSS[row.ranking_of]} (ρ = {number(row.mean)})"
         for row in result.summary.query("p_value <= 0.05").itertuples()
     ]
     table = partial(table_of, result, "consistency")
@@ -40,5 +39,5 @@ def section(study: Analyses) -> Section | None:
         table("participants", "Each participant's ranking of the stimuli, against the overall one.", {}),
         table("null", "The mean correlation in each shuffle.", {}, sheet=False),
     ]
-    findings = [f"As the model assumes, {joined(clauses)}."] if clauses else []
+    findings = [f"More than by chance, {joined(clauses)}."] if clauses else []
     return Section("consistency", "Consistency of ranks", parts, findings, result.notes)

@@ -10,7 +10,7 @@ from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import letter, panels
 from mcgurk.report.parts import Chart, Column, Part, Section, Table
 from mcgurk.report.plots.parameters import noises, thresholds
-from mcgurk.report.wording import anything, counted, estimator_name, fine_percent, number, precise, text
+from mcgurk.report.wording import anything, counted, estimator_name, fine_percent, precise, text
 
 _FIT: dict[str, Column] = {
     "observed": ("Observed fusion", fine_percent),
@@ -23,6 +23,10 @@ def section(study: Analyses) -> Section:
     fit, errors = study.fit, study.fit_error
     people = _measured_only(fit).merge(errors.participants[["participant", *_FIT]])
     stimuli = fit.stimuli.merge(errors.stimuli[["stimulus", *_FIT]])
+    # When nobody or everybody fuses a stimulus, the data give only a limit for its disparity.
+    limited = stimuli["observed"].isin([0, 1]) & ~stimuli["stimulus"].isin(fit.calibration)
+    disparities = stimuli["disparity"][~limited]
+    stimuli["disparity"] = stimuli["disparity"].astype(object).mask(limited, NOT_MEASURED)
     by_person: dict[str, Column] = {
         "participant": ("Participant", text),
         "threshold": ("Threshold", precise),
@@ -39,7 +43,7 @@ def section(study: Analyses) -> Section:
         by_stimulus["calibrated"] = ("Fixed by the calibration", anything)
     table = partial(Table, estimator=fit.method, csv=False)
     parts: list[Part] = [
-        _ranges(fit),
+        _ranges(fit, disparities),
         table("stimuli", f"The stimuli. For R or JASP, use {fit.method}/stimuli.csv.", stimuli, by_stimulus),
         table(
             "participants",
@@ -72,18 +76,18 @@ def _measured_only(fit: Fit) -> pd.DataFrame:
     return people
 
 
-def _ranges(fit: Fit) -> str:
+def _ranges(fit: Fit, disparities: pd.Series) -> str:
     sentences = []
-    if len(fit.disparity) > 1:
+    if len(disparities) > 1:
         sentences.append(
-            f"Disparity ran from {number(fit.disparity.min())} for the strongest stimulus to "
-            f"{number(fit.disparity.max())} for the weakest."
+            f"Disparity ran from {precise(disparities.min())} for the strongest stimulus to "
+            f"{precise(disparities.max())} for the weakest."
         )
     for name, values in [
         ("Threshold", fit.threshold[fit.threshold_measured]),
         ("Noise", fit.noise[fit.noise_measured]),
     ]:
-        span = f", and ran from {number(values.min())} to {number(values.max())}" if len(values) > 1 else ""
+        span = f", and ran from {precise(values.min())} to {precise(values.max())}" if len(values) > 1 else ""
         sentences.append(
             f"{name} was measured for {len(values):,} of {counted(len(fit.noise), 'participant')}{span}."
         )

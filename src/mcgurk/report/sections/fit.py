@@ -1,5 +1,6 @@
 """How closely the model follows the data that it was fitted to."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from matplotlib.figure import Figure
@@ -14,6 +15,7 @@ from mcgurk.report.plots.maps import fusion_map, residual_map
 from mcgurk.report.plots.means import participant_means, stimulus_means
 from mcgurk.report.wording import count, estimator_name, points, precise, words
 
+_TALLEST_MAP = 3.6
 _ERRORS: dict[str, Column] = {
     "level": ("Error of", words),
     "n": ("n", count),
@@ -29,9 +31,8 @@ def section(study: Analyses) -> Section:
     mae = errors.summary.set_index("level")["mae"]
     own, fuzzy = errors.parameters["parameters"]
     finding = (
-        f"Fitted by {estimator_name(fit.method)}, the model was off by {points(mae['cells'])} on average "
-        "for one person on one stimulus. Those are the data that it was fitted to, so this is not yet "
-        "prediction."
+        f"The model followed each person's fusion of each stimulus to within {points(mae['cells'])} on "
+        f"average ({estimator_name(fit.method)}, on the data that it was fitted to)."
     )
     prose = (
         f"The mean absolute error (MAE) was {points(mae['stimulus means'])} for the stimuli's means, "
@@ -48,6 +49,7 @@ def section(study: Analyses) -> Section:
         "(A) Every fusion rate, with the strongest stimulus at the top. (B) What the model misses: blue is "
         "more fusion than it predicts, orange less. A streak marks a person or stimulus that it fits badly."
         + ("" if fit.data.observed.all() else " Grey cells were not tested.")
+        + ("" if fit_names(fit.data.stimulus_ids, _TALLEST_MAP).step == 1 else " Not every row is named.")
     )
     table = partial(table_of, errors, "fit-error")
     parts: list[Part] = [
@@ -69,7 +71,7 @@ def section(study: Analyses) -> Section:
     return Section("fit", "How well the model fits", parts, [finding], errors.notes[1:], fit.method)
 
 
-def _depth_of_people(names: list[str] | tuple[str, ...], width: float) -> float:
+def _depth_of_people(names: Sequence[str], width: float) -> float:
     ticks = fit_names(names, width)
     return (ticks.depth if ticks.step == 1 else 14) / 72 + 0.08
 
@@ -86,7 +88,7 @@ def _means(errors: FitError) -> Figure:
 
 def _maps(fit: Fit) -> Figure:
     stimuli = fit.data.stimulus_ids
-    height = min(max(1.15, 0.105 * len(stimuli)), 3.6)
+    height = min(max(1.15, 0.105 * len(stimuli)), _TALLEST_MAP)
     left = max(fit_names(stimuli, height, "y").depth / 72 + 0.15, 0.3)
     width = WIDTH - left - 0.8
     below = _depth_of_people(fit.data.participant_ids, width)

@@ -22,7 +22,7 @@ def section(study: Analyses) -> Section:
     ranges = [
         f" {who} ranged from {percent(row['min'])} to {percent(row['max'])}."
         for who, row in [("Participants", people), ("Stimuli", stimuli)]
-        if row["n"] > 1
+        if row["min"] < row["max"]
     ]
     finding = f"The illusion was reported on {percent(people['mean'])} of trials on average.{''.join(ranges)}"
     prose = f"Mean fusion was {plus_minus(people['mean'], people['sem'])}"
@@ -33,7 +33,7 @@ def section(study: Analyses) -> Section:
             f"{result.always_fused:,} always did"
         )
     cautions = []
-    if stimuli["n"] > 1 and stimuli["max"] - stimuli["min"] < LEAST_STIMULUS_RANGE:
+    if min(data.rates.shape) > 1 and stimuli["max"] - stimuli["min"] < LEAST_STIMULUS_RANGE:
         cautions.append(
             f"The stimuli barely differ: their mean fusion runs only from {percent(stimuli['min'])} to "
             f"{percent(stimuli['max'])}. Noise is the slope of a person's curve from weak to strong "

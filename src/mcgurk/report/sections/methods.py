@@ -29,7 +29,8 @@ def section(study: Analyses) -> Section:
         f"{libraries})."
     )
     parts: list[Part] = [
-        " ".join([*_data(study.data), *_fit(study.fit), *_checks(study), software]),
+        " ".join([*_data(study.data), *_fit(study.fit)]),
+        " ".join([*_checks(study), software]),
         "To repeat the analysis, run this where the input files are:",
         Code(study.command),
         Items(REFERENCES),
@@ -54,14 +55,21 @@ def _data(data: Dataset) -> list[str]:
 
 def _fit(fit: Fit) -> list[str]:
     fixed = sum(name in fit.calibration for name in fit.data.stimulus_ids)
-    return [
+    model = (
         "We fitted the noisy encoding of disparity model (Magnotti & Beauchamp, 2015), P(fusion) = Φ((T − "
         "D) / σ), by minimising the squared error of the fusion rates; untested cells were treated as "
-        "missing.",
-        f"A calibration fixed the disparities of {counted(fixed, 'stimulus', 'stimuli')}, and so the scale."
-        if fit.calibration
-        else "T and D were bounded by 0 and 2, and σ by 0.001 and 1; the mean and SD of the disparities were held near "
-        "those of the published start values, exp(1 − mean fusion) − 1.",
+        "missing."
+    )
+    if fit.calibration:
+        return [
+            model,
+            f"A calibration fixed the disparities of {counted(fixed, 'stimulus', 'stimuli')}, and so the "
+            "scale.",
+        ]
+    return [
+        model,
+        "T and D were bounded by 0 and 2, and σ by 0.001 and 1; the mean and SD of the disparities were "
+        "held near those of the published start values, exp(1 − mean fusion) − 1.",
     ]
 
 

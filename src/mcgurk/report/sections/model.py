@@ -17,6 +17,7 @@ from mcgurk.report.plots.style import SERIES
 
 def section(study: Analyses) -> Section:
     fit = study.fit
+    people = _examples_of_people(fit)
     explanation = (
         "Each stimulus has a disparity, D: how much its sound and its face conflict. A high disparity "
         "makes a weak stimulus. On each trial a person measures that disparity with sensory noise, σ, and "
@@ -29,9 +30,11 @@ def section(study: Analyses) -> Section:
         "Each row is a participant, chosen to span the range of thresholds. Left: the disparities that "
         "they encode from a stimulus whose true disparity is the grey line. The shaded share, below their "
         "dashed threshold, is fused. Right: their fusion rate for every stimulus (dots) and the model "
-        f"(line{band}). Dotted curves rest on a value that was not measured."
+        f"(line{band}). "
     )
-    chart = Chart("model", "The model at work", caption, partial(_examples, fit), fit.method)
+    if not (fit.threshold_measured & fit.noise_measured)[people].all():
+        caption += "Dotted curves rest on a value that was not measured."
+    chart = Chart("model", "The model at work", caption, partial(_examples, fit, people), fit.method)
     return Section("model", "The model", [explanation, chart], estimator=fit.method)
 
 
@@ -43,10 +46,19 @@ def _spread(values: Array, among: Indices, quantiles: list[float]) -> list[int]:
     return [int(ranked[round(quantile * (len(ranked) - 1))]) for quantile in quantiles]
 
 
-def _examples(fit: Fit) -> Figure:
-    measured = np.flatnonzero(fit.threshold_measured & fit.noise_measured)
-    among = measured if len(measured) >= 2 else np.arange(len(fit.threshold))
-    people = _spread(fit.threshold, among, [0.1, 0.5, 0.9])
+def _examples_of_people(fit: Fit) -> list[int]:
+    """Where it can, takes people whose values were measured, and whose curves are wide enough to see."""
+    measured = fit.threshold_measured & fit.noise_measured
+    visible = measured & (fit.noise > 0.05 * np.ptp(fit.disparity))
+    among = next((mask for mask in (visible, measured) if mask.sum() >= 2), np.ones_like(measured))
+    return _spread(fit.threshold, np.flatnonzero(among), [0.1, 0.5, 0.9])
+
+
+def _titled(kind: str, name: str) -> str:
+    return f"{kind} {name}" if name.isdigit() else name
+
+
+def _examples(fit: Fit, people: list[int]) -> Figure:
     stimuli = _spread(fit.disparity, np.arange(len(fit.disparity)), [0, 0.5, 1])
     span = encoding_span(fit.threshold[people], fit.noise[people], fit.disparity[stimuli])
     width = 4.25 / len(stimuli) - 0.15
@@ -55,8 +67,8 @@ def _examples(fit: Fit) -> Figure:
         [0.45, *([0.85, 0.3] * len(people))[:-1], 0.62],
     )
     names, plain = lettered(
-        [shortened(fit.data.participant_ids[row], 30) for row in people]
-        + [shortened(fit.data.stimulus_ids[column], 8.4 * width) for column in stimuli]
+        [shortened(_titled("Participant", fit.data.participant_ids[row]), 30) for row in people]
+        + [shortened(_titled("Stimulus", fit.data.stimulus_ids[column]), 8.4 * width) for column in stimuli]
     )
     rows = np.array(axes, dtype=object).reshape(len(people), -1)
     for person, name, row, colour in zip(people, names, rows, SERIES, strict=False):

@@ -89,14 +89,18 @@ def _baseline_in(note: str) -> str | None:
 
 def _finding(result: CrossValidation) -> str:
     model = result.summary.iloc[0]
-    beaten = [name for baseline, name in BASELINE_NAMES.items() if baseline not in result.not_beaten]
-    unbeaten = [BASELINE_NAMES[baseline] for baseline in result.not_beaten]
-    verdicts = [f"lower than that of {joined(beaten)}"] * bool(beaten)
-    verdicts += [f"no lower than that of {joined(unbeaten, 'or')}"] * bool(unbeaten)
-    return (
-        f"On cells hidden from the fit, {estimator_name(model['model'])} was off by {points(model['mae'])} "
-        f"on average (R² = {number(model['r_squared'])}). Its squared error was {', but '.join(verdicts)}."
-    )
+    beaten = len(BASELINE_NAMES) - len(result.not_beaten)
+    verdict = "It beat all 3 baselines"
+    if result.not_beaten:
+        unbeaten = joined([BASELINE_NAMES[baseline] for baseline in result.not_beaten], "or")
+        verdict = (
+            f"It beat {beaten} of the 3 baselines, but not {unbeaten}"
+            if beaten
+            else "It beat none of the 3 baselines"
+        )
+    explained = "" if pd.isna(model["r_squared"]) else f" (R² = {number(model['r_squared'])})"
+    error = f"{estimator_name(model['model'])} was off by {points(model['mae'])} on average{explained}"
+    return f"On cells hidden from the fit, {error}. {verdict}."
 
 
 def _account(result: CrossValidation) -> str:

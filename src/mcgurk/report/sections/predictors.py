@@ -14,6 +14,7 @@ from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
 from mcgurk.report.plots.scatter import predictor
 from mcgurk.report.wording import (
     anything,
+    capitalised,
     count,
     estimator_name,
     joined,
@@ -66,8 +67,11 @@ def section(study: Analyses) -> Section | None:
     if result is None:
         return None
     outcomes = [_outcome(result, model) for model in result.models.itertuples()]
-    source = f"stepwise regression on the values from {estimator_name(study.fit.method)}"
-    finding = f"In an exploratory {source}, {'; '.join(clause for clause, _ in outcomes)}."
+    clauses = capitalised("; ".join(clause for clause, _ in outcomes))
+    finding = (
+        f"{clauses}. This is exploratory: stepwise regression on the values from "
+        f"{estimator_name(study.fit.method)}."
+    )
     parts: list[Part] = [
         "Starting from all the variables, the least useful was dropped for as long as that lowered the "
         "Bayesian "
@@ -99,10 +103,10 @@ def _outcome(result: Stepwise, model: Any) -> tuple[str, str]:
         return f"no variable predicted {model.parameter}", f"No variable was kept for {model.parameter}."
     terms = result.coefficients
     terms = terms[terms["parameter"] == model.parameter].iloc[1:]
+    names = [f"'{name}'" for name in pd.unique(terms["variable"])]
     slopes = [f"{term.term}, b = {significant(term.b)}" for term in terms.head(8).itertuples()]
     return (
-        f"{model.parameter} went with {joined(list(pd.unique(terms['variable'])))} (R² = "
-        f"{number(model.r_squared)})",
+        f"{model.parameter} went with {joined(names)} (R² = {number(model.r_squared)})",
         f"For {model.parameter}, R² = {number(model.r_squared)}, F({model.df1}, {model.df2}) = "
         f"{number(model.f, 1)}, {p_phrase(model.p_value)} ({'; '.join(slopes)}).",
     )

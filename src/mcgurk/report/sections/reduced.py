@@ -31,6 +31,11 @@ _VIEW: dict[str, Column] = {
     "df": ("df", count),
     "p_value": ("p", p_value),
 }
+_FREED = {
+    "disparity": "when each stimulus had its own disparity",
+    "threshold": "when each person had their own threshold",
+    "noise": "when each had their own noise",
+}
 
 
 def section(study: Analyses) -> Section | None:
@@ -46,13 +51,11 @@ def section(study: Analyses) -> Section | None:
     findings = []
     if len(held_out):
         effects = [
-            f"{row.shared} {'cut' if row.reduction >= 0 else 'raised'} it by {percent(abs(row.reduction))}"
+            f"{'fell' if row.reduction >= 0 else 'rose'} by {percent(abs(row.reduction))} "
+            f"{_FREED[row.shared]}"
             for row in held_out.itertuples()
         ]
-        findings.append(
-            f"Each parameter was tested by the error on hidden cells ({estimator_name(study.fit.method)}): "
-            f"freeing {joined(effects)}."
-        )
+        findings.append(f"Held-out error ({estimator_name(study.fit.method)}) {joined(effects)}.")
     table = partial(table_of, result, "reduced")
     parts: list[Part] = [" ".join([prose, *result.notes])]
     if len(fitted):
