@@ -38,6 +38,7 @@ def page(data: Dataset, sections: Sequence[Section], pictures: Mapping[str, Pict
         pictures=pictures,
         figure_numbers={chart.name: i for i, chart in enumerate(parts_of(sections, Chart), start=1)},
         table_numbers={table.name: i for i, table in enumerate(tables, start=1)},
+        most_rows=MOST_ROWS,
         style=Markup(_asset("report.css")),
         script=Markup(script),
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
@@ -87,5 +88,5 @@ def _template() -> Any:
         typeset=_typeset,
         thousands=wording.count,
     )
-    environment.globals.update(curves=curves, most_rows=MOST_ROWS, version=VERSION)
+    environment.globals.update(curves=curves, version=VERSION)
     return environment.from_string(_asset("report.html"))

@@ -14,9 +14,9 @@ from mcgurk.analysis.reduced import reduced_models
 from mcgurk.analysis.stepwise import stepwise
 from mcgurk.analysis.variability import noise_correlates
 from mcgurk.dataset import Dataset
-from mcgurk.errors import NotEstimableError, OptionError, require_count
+from mcgurk.errors import NotEstimableError, require_count
 from mcgurk.estimation.calibration import Calibration
-from mcgurk.estimation.fitting import fit
+from mcgurk.estimation.fitting import fit, require_dataset
 from mcgurk.output import PathLike
 from mcgurk.parallel import MAX_JOBS, Progress
 from mcgurk.report.analyses import Analyses
@@ -49,10 +49,7 @@ def analyze(
     `covariates` are the variables to regress on; by default, all the named ones. `inputs` are files that must
     not be overwritten. `command` is shown as the way to repeat the run, in place of this call.
     """
-    if not isinstance(data, Dataset):
-        raise OptionError(
-            "analyze takes the result of mcgurk.read: use mcgurk.analyze(mcgurk.read(...)).", "data"
-        )
+    require_dataset(data)
     if jobs not in (None, -1):
         require_count("jobs", jobs, 1, MAX_JOBS)
     inputs = tuple(inputs)

@@ -10,26 +10,27 @@ from matplotlib.colors import LinearSegmentedColormap
 from mcgurk.estimation.result import Fit
 from mcgurk.model import Array
 from mcgurk.report.plots.lettering import name_ticks
-from mcgurk.report.plots.style import BLUE, ORANGE, prepared
+from mcgurk.report.plots.style import BLUE, ORANGE, prepared_for
 
 UNSEEN = "#b9bdc2"
 
 
 def fusion_map(fit: Fit, *, ax: Axes | None = None) -> Axes:
     """Every observed fusion rate; grey where a person did not see a stimulus."""
+    ax = prepared_for(fit, ax)
     return _map(fit, fit.data.rates, ax, colormaps["Blues"], (0, 50, 100), "Fusion (%)")
 
 
 def residual_map(fit: Fit, *, ax: Axes | None = None) -> Axes:
     """Observed minus predicted fusion, on a fixed scale so that studies can be compared."""
+    ax = prepared_for(fit, ax)
     colours = LinearSegmentedColormap.from_list("residual", ["#6b2f00", ORANGE, "white", BLUE, "#08306b"])
     residuals = fit.data.rates - fit.predicted
     return _map(fit, residuals, ax, colours, (-100, 0, 100), "Data − model")
 
 
-def _map(fit: Fit, cells: Array, ax: Axes | None, colours: Any, ticks: tuple[int, ...], label: str) -> Axes:
+def _map(fit: Fit, cells: Array, ax: Axes, colours: Any, ticks: tuple[int, ...], label: str) -> Axes:
     data = fit.data
-    ax = prepared(ax, simulated=data.simulated)
     # Predictions order people fairly when they saw different stimuli.
     people = np.argsort(fit.predicted.mean(axis=1), kind="stable")
     stimuli = np.argsort(fit.disparity, kind="stable")

@@ -26,7 +26,7 @@ MOST_WITH_ERROR_BARS = 200
 
 def stimulus_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes:
     """Each stimulus's mean across participants, ± SEM, over the model's."""
-    errors = fit_error(source) if isinstance(source, Fit) else source
+    errors = source if isinstance(source, FitError) else fit_error(source)
     ax = prepared(ax, simulated=errors.simulated)
     name_ticks(ax, _means(ax, errors.stimuli)["stimulus"].tolist())
     ax.set_xlabel("Stimuli, from least to most fusion")
@@ -35,7 +35,7 @@ def stimulus_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes:
 
 def participant_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes:
     """Each participant's mean across stimuli, ± SEM, over the model's."""
-    errors = fit_error(source) if isinstance(source, Fit) else source
+    errors = source if isinstance(source, FitError) else fit_error(source)
     ax = prepared(ax, simulated=errors.simulated)
     name_ticks(ax, _means(ax, errors.participants)["participant"].tolist(), thin=False)
     ax.set_xlabel("Participants, from least to most fusion")

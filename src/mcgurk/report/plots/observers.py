@@ -9,7 +9,17 @@ from mcgurk.errors import OptionError
 from mcgurk.estimation.result import NOT_MEASURED, Fit
 from mcgurk.model import Array, fusion_probability, normal_density
 from mcgurk.report.plots.lettering import lettered, shortened
-from mcgurk.report.plots.style import BLUE, GREY, INK, SERIES, dot_size, position, prepared, rate_axis
+from mcgurk.report.plots.style import (
+    BLUE,
+    GREY,
+    INK,
+    SERIES,
+    dot_size,
+    position,
+    prepared,
+    prepared_for,
+    rate_axis,
+)
 
 
 def gaussians(
@@ -32,7 +42,7 @@ def gaussians(
     low, high = span or encoding_span(thresholds, noises, np.array([disparity]))
     lines, labels = [], []
     for (name, (threshold, noise)), colour in zip(observers.items(), colours, strict=False):
-        x = np.sort([low, high, threshold, *(disparity + noise * np.linspace(-4, 4, 81))])
+        x = np.sort([low, high, threshold, *(disparity + noise * np.linspace(-6, 6, 121))])
         density = normal_density((x - disparity) / noise) / noise
         ax.fill_between(x[x <= threshold], density[x <= threshold], color=colour, alpha=0.3, lw=0)
         lines += ax.plot(x, density, color=colour, lw=1.2, ls=":" if name in unmeasured else "-")
@@ -65,6 +75,7 @@ def encoding(
     span: tuple[float, float] | None = None,
 ) -> Axes:
     """`gaussians` for people and a stimulus of a fit: Figures 1 and 4 of 2015, Figure 2A of 2024."""
+    ax = prepared_for(fit, ax)
     names = [participants] if isinstance(participants, str) else participants
     rows = {str(name): position(fit.data.participant_ids, name, "participant") for name in names}
     position(list(fit.disparities), stimulus, "stimulus")
@@ -72,7 +83,7 @@ def encoding(
     return gaussians(
         {name: (fit.threshold[row], fit.noise[row]) for name, row in rows.items()},
         disparity=fit.disparities[str(stimulus)],
-        ax=prepared(ax, simulated=fit.data.simulated),
+        ax=ax,
         colours=colours,
         span=span,
         unmeasured=[name for name, row in rows.items() if not measured[row]],
@@ -81,9 +92,8 @@ def encoding(
 
 def fusion_curve(fit: Fit, *, participant: str, ax: Axes | None = None, colour: str = BLUE) -> Axes:
     """A person's rates and the model, with one binomial SD when trials are known: Figure 2B of 2024."""
-    data = fit.data
+    ax, data = prepared_for(fit, ax), fit.data
     row = position(data.participant_ids, participant, "participant")
-    ax = prepared(ax, simulated=data.simulated)
     low, high = disparity_span(fit)
     x, y = (values[row] for values in curve_points(fit, 80))
     if data.trials is not None:

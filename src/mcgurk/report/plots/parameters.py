@@ -6,12 +6,12 @@ from matplotlib.ticker import MaxNLocator
 
 from mcgurk.estimation.result import NOT_MEASURED, Fit
 from mcgurk.model import Array, Mask
-from mcgurk.report.plots.style import BLUE, GREY, INK, prepared
+from mcgurk.report.plots.style import BLUE, GREY, INK, prepared_for
 
 
 def thresholds(fit: Fit, *, ax: Axes | None = None) -> Axes:
     """A histogram of thresholds, over a mark for each stimulus's disparity on the same scale."""
-    ax = prepared(ax, simulated=fit.data.simulated)
+    ax = prepared_for(fit, ax)
     tallest = _histogram(ax, fit.threshold, fit.threshold_measured)
     ax.plot(
         fit.disparity, np.full(len(fit.disparity), -0.06 * tallest), "^", color=INK, ms=4, mew=0, alpha=0.7
@@ -22,7 +22,7 @@ def thresholds(fit: Fit, *, ax: Axes | None = None) -> Axes:
 
 def noises(fit: Fit, *, ax: Axes | None = None) -> Axes:
     """A histogram of sensory noise."""
-    ax = prepared(ax, simulated=fit.data.simulated)
+    ax = prepared_for(fit, ax)
     tallest = _histogram(ax, fit.noise, fit.noise_measured)
     ax.set(xlabel="Sensory noise, σ", xlim=(0, None), ylim=(0, 1.18 * tallest))
     return ax

@@ -14,7 +14,7 @@ from mcgurk.estimation.result import NOT_MEASURED, Fit
 from mcgurk.model import Mask
 from mcgurk.report.plots.errors import SYMBOLS
 from mcgurk.report.plots.lettering import lettered, name_ticks, shortened
-from mcgurk.report.plots.style import BLUE, GREY, dot_size, legend_above, prepared, rate_axis
+from mcgurk.report.plots.style import BLUE, GREY, dot_size, legend_above, prepared, prepared_for, rate_axis
 
 
 def noise_against_variability(source: Fit | NoiseCorrelates, *, ax: Axes | None = None) -> Axes:
@@ -36,7 +36,7 @@ def noise_against_fusion(source: Fit | NoiseCorrelates, *, ax: Axes | None = Non
 def _noise_against(
     measure: str, source: Fit | NoiseCorrelates, ax: Axes | None
 ) -> tuple[Axes, NoiseCorrelates]:
-    result = noise_correlates(source) if isinstance(source, Fit) else source
+    result = source if isinstance(source, NoiseCorrelates) else noise_correlates(source)
     ax, people = prepared(ax, simulated=result.simulated), result.participants
     _dots(ax, people[measure], people["noise"], people["noise_measured"].to_numpy())
     ax.set_ylabel(SYMBOLS["noise"])
@@ -45,6 +45,7 @@ def _noise_against(
 
 def predictor(fit: Fit, *, parameter: str, variable: str, ax: Axes | None = None) -> Axes:
     """Fitted threshold or noise against a participant variable, or disparity against a stimulus variable."""
+    ax = prepared_for(fit, ax)
     require_choice("parameter", parameter, SYMBOLS)
     data, name = fit.data.with_variables([variable]), fit.data.variable_name(variable)
     of_stimuli = parameter == "disparity"
@@ -52,7 +53,6 @@ def predictor(fit: Fit, *, parameter: str, variable: str, ax: Axes | None = None
     if name not in variables:
         unit = "stimuli" if of_stimuli else "participants"
         raise OptionError(f"'{name}' is not a variable of the {unit}, as {parameter} needs.", "variable")
-    ax = prepared(ax, simulated=data.simulated)
     x, y = as_variable(variables[name]), getattr(fit, parameter)
     measured = np.ones(len(y), bool) if of_stimuli else getattr(fit, f"{parameter}_measured")
     if pd.api.types.is_numeric_dtype(x):

@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from mcgurk.analysis.base import require_fits
 from mcgurk.errors import OptionError, listing
+from mcgurk.estimation.result import Fit
 from mcgurk.model import Array
 
 INK, GREY, PALE = "#22272e", "#7d8590", "#d5d9de"
@@ -26,6 +28,11 @@ def prepared(ax: Axes | None, *, simulated: bool) -> Axes:
     if simulated and not any(text.get_text() == SIMULATED for text in figure.texts):
         figure.text(0.995, 0.008, SIMULATED, ha="right", va="bottom", size=7, color=ORANGE)
     return ax
+
+
+def prepared_for(fit: Fit, ax: Axes | None) -> Axes:
+    require_fits(fit)
+    return prepared(ax, simulated=fit.data.simulated)
 
 
 def rate_axis(ax: Axes, axis: Literal["x", "y"] = "y", label: str = "Fusion (%)") -> None:

@@ -6,7 +6,8 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.holdout import BASELINE_NAMES, CrossValidation
+from mcgurk.analysis.holdout import CrossValidation
+from mcgurk.analysis.holdout_notes import BASELINE_NAMES
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import letter, panels
 from mcgurk.report.parts import Chart, Column, Part, Section, Table, table_of

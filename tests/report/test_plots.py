@@ -1,0 +1,186 @@
+import io
+import logging
+import subprocess
+import sys
+from itertools import pairwise
+from types import SimpleNamespace
+
+import matplotlib
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from scipy.stats import norm
+
+import mcgurk
+from mcgurk import plot
+from mcgurk.report.drawing import house_style
+from mcgurk.report.parts import Chart, parts_of
+from mcgurk.report.plots import lettering
+from mcgurk.report.sections import fit as fit_section
+from mcgurk.report.sections import sections_of
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return mcgurk.fit(mcgurk.simulate(people=40, stimuli=8).data)
+
+
+def drawn(figure):
+    figure.savefig(io.BytesIO(), format="pdf")
+    figure.savefig(io.BytesIO(), format="png", dpi=40)
+
+
+def marks(ax, marker):
+    return np.vstack([line.get_xydata() for line in ax.lines if line.get_marker() == marker])
+
+
+def test_every_function_draws_on_the_axes_given_and_labels_simulated_data(report, caplog):
+    fit, before = report.fit, matplotlib.rcParams.copy()
+    calls = {
+        "answer_shares": (mcgurk.example_data(), {}),
+        "encoding": (fit, {"participants": ["山田太郎", "$a_b$", "_p"], "stimulus": "ば＋が"}),
+        "error_reduction": (report.reduced_models, {}),
+        "fusion_curve": (fit, {"participant": "007"}),
+        "held_out_error": (report.leave_one_out, {}),
+        "predictor": (fit, {"parameter": "threshold", "variable": "$G$"}),
+        "two_studies": (mcgurk.agreement(fit, fit), {}),
+    }
+    for name in sorted(set(plot.__all__) - {"gaussians"}):
+        source, options = calls.get(name, (fit, {}))
+        ax = Figure().add_subplot()
+        assert getattr(plot, name)(source, ax=ax, **options) is ax
+        assert ax.has_data()
+        assert [text.get_text() for text in ax.figure.texts] == ["Simulated data"]
+        drawn(ax.figure)
+    assert dict.__eq__(matplotlib.rcParams, before)
+    assert not [record for record in caplog.records if record.levelno >= logging.WARNING]
+
+
+def test_drawing_needs_no_pyplot():
+    script = (
+        "import io, sys, mcgurk\n"
+        "data = mcgurk.Dataset.from_matrix([[0.56, 0.38], [0.88, 0.28]])\n"
+        "mcgurk.plot.fusion_map(mcgurk.analyze(data).fit).figure.savefig(io.BytesIO())\n"
+        "assert 'matplotlib.pyplot' not in sys.modules"
+    )
+    finished = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (finished.returncode, finished.stdout) == (0, b""), finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("threshold", "noise", "disparity"), [(0.7, 0.3, 0.5), (0.2, 1, 1.4), (0.501, 0.001, 0.5)]
+)
+def test_the_shaded_area_is_the_chance_of_fusion(threshold, noise, disparity):
+    ax = plot.gaussians({"one": (threshold, noise)}, disparity=disparity)
+    x, y = ax.collections[0].get_paths()[0].vertices.T
+    area = abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+    assert area == pytest.approx(norm.cdf(threshold, disparity, noise), abs=0.003)
+    assert ax.figure.texts == []
+
+
+def test_a_fusion_curve_has_the_data_the_model_and_a_reversed_axis(fit):
+    ax = plot.fusion_curve(fit, participant="p3")
+    x, y = ax.lines[0].get_data()
+    assert y == pytest.approx(norm.cdf(fit.threshold[2], x, fit.noise[2]))
+    assert marks(ax, "o") == pytest.approx(np.column_stack([fit.disparity, fit.data.rates[2]]))
+    assert ax.xaxis_inverted()
+
+
+@pytest.mark.parametrize(("draw", "axis"), [(plot.stimulus_means, 0), (plot.participant_means, 1)])
+def test_means_are_sorted_and_named(fit, draw, axis):
+    ax = draw(fit)
+    ids = [fit.data.stimulus_ids, fit.data.participant_ids][axis]
+    means = dict(zip(ids, fit.data.rates.mean(axis=axis), strict=True))
+    assert marks(ax, "o")[:, 1] == pytest.approx(sorted(means.values()))
+    assert [means[label.get_text()] for label in ax.get_xticklabels()] == pytest.approx(
+        sorted(means.values())
+    )
+
+
+def test_map_cells_lie_under_their_names(fit):
+    for draw, cells in [
+        (plot.fusion_map, fit.data.rates),
+        (plot.residual_map, fit.data.rates - fit.predicted),
+    ]:
+        ax = draw(fit)
+        people = [fit.data.participant_ids.index(label.get_text()) for label in ax.get_xticklabels()]
+        stimuli = [fit.data.stimulus_ids.index(label.get_text()) for label in ax.get_yticklabels()]
+        assert ax.images[0].get_array().data == pytest.approx(100 * cells[people][:, stimuli].T)
+
+
+def test_unmeasured_values_never_look_measured(fit):
+    measured = fit.noise_measured
+    assert 0 < measured.sum() < len(measured)
+    ax = plot.noise_against_fusion(fit)
+    assert marks(ax, "o")[:, 1] == pytest.approx(fit.noise[measured])
+    assert marks(ax, "x")[:, 1] == pytest.approx(fit.noise[~measured])
+    assert plot.noises(fit).patches[0].get_data().values.sum() == measured.sum()
+    flagged = fit.data.participant_ids[measured.argmin()]
+    assert plot.fusion_curve(fit, participant=flagged).lines[0].get_linestyle() == ":"
+
+
+def test_unknown_names_are_refused(fit):
+    with pytest.raises(mcgurk.OptionError, match="no participant 'nobody'"):
+        plot.fusion_curve(fit, participant="nobody")
+    with pytest.raises(mcgurk.OptionError, match="no stimulus 's99'"):
+        plot.encoding(fit, participants="p1", stimulus="s99")
+    with pytest.raises(mcgurk.NotEstimableError, match="already scored"):
+        plot.answer_shares(fit.data)
+    with pytest.raises(mcgurk.OptionError, match="Expected a Fit, not a Dataset"):
+        plot.fusion_map(fit.data)
+
+
+def test_japanese_is_kept_when_a_font_has_it(report):
+    if "Noto Sans CJK JP" not in font_manager.get_font_names():
+        pytest.skip("no Japanese font is installed")
+    assert "山田太郎" in [label.get_text() for label in plot.participant_means(report.fit).get_xticklabels()]
+
+
+def test_japanese_is_romanised_when_no_font_has_it(report, monkeypatch):
+    monkeypatch.setattr(lettering, "FALLBACK_FONTS", ("DejaVu Sans", "A Font That Nobody Has"))
+    ax = plot.participant_means(report.fit)
+    assert {"sakura", "$a_b$", "<b>x</b>"} <= {label.get_text() for label in ax.get_xticklabels()}
+    drawn(ax.figure)
+
+
+@given(st.text(max_size=12))
+def test_any_text_can_be_drawn_without_warning(text):
+    (label,), plain = lettering.lettered([text])
+    figure = Figure(figsize=(1, 1))
+    figure.text(0, 0, label, **plain)
+    drawn(figure)
+
+
+def assert_legible(figure):
+    """Nothing runs off the figure, and level or upright names do not run into each other."""
+    figure.draw_without_rendering()
+    inches = figure.get_tightbbox()
+    assert min(inches.min) >= 0
+    assert (inches.max <= figure.get_size_inches()).all()
+    for ax in figure.axes:
+        for labels in (ax.get_xticklabels(), ax.get_yticklabels()):
+            assert all(label.get_size() >= 5.5 for label in labels)
+            boxes = [label.get_window_extent().padded(-2) for label in labels if label.get_rotation() != 45]
+            assert not any(box.overlaps(next_box) for box, next_box in pairwise(boxes))
+
+
+def test_the_reports_figures_hold_long_ids(report):
+    charts = parts_of(sections_of(report), Chart)
+    assert "predictors" in [chart.name for chart in charts]
+    with house_style():
+        for chart in charts:
+            assert_legible(chart.draw())
+
+
+@pytest.mark.parametrize(("people", "stimuli"), [(2, 2), (60, 100), (2000, 14)])
+def test_figures_stay_legible_at_any_size(people, stimuli):
+    fit = mcgurk.fit(mcgurk.simulate(people=people, stimuli=stimuli).data)
+    section = fit_section.section(SimpleNamespace(fit=fit, fit_error=mcgurk.fit_error(fit)))
+    with house_style():
+        for chart in parts_of([section], Chart):
+            assert_legible(chart.draw())
