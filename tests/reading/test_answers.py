@@ -90,7 +90,7 @@ def test_coded_answers(answered):
     assert score(answered("0", "1", "2", "2.0", "", fusion=2, name="clip")) == (2, 4)
     assert score(answered("0", "1", "2", fusion=[1, 2])) == (2, 3)
     assert score(answered("0", "1", "2", answers={0: "ba", 1: "ga", 2: "da"})) == (1, 3)
-    assert score(answered("f", "j", "t", answers={"f": "ba", "j": "da"})) == (1, 2)
+    assert score(answered(*"fj" * 9, "t", answers={"f": "ba", "j": "da"})) == (9, 18)
     assert score(answered("1", "2", name="clip", answers={1: "auditory", 2: "fusion"})) == (1, 2)
     with pytest.raises(DataError, match="none is '7'"):
         answered("0", "1", fusion=7)
@@ -129,3 +129,9 @@ def test_fusion_values_are_whole_answers(answered):
 
 def test_a_button_called_other(answered):
     assert score(answered("da", "Other")) == (1, 2)
+
+
+def test_a_gap_in_the_table_of_answers(answered):
+    with pytest.raises(DataError, match="--answers"):
+        answered("1", "2", "2", "2", answers={2: "da"})
+    assert score(answered("1", "2", answers={1: "unscored", 2: "da"})) == (1, 1)

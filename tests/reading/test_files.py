@@ -234,3 +234,8 @@ def test_broken_characters_do_not_stop_printing(write):
     text = r'[{"id":"\ud800\u001b[2J","stimulus":"AbaVga","response":"da"},{"id":"1","stimulus":"AbaVga",'
     data = read(write(text + r'"response":"{\"Q0\":\"\\ud800\"}"}]', "data.json"))
     assert b"\x1b" not in (data.text() + data.audit.text()).encode()
+
+
+def test_a_long_file_with_numbers_for_names(parse):
+    data = parse(",1.1,1.10\n" + "".join(f"{row:06},0.5,1\n" for row in range(21_000)))
+    assert (data.stimulus_ids, data.participant_ids[7]) == (("1.1", "1.10"), "000007")

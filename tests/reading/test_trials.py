@@ -198,3 +198,14 @@ def test_a_row_number_is_no_participant(parse):
 def test_the_right_answer_is_not_taken_for_the_response(parse):
     with pytest.raises(DataError, match="could each be the response"):
         parse("id,stimulus,answer,key_resp.keys\n1,AbaVga,b,d\n")
+
+
+def test_syllables_from_several_places(parse, write, cells, fates):
+    table = write("stimulus,auditory,visual\none,pa,ka\n", "s.csv")
+    data = parse("id,stimulus,response\n1,one,ta\n1,AbaVba,ba\n", stimuli=table)
+    assert fates(data) == {"used": 1, "congruent": 1}
+    assert "visual; stimulus variable" in data.audit.columns.role.tolist()
+    data = parse("id,stimulus,visual,response\n1,AbaVga,ga,da\n1,AbaVga,,ba\n")
+    assert cells(data) == {("1", "AbaVga"): (1, 1)}
+    with pytest.raises(DataError, match="not known"):
+        parse("id,stimulus,audio,lips,response\n1,x,ba,ba,ba\n", rule="non-auditory")

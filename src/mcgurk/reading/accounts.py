@@ -60,7 +60,7 @@ def in_id_order(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[sorted(range(len(ids)), key=lambda row: natural_key(ids[row]))].reset_index(drop=True)
 
 
-def column_roles(records: Records, data: Dataset) -> pd.DataFrame:
+def column_roles(records: Records, design: Design, data: Dataset) -> pd.DataFrame:
     roles = dict.fromkeys(records.table.names, "not used")
     for table, role in [
         (data.unnamed_stimulus_columns, "not used; constant within stimulus"),
@@ -74,6 +74,16 @@ def column_roles(records: Records, data: Dataset) -> pd.DataFrame:
             records.header.values, "stimulus" if records.layout == "matrix" else "response"
         )
     roles |= {name: role for role, name in records.roles.items() if name in roles}
+    for side, kind, variables in [
+        (records.about_people, "participant", data.participant_variables),
+        (records.about_stimuli, "stimulus", data.stimulus_variables),
+    ]:
+        for name in side.names if side is not None else ():
+            parts = [
+                role for role, column in design.side_roles.items() if column == name and kind == "stimulus"
+            ]
+            parts += [f"{kind} variable"] * (name in variables)
+            roles[f"{name} ({kind} table)"] = "; ".join(parts) or "not used"
     return pd.DataFrame({"column": list(roles), "role": list(roles.values())})
 
 
@@ -99,7 +109,7 @@ def answer_tables(
             f"{listing(dict.fromkeys(text[:30] for text in unscored.answer), 5)}. They are neither fused "
             "nor trials. To score them, give their meanings with --answers."
         )
-    alone = design.use.test(AUDITORY_ONLY.__eq__) & scores.scored & kept
+    alone = design.where(AUDITORY_ONLY) & scores.scored & kept
     alone &= np.array([bool(pair.auditory) for pair in design.pairs])[design.pair]
     return {
         "answers": answers,

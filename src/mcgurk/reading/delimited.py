@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from itertools import islice, zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,24 +35,13 @@ def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[
     if _has_row_names(top):
         text = f'""{separator}'.encode() + text.lstrip(b"\n")
     try:
-        frame = pd.read_csv(
-            io.BytesIO(text),
-            sep=separator,
-            names=range(width + 1),  # one spare, for a separator that ends only some rows
-            index_col=False,
-            dtype=_types(top, width + 1) if lines > _MANY_LINES else object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            nrows=most_rows,
-            encoding_errors="replace",
-        )
+        grid = _large_grid(text, separator, top, width, most_rows) if lines > _MANY_LINES else None
+        grid = grid or list(_parse(text, separator, width, object, most_rows).to_numpy().T)
     except pd.errors.ParserError as error:
         _check_rows(text, name, separator, width)
         raise DataError(f"{name} cannot be read as a table ({error}). Save it again as CSV.") from None
-    grid = [cells.values for _, cells in frame.items()] if lines > _MANY_LINES else list(frame.to_numpy().T)
-    numbers = np.arange(1, len(frame) + 1)
-    if len(frame) != lines:
+    numbers = np.arange(1, len(grid[0]) + 1)
+    if len(numbers) != lines:
         if most_rows is None:
             _check_rows(text, name, separator, width)
     elif (grid[0] == "").any() and re.search(rb"\n *\n", text):
@@ -60,13 +50,32 @@ def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[
     return grid, numbers
 
 
-def _types(top: list[list[str]], width: int) -> dict[int, str]:
+def _parse(text: bytes, separator: str, width: int, types: Any, most_rows: int | None) -> pd.DataFrame:
+    return pd.read_csv(
+        io.BytesIO(text),
+        sep=separator,
+        names=range(width + 1),  # one spare, for a separator that ends only some rows
+        index_col=False,
+        dtype=types,
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        nrows=most_rows,
+        encoding_errors="replace",
+    )
+
+
+def _large_grid(
+    text: bytes, separator: str, top: list[list[str]], width: int, most_rows: int | None
+) -> list[Cells] | None:
     """Categories are far quicker to work with, except for columns such as times, whose values all differ."""
-    types = dict.fromkeys(range(width), "category")
+    types = dict.fromkeys(range(width + 1), "category")
     for position, cells in enumerate(zip_longest(*top, fillvalue="")):
         if len(set(cells)) > 0.8 * len(cells) and not any(map(usual_ranks, cells[:3])):
             types[position] = "object"
-    return types
+    grid = [cells.values for _, cells in _parse(text, separator, width, types, most_rows).items()]
+    # Newer pandas makes numbers of a category whose header is a number too, which would merge 1.1 and 1.10.
+    return grid if all(isinstance(cells[0], str) for cells in grid) else None
 
 
 def _separator(sample: str) -> tuple[str, list[list[str]]]:

@@ -8,8 +8,8 @@ import numpy as np
 from mcgurk.errors import DataError
 from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records
-from mcgurk.reading.roles import guess, is_absent, modality_of
-from mcgurk.reading.table import Codes, Column, Table, combinations
+from mcgurk.reading.roles import Roles, guess, is_absent, modality_of
+from mcgurk.reading.table import Codes, Column, Flags, Row, Table, combinations
 from mcgurk.scoring.answers import unwrap
 from mcgurk.scoring.rules import Pair
 from mcgurk.scoring.syllables import Syllables, pair_in_name, single_in_name, stimulus_syllables
@@ -18,9 +18,10 @@ FITTED, CONGRUENT, AUDITORY_ONLY = "fitted", "congruent", "auditory only"
 UNKNOWN, NOT_MCGURK = "syllables unknown", "not a McGurk pair"
 AMBIGUOUS_NA = (
     "'NA' stands among upper-case syllables, so it could be the syllable or a missing value. Pass "
-    "--missing NA if it "
-    'is missing, or --missing "" if it is the syllable and only empty cells are missing.'
+    '--missing NA if it is missing, or --missing "" if it is the syllable and only empty cells are missing.'
 )
+_SIDES = ("auditory", "visual")
+_DESCRIBING = (*_SIDES, "modality", "expected")
 _MOST_KINDS = 20_000
 
 
@@ -31,80 +32,84 @@ class Design:
     pair: Codes
     pairs: list[Pair]
     use: Column
+    side_roles: Roles  # the columns of the stimulus table that describe it
     is_mixed: bool  # some stimulus is described in more than one way
+
+    def where(self, use: str) -> Flags:
+        return self.use.test(use.__eq__)
 
 
 def design_of(records: Records, options: Options, *, needs_syllables: bool) -> Design:
     """Syllables come from the data's columns, then from the stimulus table, then from the stimulus's name."""
-    sources = [
-        _described(records.table, records.roles, options),
-        _described(records.about_stimuli, None, options),
-    ]
+    about, side_roles = records.about_stimuli, {}
+    if about is not None:
+        wanted = [role for role in _DESCRIBING if getattr(options, role, None) != ""]
+        side_roles = {role: name for role in wanted if (name := guess(about, role, []))}
+    sources = [_described(records.table, records.roles, options), _described(about, side_roles, options)]
     columns = [column for source in sources for column in source.values()]
     kind, firsts = combinations(records.stimulus.codes, *(column.codes for column in columns))
     if len(firsts) > _MOST_KINDS:
-        raise DataError(
-            f"The data have {len(firsts):,} stimuli and controls; the limit is {_MOST_KINDS:,}. Check "
-            "--stimulus.",
-            "stimulus",
-        )
+        finding = f"The data have {len(firsts):,} stimuli and controls; the limit is {_MOST_KINDS:,}."
+        raise DataError(f"{finding} Check --stimulus.", "stimulus")
     named = {name: pair_in_name(name) for name in records.stimulus.present()}
     if records.layout in ("trials", "survey") and any(named.values()):
         named = {name: pair or single_in_name(name) for name, pair in named.items()}
     pairs, uses = [], []
     for row in firsts:
-        cells = [{role: column.at(row) for role, column in source.items()} for source in sources]
-        in_name = named.get(records.stimulus.at(row)) or ("", "")
-        # An empty cell means "none" only where there is a column for it.
-        stated = next((c for c in cells if c.get("auditory") or c.get("visual")), {})
-        sides = [
-            stated.get(role, cells[1].get(role, fallback))
-            for role, fallback in zip(("auditory", "visual"), in_name, strict=True)
-        ]
-        complete = not stated or {"auditory", "visual"} <= stated.keys() or all(sides)
-        own = re.split(r"[ ,;/|]+(?:or )?", cells[0].get("expected") or cells[1].get("expected", ""))
-        fusions = frozenset(found[-1].consonant for found in map(stimulus_syllables, own) if found)
-        pair = Pair(_syllables(sides[0], records, row), _syllables(sides[1], records, row), fusions)
-        cell = cells[0].get("modality") or cells[1].get("modality", "")
-        if (modality := modality_of(cell)) is None:
-            records.table.refuse(
-                row,
-                f"the modality '{cell}' is not audiovisual, auditory or visual. Keep only the audiovisual "
-                "rows "
-                'with --where, or pass --modality "" if the column means something else.',
-                "modality",
-            )
-        if modality != "audiovisual" and complete and bool(pair.auditory) != bool(pair.visual):
-            modality = modality or ("auditory" if pair.auditory else "visual")
+        in_name = dict(zip(_SIDES, named.get(records.stimulus.at(row)) or (), strict=False))
+        own, listed = ({role: column.at(row) for role, column in source.items()} for source in sources)
+        # Two empty cells say nothing, while one says that the stimulus lacked that side.
+        said = in_name | _stated(listed, alone=False) | _stated(own, alone=True)
+        pair, modality = _presented(said, records, row)
         pairs.append(pair)
         uses.append(_use(pair, modality, records, options, needs_syllables))
     distinct = {pair: code for code, pair in enumerate(dict.fromkeys(pairs))}
     codes = np.array([distinct[pair] for pair in pairs], np.intp)
     is_mixed = len(set(records.stimulus.codes[firsts])) < len(firsts)
-    return Design(codes[kind], list(distinct), Column.of(uses)[kind], is_mixed)
+    return Design(codes[kind], list(distinct), Column.of(uses)[kind], side_roles, is_mixed)
+
+
+def _stated(cells: dict[str, str], *, alone: bool) -> dict[str, str]:
+    """`alone` lets an empty cell count when its table has no column for the other side."""
+    sides = [cells[side] for side in _SIDES if side in cells]
+    counts = any(sides) or (alone and len(sides) == 1)
+    return {role: cell for role, cell in cells.items() if cell or (counts and role in _SIDES)}
+
+
+def _presented(said: dict[str, str], records: Records, row: Row) -> tuple[Pair, str]:
+    """The pair of syllables, and the modality where it is known."""
+    auditory, visual = (_syllables(said.get(side, ""), records, row) for side in _SIDES)
+    fusions = map(stimulus_syllables, re.split(r"[ ,;/|]+", said.get("expected", "")))
+    modality = modality_of(said.get("modality", ""))
+    if modality is None:
+        records.table.refuse(
+            row,
+            f"the modality '{said['modality']}' is not audiovisual, auditory or visual. Keep only the "
+            'audiovisual rows with --where, or pass --modality "" if the column means something else.',
+            "modality",
+        )
+    if modality not in _SIDES and said.keys() >= set(_SIDES) and bool(auditory) != bool(visual):
+        modality = "auditory" if auditory else "visual"
+    return Pair(auditory, visual, frozenset(found[-1].consonant for found in fusions if found)), modality
 
 
 def _use(pair: Pair, modality: str, records: Records, options: Options, needs_syllables: bool) -> str:
-    if modality in ("auditory", "visual"):
+    if modality in _SIDES:
         return f"{modality} only"
     if not (pair.auditory and pair.visual):
-        enough = not needs_syllables or (pair.auditory and options.rule == "non-auditory")
-        return FITTED if enough else UNKNOWN
+        return UNKNOWN if needs_syllables else FITTED
     if pair.congruent:
         return CONGRUENT
     chosen_already = records.layout in ("matrix", "counts")
     return FITTED if chosen_already or options.all_pairs or pair.is_fitted(options.rule) else NOT_MCGURK
 
 
-def _described(table: Table | None, roles: dict[str, str] | None, options: Options) -> dict[str, Column]:
+def _described(table: Table | None, roles: Roles, options: Options) -> dict[str, Column]:
     """A table's columns that describe the stimulus, with every way of writing "none" made empty."""
     if table is None:
         return {}
-    wanted = ("auditory", "visual", "modality", "expected")
-    unwanted = {role for role in wanted if getattr(options, role, None) == ""}
-    names = {r: guess(table, r, []) if roles is None else roles.get(r) for r in wanted if r not in unwanted}
-    columns = {role: table[name] for role, name in names.items() if name}
-    for role in columns.keys() & {"auditory", "visual"}:
+    columns = {role: table[roles[role]] for role in _DESCRIBING if role in roles}
+    for role in columns.keys() & _SIDES:
         columns[role] = _syllable_cells(table, columns[role], options)
     return columns
 
@@ -118,7 +123,7 @@ def _syllable_cells(table: Table, column: Column, options: Options) -> Column:
     return column.map(lambda cell: "" if cell != kept and is_absent(cell) else unwrap(cell))
 
 
-def _syllables(cell: str, records: Records, row: int) -> Syllables:
+def _syllables(cell: str, records: Records, row: Row) -> Syllables:
     found = stimulus_syllables(cell) if cell else ()
     if found is None:
         records.table.refuse(

@@ -15,7 +15,7 @@ from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records
 from mcgurk.reading.roles import Roles, fill_roles, is_personal
 from mcgurk.reading.table import Column, Table, name_key
-from mcgurk.reading.wide import melt, numeric_share, require_row_per_person
+from mcgurk.reading.wide import holds_numbers, melt, require_row_per_person
 from mcgurk.scoring.syllables import pair_in_name
 
 _PERCENT_MARK = re.compile(r"[ _]?[(\[]?%[)\]]?$")
@@ -43,8 +43,8 @@ def matrix_records(table: Table, options: Options, roles: Roles, notes: list[str
         else:
             roles["participant"] = first
     aside |= {*roles.values(), "simulated"}
-    # One number is enough, so that a stray word is reported and does not drop its stimulus.
-    numeric = [name for name in table.names if name not in aside and numeric_share(table[name], options) > 0]
+
+    numeric = [name for name in table.names if name not in aside and holds_numbers(table[name], options)]
     names = _stimulus_columns(table, numeric, notes)
     if "participant" in roles:
         ids = table[roles["participant"]]

@@ -69,7 +69,7 @@ def is_summary(label: str, *, whole: bool = False) -> bool:
     return bool((_SUMMARY_WORD.fullmatch if whole else _SUMMARY_WORD.search)(label.casefold()))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=50_000)
 def usual_ranks(name: str) -> dict[str, int]:
     """The roles for which this is a usual name, each with the rank of its pattern."""
     key = name_key(name[:100])

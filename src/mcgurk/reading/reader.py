@@ -13,18 +13,16 @@ from mcgurk.errors import DataError, listing
 from mcgurk.output import PathLike
 from mcgurk.reading import accounts
 from mcgurk.reading.assembly import assemble, with_named_variables
-from mcgurk.reading.counts import amounts_of
 from mcgurk.reading.design import CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Design, design_of
 from mcgurk.reading.files import load
 from mcgurk.reading.options import MIN_ACCURACY, Options
+from mcgurk.reading.outcomes import of_answers, of_numbers
 from mcgurk.reading.records import Records
-from mcgurk.reading.selection import Selection, select
+from mcgurk.reading.selection import select
 from mcgurk.reading.side_tables import answer_meanings
 from mcgurk.reading.table import Column, Flags, join
-from mcgurk.reading.trials import Scores, score
 from mcgurk.reading.variables import label
-from mcgurk.scoring.answers import UNSCORED, Scorer
-from mcgurk.scoring.exclusion import accuracy_table
+from mcgurk.scoring.answers import Scorer
 
 Source: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
 Values = str | int | Iterable[str | int]
@@ -68,59 +66,43 @@ def read(
     notes: list[str] = []
     selection = select(load(source, options, notes), options, notes)
     records = selection.records
-    is_typed = records.layout == "survey" or "response" in records.roles
-    scorer = (
-        Scorer(options.rule, options.fusion, options.missing, answer_meanings(options)) if is_typed else None
-    )
+    scorer = None
+    if "fused" not in records.roles and records.layout != "matrix":
+        scorer = Scorer(options.rule, options.fusion, options.missing, answer_meanings(options))
     design = design_of(records, options, needs_syllables=scorer is not None and scorer.needs_syllables)
-    if FITTED not in design.use.present():
+    if not (fitted := design.where(FITTED)).any():
         _nothing_to_fit(records, design)
-    fitted = design.use.test(FITTED.__eq__)
     records, levels = _by_condition(records, options, fitted)
-    details: dict[str, Any] = {"controls": accounts.control_table(records, design, notes)}
-    kept, unscored = np.ones(len(records), bool), np.zeros(len(records), bool)
+    controls = accounts.control_table(records, design, notes)
     if scorer is None:
-        _note_already_scored(records, options, notes)
-        amounts = amounts_of(records, options)
-        answered = ~np.isnan(amounts.fused) & (True if amounts.trials is None else amounts.trials > 0)
+        outcomes = of_numbers(records, design, options, notes)
     else:
-        scores = score(records, design, scorer)
-        amounts, answered, unscored = (
-            scores.amounts(scorer),
-            scores.scored,
-            scores.category.test(UNSCORED.__eq__),
-        )
-        kept = _exclude(selection, design, scores, scorer, options, details, notes)
-    used = fitted & kept & answered
-    if not used.any():
-        raise DataError(f"{records.table.title}: no answers are left to fit. {' '.join(notes)}".strip())
-    if scorer is not None:
-        details |= accounts.answer_tables(records, design, scores, used, kept, notes)
-    rows = np.flatnonzero(used)
-    data = assemble(records, design, amounts, rows, levels, notes)
+        outcomes = of_answers(selection, records, design, scorer, options, notes)
+    if not len(rows := np.flatnonzero(outcomes.used)):
+        raise DataError(" ".join([f"{records.table.title}: no answers are left to fit.", *notes]))
+    data = assemble(records, design, outcomes.amounts, rows, levels, notes)
     data = with_named_variables(data, records, rows, options.variables, notes)
-    no_data = accounts.without_data(
-        selection.everyone, data.participant_ids + details.get("excluded", ()), notes
-    )
-    fates = {"congruent": design.use.test(CONGRUENT.__eq__), "control": ~fitted, "excluded": ~kept}
+
+    accounted = data.participant_ids + outcomes.details.get("excluded", ())
+    no_data = accounts.without_data(selection.everyone, accounted, notes)
+    fates = {"congruent": design.where(CONGRUENT), "control": ~fitted, **outcomes.fates}
     audit = Audit(
         notes=tuple(notes),
         layout=records.layout,
         files=len(records.table.origins),
-        scoring=amounts.description,
-        columns=accounts.column_roles(records, data),
-        rows=accounts.fate_table(
-            selection.dropped, **fates, unscored=unscored, unanswered=~answered, used=used
-        ),
+        scoring=outcomes.amounts.description,
+        columns=accounts.column_roles(records, design, data),
+        rows=accounts.fate_table(selection.dropped, **fates, used=outcomes.used, unanswered=fitted),
+        controls=controls,
         no_data=no_data,
-        **details,
+        **outcomes.details,
     )
     saved = options.changed() | ({"rule": options.rule} if scorer and not options.fusion else {})
     return replace(data, condition=records.roles.get("condition"), reading_options=saved, audit=audit)
 
 
 def _by_condition(records: Records, options: Options, fitted: Flags) -> tuple[Records, dict[str, Column]]:
-    if options.condition is None:
+    if not options.condition:
         return records, {}
     name, level = records.column(options.condition, "condition")
     level = level.map(label).in_one_case()
@@ -135,48 +117,6 @@ def _by_condition(records: Records, options: Options, fitted: Flags) -> tuple[Re
     return replace(records, stimulus=stimulus, roles=records.roles | {"condition": name}), levels
 
 
-def _exclude(
-    selection: Selection,
-    design: Design,
-    scores: Scores,
-    scorer: Scorer,
-    options: Options,
-    details: dict[str, Any],
-    notes: list[str],
-) -> Flags:
-    """The records of the people who are kept. Adds the figures on accuracy to `details`."""
-    person = selection.records.person.compact()
-    congruent = design.use.test(CONGRUENT.__eq__)
-    rows = congruent & scores.scored
-    codes_only = scorer.coded and not scores.share("auditory")[rows].any()
-    if not rows.any() or codes_only:
-        if options.min_accuracy:
-            if rows.any():
-                why = "the answers are codes. Give each code's syllable with --answers"
-            elif not congruent.any() and options.where and selection.filtered_congruent():
-                why = "--where removed the congruent trials. Keep them in the filter: they are never fitted"
-            else:
-                why = "there are no answered congruent trials" + " (--where removed none)" * bool(
-                    options.where
-                )
-            notes.append(f"Exclusion on congruent accuracy could not run, because {why}.")
-        return np.ones(len(rows), bool)
-    codes, people = person.codes[rows], len(person.values)
-    correct = np.bincount(codes, scores.share("auditory")[rows], people)
-    accuracy = accuracy_table(
-        person.values, correct, np.bincount(codes, minlength=people), options.min_accuracy
-    )
-    kept = ~accuracy.excluded.to_numpy()[person.codes]
-    if not kept.any():
-        raise DataError(
-            "Everyone is excluded: the best accuracy on congruent trials is "
-            f"{accuracy.accuracy.max():.0%}. Check the answer and syllable columns, or lower --min-accuracy.",
-            "min_accuracy",
-        )
-    details |= accounts.accuracy_figures(accuracy, float(scores.share("fusion")[rows & kept].sum()), notes)
-    return kept
-
-
 def _nothing_to_fit(records: Records, design: Design) -> NoReturn:
     uses, title = design.use.present(), records.table.title
     if NOT_MCGURK in uses:
@@ -187,7 +127,7 @@ def _nothing_to_fit(records: Records, design: Design) -> NoReturn:
             "all_pairs",
         )
     if UNKNOWN in uses:
-        names = records.stimulus[design.use.test(UNKNOWN.__eq__)].present()
+        names = records.stimulus[design.where(UNKNOWN)].present()
         raise DataError(
             f"{title}: the syllables of {listing(names, 4)} are not known, so the answers "
             f"({listing(records.value.present(), 5)}) cannot be scored. Give the syllables with --auditory "
@@ -197,13 +137,3 @@ def _nothing_to_fit(records: Records, design: Design) -> NoReturn:
     raise DataError(
         f"{title}: there is nothing to fit, as every stimulus is {' or '.join(uses)}. Check --where."
     )
-
-
-def _note_already_scored(records: Records, options: Options, notes: list[str]) -> None:
-    if records.layout == "trials" and options.min_accuracy:
-        notes.append("Exclusion on congruent accuracy could not run, because the trials are already scored.")
-    scoring = ("rule", "fusion", "answers", "min_accuracy")
-    if unused := [f"--{name.replace('_', '-')}" for name in options.changed() if name in scoring]:
-        notes.append(
-            f"These data are already scored, so {' and '.join(unused)} changed no score and excluded nobody."
-        )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import chain
 from typing import NoReturn
 
 import numpy as np
@@ -31,12 +32,9 @@ _MODALITIES = {
 
 def modality_of(cell: str) -> str | None:
     """Empty when the cell says nothing, and None when it is not understood."""
-    key = name_key(cell)
-    return (
-        ""
-        if is_blank(cell)
-        else next((m for m, words in _MODALITIES.items() if re.fullmatch(words, key)), None)
-    )
+    if is_blank(cell):
+        return ""
+    return next((kind for kind, words in _MODALITIES.items() if re.fullmatch(words, name_key(cell))), None)
 
 
 def is_absent(cell: str) -> bool:
@@ -58,7 +56,7 @@ def guess(table: Table, role: str, taken: list[str]) -> str | None:
         suited += repeats_of(suited, table.names)
         if role == "response" and rank == 0 and [name_key(name) for name in suited] == ["answer"]:
             # Beside a key press, "answer" is as likely to be the right answer.
-            suited += [n for group in candidates(role, table.names)[1:] for n in group if table[n].present()]
+            suited += [n for n in chain(*candidates(role, table.names)[1:]) if table[n].present()]
         if len(suited) > 1:
             ask(table, role, f"{listing(suited)} could each be the {role} column")
         if suited:
@@ -66,7 +64,8 @@ def guess(table: Table, role: str, taken: list[str]) -> str | None:
     return None
 
 
-def ask(table: Table, role: str, finding: str, other_way: str = "") -> NoReturn:
+def ask(table: Table, role: str, finding: str = "", other_way: str = "") -> NoReturn:
+    finding = finding or f"no column is clearly the {role}"
     columns = f"The columns are {listing(table.names, 40)}."
     raise DataError(f"{table.title}: {finding}. Name it with --{role}{other_way}. {columns}", role)
 
@@ -122,12 +121,7 @@ def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
     has_stimulus = "stimulus" in roles or {"auditory", "visual"} <= roles.keys()
     if not has_stimulus:
         if _has_answers(table) or roles.keys() & {"response", "fused"}:
-            ask(
-                table,
-                "stimulus",
-                "no column is clearly the stimulus",
-                ", or its syllables with --auditory and --visual",
-            )
+            ask(table, "stimulus", other_way=", or its syllables with --auditory and --visual")
         return False
     fill_roles(table, options, roles, ("modality",))
     if not options.response and not options.fusion and options.answers is None:
@@ -135,24 +129,13 @@ def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
     if not options.fused:
         if "fused" not in roles:
             fill_roles(table, options, roles, ("response",))
-        elif typed := [
-            n for names in candidates("response", table.names) for n in names if n != roles["fused"]
-        ]:
-            ask(
-                table,
-                "response",
-                f"both '{typed[0]}' and '{roles['fused']}' could be what to score",
-                " or --fused",
-            )
+        elif typed := [n for n in chain(*candidates("response", table.names)) if n != roles["fused"]]:
+            finding = f"both '{typed[0]}' and '{roles['fused']}' could be what to score"
+            ask(table, "response", finding, " or --fused")
     if "fused" in roles:
         fill_roles(table, options, roles, ("trials",))
     elif "response" not in roles:
-        ask(
-            table,
-            "response",
-            "no column is clearly the answer",
-            ", or a column of fusion counts with --fused",
-        )
+        ask(table, "response", other_way=", or a column of fusion counts with --fused")
     elif options.trials:
         raise DataError("--trials goes with counts. These rows are single trials, so leave it out.", "trials")
     return True
@@ -160,7 +143,7 @@ def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
 
 def _has_answers(table: Table) -> bool:
     sure, *likely = candidates("response", table.names)
-    typed = (name for names in likely for name in names if np.isnan(numbers(table[name].present())).any())
+    typed = (name for name in chain(*likely) if np.isnan(numbers(table[name].present())).any())
     return (
         bool(sure) or any(typed) or any(re.fullmatch("fused|.*resp.*keys", name_key(n)) for n in table.names)
     )
@@ -171,7 +154,7 @@ def _stimulus_by_another_name(table: Table, options: Options, roles: Roles) -> N
     if {"auditory", "visual"} <= roles.keys():
         return
     bids = [name for name in table.names if name == "trial_type" and "onset" in table.cells]
-    for name in [*(name for names in candidates("visual", table.names) for name in names), *bids]:
+    for name in chain(*candidates("visual", table.names), bids):
         values = table[name].present()
         is_file = any(stem(unwrap(value)) != value for value in values)
         if (

@@ -11,7 +11,7 @@ from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records
 from mcgurk.reading.roles import Roles, fill_roles, guess
 from mcgurk.reading.table import Table, first_repeat
-from mcgurk.reading.wide import melt, numeric_share, require_row_per_person
+from mcgurk.reading.wide import holds_numbers, melt, require_row_per_person
 from mcgurk.scoring.syllables import stimulus_syllables
 
 
@@ -23,7 +23,7 @@ def survey_key(table: Table, options: Options, stimuli: Table) -> str | None:
     names = [name for name in table.names if name.casefold() in listed]
     # A table that lists only stimuli may as well describe a matrix.
     typed = key or options.fusion or options.answers is not None
-    return column if names and (typed or any(numeric_share(table[n], options) == 0 for n in names)) else None
+    return column if names and (typed or not all(holds_numbers(table[n], options) for n in names)) else None
 
 
 def survey_records(

@@ -55,7 +55,7 @@ def score(records: Records, design: Design, scorer: Scorer) -> Scores:
         for meaning, shares in zip(each, table, strict=True)
     ]
     scores = Scores(answer, Column.of(labels)[code], code, table, (table.sum(axis=1) > 0)[code])
-    _check_understood(records, scores, design.use.test(FITTED.__eq__), scorer)
+    _check_understood(records, scores, design.where(FITTED), scorer)
     return scores
 
 
@@ -85,14 +85,16 @@ def _check_understood(records: Records, scores: Scores, fitted: Flags, scorer: S
             )
         return
     unscored = scores.category[answered].test(UNSCORED.__eq__)
-    buttons = unscored & given.test(lambda text: re.fullmatch("(num_?)?[0-9]+", plain(text)))
+    # A code that the user's table lacks is a gap in the table, unless it is as rare as a slip of the finger.
+    code, most = ("(num_?)?[0-9]+|[a-z]", 0.1) if scorer.table else ("(num_?)?[0-9]+", 0.5)
+    buttons = unscored & given.test(lambda a: re.fullmatch(code, plain(a)) and plain(a) not in scorer.table)
     keys = all(len(value) == 1 and value.isascii() for value in values) and not scorer.table
     keys = (
         keys
         and not scores.share("auditory")[answered].any()
         and scores.share("other")[answered].mean() > 0.25
     )
-    if unscored.all() or buttons.mean() >= 0.5 or keys:
+    if unscored.all() or buttons.mean() >= most or keys:
         raise DataError(
             f"{where}, which are not syllables. What do they mean? Pass the one for a fusion to --fusion, "
             "or give each its meaning with --answers."

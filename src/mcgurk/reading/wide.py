@@ -1,12 +1,13 @@
 """What the matrix and survey layouts share: a row is a person, and a cell is a record."""
 
+from math import isnan
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from mcgurk.errors import listing
 from mcgurk.reading.limits import require_within
-from mcgurk.reading.numbers import is_blank, numbers
+from mcgurk.reading.numbers import is_blank, number
 from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records
 from mcgurk.reading.roles import FILE_NAME, Roles
@@ -45,9 +46,7 @@ def require_row_per_person(table: Table, ids: Column, options: Options) -> None:
         )
 
 
-def numeric_share(column: Column, options: Options) -> float:
-    """Of the cells that hold something; 1 when none does."""
-    is_number = ~np.isnan(numbers(column.values))
-    others = np.flatnonzero(~is_number)
-    words = sum(column.counts[i] for i in others if not is_blank(column.values[i], options.missing))
-    return float(1 - words / max(words + column.counts[is_number].sum(), 1))
+def holds_numbers(column: Column, options: Options) -> bool:
+    """One number is enough, so that a stray word is reported and does not drop its stimulus."""
+    values = column.present()
+    return any(not isnan(number(v)) for v in values) or all(is_blank(v, options.missing) for v in values)
