@@ -156,6 +156,13 @@ def test_any_text_can_be_drawn_without_warning(text):
     drawn(figure)
 
 
+def test_shortened_names_stay_apart():
+    names = ["short", *(f"experiment_two_{middle}_take_one_final.mp4" for middle in ("face", "pix", "pix2"))]
+    short = lettering.shortened(names)
+    assert short[:2] == ["short", "…wo_face_ta…"]
+    assert len(set(short)) == len(names)
+
+
 def assert_legible(figure):
     """Nothing runs off the figure, and level or upright names do not run into each other."""
     figure.draw_without_rendering()

@@ -86,6 +86,7 @@ def _template() -> Any:
         grid=_grid,
         kind=lambda part: type(part).__name__,
         typeset=_typeset,
+        lead=lambda sentence: re.split(r" \(|[.,:] ", sentence, maxsplit=1)[0],
         thousands=wording.count,
     )
     environment.globals.update(curves=curves, version=VERSION)

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from math import ceil
+from os.path import commonprefix
 from typing import Any, Literal, NamedTuple
 
 from anyascii import anyascii
@@ -52,8 +53,21 @@ def ems(text: str) -> float:
     )
 
 
-def shortened(text: str, longest: float = LONGEST_EMS) -> str:
-    """Cuts from the middle, since ids tend to differ at their ends."""
+def shortened(names: Sequence[str], longest: float = LONGEST_EMS) -> list[str]:
+    """Cuts long names in the middle. Names that would then look alike show the part that differs instead."""
+    alike: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        alike.setdefault(_cut(name, longest), []).append(name)
+    short = {}
+    for cut, group in alike.items():
+        start, end = len(commonprefix(group)), len(commonprefix([name[::-1] for name in group]))
+        for name in group:
+            differs = name[max(start - 3, 0) : len(name) - end + 3]
+            short[name] = cut if len(group) == 1 else f"…{_cut(differs, longest - 2)}…"
+    return [short[name] for name in names]
+
+
+def _cut(text: str, longest: float) -> str:
     if ems(text) <= longest:
         return text
     keep = max(1, int(len(text) * (longest - 1) / ems(text) / 2))
@@ -73,7 +87,7 @@ def fit_names(names: Sequence[str], inches: float, axis: Literal["x", "y"] = "x"
     room = 72 * inches / len(names)
     step = ceil(SMALLEST_POINTS * _LINE_HEIGHT / room)
     size = min(LARGEST_POINTS, step * room / _LINE_HEIGHT)
-    labels, plain = lettered([shortened(name) for name in names[::step]])
+    labels, plain = lettered(shortened(names[::step]))
     longest = size * max(map(ems, labels))
     properties = {**plain, "size": size}
     if axis == "y":

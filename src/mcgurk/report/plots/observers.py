@@ -41,6 +41,7 @@ def gaussians(
     thresholds, noises = np.array(list(observers.values()), dtype=float).T
     low, high = span or encoding_span(thresholds, noises, np.array([disparity]))
     lines, labels = [], []
+    short = dict(zip(observers, shortened(list(observers)), strict=True))
     for (name, (threshold, noise)), colour in zip(observers.items(), colours, strict=False):
         x = np.sort([low, high, threshold, *(disparity + noise * np.linspace(-6, 6, 121))])
         density = normal_density((x - disparity) / noise) / noise
@@ -49,7 +50,7 @@ def gaussians(
         ax.plot([threshold] * 2, [0, 0.74], color=colour, lw=1, ls="--", transform=ax.get_xaxis_transform())
         fused = f"{fusion_probability(threshold, noise, disparity):.0%} fusion"
         caveat = f" ({NOT_MEASURED})" if name in unmeasured else ""
-        labels.append(f"{shortened(name)}{caveat}: {fused}" if len(observers) > 1 else fused)
+        labels.append(f"{short[name]}{caveat}: {fused}" if len(observers) > 1 else fused)
     # One needle-thin curve must not flatten the others.
     peak = normal_density(np.zeros(1))[0] / max(noises.min(), noises.max() / 6)
     ax.plot([disparity] * 2, [0, peak], color=GREY, lw=0.7)

@@ -63,7 +63,7 @@ def predictor(fit: Fit, *, parameter: str, variable: str, ax: Axes | None = None
         _dots(ax, x.cat.codes.where(x.notna()) + spread, y, measured)
         name_ticks(ax, list(x.cat.categories))
         ax.set_xlim(-0.6, len(x.cat.categories) - 0.4)
-    (label,), plain = lettered([shortened(name, 16)])
+    (label,), plain = lettered(shortened([name], 16))
     ax.set_xlabel(label, **plain)
     ax.set_ylabel(SYMBOLS[parameter])
     return ax

@@ -44,9 +44,7 @@ def section(study: Analyses) -> Section:
     if audit is None:
         sentence = "The data came as a ready table of rates, so there is no account of reading or scoring."
         return Section("audit", "From answers to counts", [sentence])
-    parts: list[Part] = [audit.summary]
-    if audit.notes:
-        parts.append(Items(audit.notes))
+    parts: list[Part] = [audit.summary, Items(audit.notes)]
     if audit.excluded:
         rows = audit.accuracy.query("excluded")
         view = {name: column for name, column in _VIEWS["accuracy"].items() if name != "excluded"}

@@ -68,6 +68,8 @@ def section(study: Analyses) -> Section:
         table("cells", "Observed and fitted fusion in each cell.", {}),
         table("parameters", "Numbers of parameters.", {}),
     ]
+    if len(errors.participants) == 1:  # their curve, in the model's figure, already shows every cell
+        parts = [part for part in parts if not isinstance(part, Chart)]
     return Section("fit", "How well the model fits", parts, [finding], errors.notes[1:], fit.method)
 
 

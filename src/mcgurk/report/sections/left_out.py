@@ -11,6 +11,6 @@ def section(study: Analyses) -> Section | None:
     cautions = []
     if study.random_cell is None and study.leave_one_out is None:
         cautions.append(
-            "No cell could be held out, so nothing here shows that the model predicts these people's answers."
+            "No cell could be held out, so nothing here shows that the model predicts these answers."
         )
     return Section("left-out", "Left out", ["These data cannot support:", reasons], cautions=cautions)

@@ -14,7 +14,7 @@ LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "pandas": "pandas", "Matplotlib
 REFERENCES = (
     "Magnotti, J. F., & Beauchamp, M. S. (2015). The noisy encoding of disparity model of the McGurk effect. "
     "Psychonomic Bulletin & Review, 22(3), 701–709. doi:10.3758/s13423-014-0722-2",
-    "Magnotti, J. F., Lado, & Beauchamp, M. S. (2024). The noisy encoding of disparity model predicts "
+    "Magnotti, J. F., Lado, A., & Beauchamp, M. S. (2024). The noisy encoding of disparity model predicts "
     "perception of the McGurk effect in native Japanese speakers. Frontiers in Neuroscience. "
     "doi:10.3389/fnins.2024.1421713",
     "Massaro, D. W. (1998). Perceiving talking faces: From speech perception to a behavioral principle. "

@@ -22,8 +22,12 @@ def section(study: Analyses) -> Section:
         "Each stimulus has a disparity, D: how much its sound and its face conflict. A high disparity "
         "makes a weak stimulus. On each trial a person measures that disparity with sensory noise, σ, and "
         "reports the illusion when the measurement falls below their threshold, T. So the chance of fusion "
-        "is Φ((T − D) / σ). All three share one arbitrary scale: compare values within this report, but "
-        "not with those of a separate fit."
+        "is Φ((T − D) / σ). All three share one arbitrary scale, "
+        + (
+            "here the calibration's."
+            if fit.calibration
+            else "so do not compare them with those of a separate fit."
+        )
     )
     band = "" if fit.data.trials is None else ", with a band of one binomial SD"
     caption = (
@@ -67,8 +71,8 @@ def _examples(fit: Fit, people: list[int]) -> Figure:
         [0.45, *([0.85, 0.3] * len(people))[:-1], 0.62],
     )
     names, plain = lettered(
-        [shortened(_titled("Participant", fit.data.participant_ids[row]), 30) for row in people]
-        + [shortened(_titled("Stimulus", fit.data.stimulus_ids[column]), 8.4 * width) for column in stimuli]
+        shortened([_titled("Participant", fit.data.participant_ids[row]) for row in people], 30)
+        + shortened([_titled("Stimulus", fit.data.stimulus_ids[column]) for column in stimuli], 8.4 * width)
     )
     rows = np.array(axes, dtype=object).reshape(len(people), -1)
     for person, name, row, colour in zip(people, names, rows, SERIES, strict=False):

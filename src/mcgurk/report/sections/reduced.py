@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from mcgurk.analysis.reduced import ReducedModels
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels
-from mcgurk.report.parts import Chart, Column, Part, Section, table_of
+from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
 from mcgurk.report.plots.errors import error_reduction
 from mcgurk.report.wording import (
     count,
@@ -57,7 +57,7 @@ def section(study: Analyses) -> Section | None:
         ]
         findings.append(f"Held-out error ({estimator_name(study.fit.method)}) {joined(effects)}.")
     table = partial(table_of, result, "reduced")
-    parts: list[Part] = [" ".join([prose, *result.notes])]
+    parts: list[Part] = [prose, Items(result.notes)]
     if len(fitted):
         caption = (
             "The fall in root mean square error (RMSE) from one shared value to the full model, with one "
