@@ -8,11 +8,10 @@ from math import ceil
 import numpy as np
 
 from mcgurk.analysis.splits import RANDOM_CELL, Split, without_people
-from mcgurk.analysis.warm_start import solve_from
 from mcgurk.dataset import Dataset
 from mcgurk.estimation.calibration import Calibration
 from mcgurk.estimation.fitting import METHODS, fit, known_disparities
-from mcgurk.estimation.least_squares.solver import solve, solve_people
+from mcgurk.estimation.least_squares.solver import solve, solve_from, solve_people
 from mcgurk.estimation.linking import linked_sets
 from mcgurk.estimation.solution import Solution
 from mcgurk.model import Array, Indices

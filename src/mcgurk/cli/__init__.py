@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mcgurk.cli import analyze, example, fit, regress, score, validate
+from mcgurk.cli import analyze, compare, example, fit, regress, reliability, score, validate
 from mcgurk.errors import McGurkError
 
 
@@ -42,6 +42,8 @@ for command in (
     fit.fit,
     fit.predict,
     validate.validate,
+    compare.compare,
     regress.regress,
+    reliability.reliability,
 ):
     main.add_command(command)

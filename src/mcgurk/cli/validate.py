@@ -7,21 +7,13 @@ from typing import Any
 
 import click
 
+from mcgurk.cli.analyses import deliver, tables_option
 from mcgurk.cli.fit import calibration_option, existing_file, load_calibration, method_option
 from mcgurk.cli.reading import Source, reading_options
 from mcgurk.cli.terminal import jobs_option, progress_bars, seed_option, tell
 from mcgurk.errors import NotEstimableError
 
 _SCHEMES = ["random-cell", "leave-one-out"]
-
-tables_option = click.option("--out", metavar="DIR", help="Also write every table to this folder, as CSV.")
-
-
-def show_analysis(result: Any) -> None:
-    from dataclasses import replace
-
-    click.echo(replace(result, notes=()).text() + "\n")
-    tell(f"{note}\n" for note in result.notes)
 
 
 @click.command()
@@ -47,7 +39,6 @@ def validate(
 ) -> None:
     """Test the model: fit error, rank consistency, held-out error and reduced models."""
     import mcgurk
-    from mcgurk.output import write_folder
 
     other, known = against and mcgurk.load(against), load_calibration(calibration)
     data = source.read()
@@ -73,8 +64,4 @@ def validate(
     if other:
         attempt("agreement", partial(mcgurk.agreement, fit, other))
         attempt("link", partial(mcgurk.link, fit, other))
-    for result in results.values():
-        show_analysis(result)
-    if out:
-        files = {file: text for name, result in results.items() for file, text in result.files(name).items()}
-        write_folder(out, files, [*source.paths, *filter(None, [calibration, against])])
+    deliver(results, out, [*source.paths, calibration, against])

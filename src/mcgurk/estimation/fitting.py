@@ -1,5 +1,7 @@
 """The front door to the estimators."""
 
+from typing import cast
+
 import numpy as np
 
 from mcgurk.dataset import Dataset
@@ -33,6 +35,14 @@ def fit(
         return fit_hierarchical(data, disparities, given, seed)
     solution = solve(data.rates, known=known, seed=seed, published=method == "published")
     return Fit(data=data, method=method, seed=seed, calibration=disparities, **solution._asdict())
+
+
+def as_hierarchical(source: Dataset | Fit, calibration: Calibration | None = None) -> HierarchicalFit:
+    """The fit itself if it is one, and otherwise the hierarchical fit of the data."""
+    if isinstance(source, Fit) and not isinstance(source, HierarchicalFit):
+        source, calibration = source.data, calibration or source.calibration or None
+    fitted = source if isinstance(source, Fit) else fit(source, "hierarchical", calibration=calibration)
+    return cast(HierarchicalFit, fitted)
 
 
 def require_dataset(data: object) -> None:

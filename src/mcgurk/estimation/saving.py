@@ -14,7 +14,7 @@ from mcgurk.estimation.fitting import METHODS
 from mcgurk.estimation.hierarchical.intervals import Summary
 from mcgurk.estimation.hierarchical.parameters import Layout
 from mcgurk.estimation.hierarchical.result import HierarchicalFit
-from mcgurk.estimation.hierarchical.solver import Shared
+from mcgurk.estimation.hierarchical.shared import Shared
 from mcgurk.estimation.result import Fit, checked_disparities
 from mcgurk.model import Array
 from mcgurk.output import PathLike, write_file

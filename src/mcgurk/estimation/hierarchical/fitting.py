@@ -5,11 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from mcgurk.dataset import Dataset
+from mcgurk.errors import NotEstimableError
 from mcgurk.estimation.hierarchical.intervals import summarise_people
 from mcgurk.estimation.hierarchical.newton import Estimate
 from mcgurk.estimation.hierarchical.nodes import Grid
 from mcgurk.estimation.hierarchical.result import HierarchicalFit
-from mcgurk.estimation.hierarchical.solver import Shared, counts_of, estimate, estimate_calibrated
+from mcgurk.estimation.hierarchical.shared import Shared
+from mcgurk.estimation.hierarchical.solver import counts_of, estimate, estimate_calibrated
 from mcgurk.model import Array
 from mcgurk.parallel import one_thread
 
@@ -21,6 +23,12 @@ def fit_hierarchical(
     stimuli = tuple(dict.fromkeys([*data.stimulus_ids, *disparities]))
     counts = counts_of(data, len(stimuli))
     if given is None:
+        if len(data.stimulus_ids) == 1:
+            raise NotEstimableError(
+                "One stimulus cannot show the population's noise. Score these people on a hierarchical fit "
+                "(--calibration), or use least squares.",
+                "calibration",
+            )
         known = np.array([disparities.get(name, np.nan) for name in stimuli]) if disparities else None
         found = estimate(counts, known=known, grid=grid)
         covariance = found.step.covariance

@@ -1,6 +1,7 @@
 """Newton's method on the marginal likelihood times the weak priors."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -32,13 +33,22 @@ class Model:
 
 @dataclass(frozen=True)
 class Step:
-    """The quadratic model at a point. `response @ gradient` is how any change of the scores moves the estimate."""
+    """The quadratic model at a point."""
 
     change: Array
     distance: float
-    response: Array
-    covariance: Array
+    inverse_information: Array
+    to_scale: Array  # turns a change of the parameters into the same change on the standard scale
     is_maximum: bool
+
+    @cached_property
+    def response(self) -> Array:
+        """How the estimate moves with the scores."""
+        return self.to_scale @ self.inverse_information
+
+    @cached_property
+    def covariance(self) -> Array:
+        return self.response @ self.to_scale.T
 
 
 @dataclass(frozen=True)
@@ -106,11 +116,7 @@ def newton_step(model: Model, at: Evaluation) -> Step:
     eigenvalues, vectors = np.linalg.eigh(basis.T @ information @ basis)
     root = basis @ vectors / np.sqrt(np.maximum(np.abs(eigenvalues), 1e-6))
     pull = gradient @ root
-    scaled_root = to_scale @ root
-    is_maximum = bool((eigenvalues > 0).all())
-    return Step(
-        root @ pull, float(pull @ pull), scaled_root @ root.T, scaled_root @ scaled_root.T, is_maximum
-    )
+    return Step(root @ pull, float(pull @ pull), root @ root.T, to_scale, bool((eigenvalues > 0).all()))
 
 
 def _step_limits(model: Model) -> Array:

@@ -1,13 +1,13 @@
 """The vector of parameters that everyone shares: its layout, weak priors and scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from mcgurk.estimation.hierarchical.cells import LEAST_DISPERSION
 from mcgurk.estimation.hierarchical.population import Normals
-from mcgurk.model import Array, Indices
+from mcgurk.model import Array, Indices, with_lapses
 
 # The scale: mean threshold of the reference people, and the thresholds' SD (its geometric mean over groups).
 MEAN_THRESHOLD, SD_THRESHOLD = 0.7, 0.4
@@ -22,14 +22,18 @@ class Layout:
     design: Array  # people × predictors: a column of ones, then predictors of about unit size
     group: Indices  # each person's group, from 0; each group has its own SDs
     lapses: bool = False
+    groups: int = 1
 
     @classmethod
     def plain(cls, people: int, stimuli: int, lapses: bool = False) -> "Layout":
         return cls(stimuli, np.ones((people, 1)), np.zeros(people, np.intp), lapses)
 
+    def of_people(self, people: Indices) -> "Layout":
+        return replace(self, design=self.design[people], group=self.group[people])
+
     @cached_property
     def _parts(self) -> list[slice]:
-        predictors, groups = self.design.shape[1], int(self.group.max()) + 1
+        predictors, groups = self.design.shape[1], self.groups
         ends = np.cumsum(
             [0, self.stimuli, 1 + self.lapses, predictors, predictors, groups, groups, 1]
         ).tolist()
@@ -70,15 +74,22 @@ class Layout:
     @cached_property
     def to_normals(self) -> Array:
         """People × 5 × population parameters: the linear map to each person's `Normals`."""
-        membership = np.eye(self.group.max() + 1)[self.group]
+        membership = np.eye(self.groups)[self.group]
         blocks = [self.design, self.design, membership, membership, np.ones((len(self.group), 1))]
-        matrix = np.zeros((len(self.group), 5, self.size))[:, :, self.population].copy()
+        matrix = np.zeros((len(self.group), 5, self.size - self.cell.stop))
         for row, (part, block) in enumerate(zip(self._parts[2:], blocks, strict=True)):
             matrix[:, row, part.start - self.cell.stop : part.stop - self.cell.stop] = block
         return matrix
 
     def normals(self, values: Array) -> Normals:
         return Normals(*(self.to_normals @ values[self.population]).T[:, :, None])
+
+    def lapse(self, values: Array) -> float:
+        return float(np.exp(values[self.cell][-1])) if self.lapses else 0.0
+
+    def mean_fusion(self, values: Array, disparity: Array) -> Array:
+        """Rows of the design × disparities: the average over each row's population."""
+        return with_lapses(self.normals(values).mean_fusion(disparity), self.lapse(values))
 
     def prior(self, unit: float = 1.0, centre: float = MEAN_THRESHOLD) -> tuple[Array, Array]:
         """Means and SDs of independent normal priors, on a scale with this unit and centre."""

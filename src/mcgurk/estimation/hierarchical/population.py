@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcgurk.model import Array, Indices
+from mcgurk.model import Array, Indices, fusion_matrix
 
 
 class Normals(NamedTuple):
@@ -30,6 +30,16 @@ class Normals(NamedTuple):
         cosh, sinh = np.cosh(self.atanh_correlation), np.sinh(self.atanh_correlation)
         constant = np.log(cosh / (2 * np.pi)) - self.log_sd_threshold - self.log_sd_log_noise
         return constant - 0.5 * ((cosh * a - sinh * b) ** 2 + b * b)
+
+    def mean_fusion(self, disparity: Array) -> Array:
+        """Rows × disparities: each population's average. Given noise, the integral over thresholds is exact."""
+        b, weight = np.polynomial.hermite_e.hermegauss(21)
+        sd, angle = np.exp(self.log_sd_threshold), self.atanh_correlation
+        noise = np.exp(self.mean_log_noise + np.exp(self.log_sd_log_noise) * b)
+        threshold = self.mean_threshold + sd * np.tanh(angle) * b
+        return (
+            weight / weight.sum() @ fusion_matrix(threshold, np.hypot(noise, sd / np.cosh(angle)), disparity)
+        )
 
     def _terms(self) -> tuple[Array, ...]:
         """Entries of the inverse correlation matrix (p, −q), dq by the fifth parameter (r), and 1 / each SD."""

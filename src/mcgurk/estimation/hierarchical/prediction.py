@@ -4,26 +4,19 @@ import numpy as np
 
 from mcgurk.estimation.hierarchical.intervals import Z_95, central_interval, moments, widened
 from mcgurk.estimation.hierarchical.likelihood import evaluate
-from mcgurk.estimation.hierarchical.nodes import Grid, Nodes
-from mcgurk.estimation.hierarchical.posterior import Counts, posteriors
-from mcgurk.estimation.hierarchical.solver import Shared
+from mcgurk.estimation.hierarchical.posterior import Counts
+from mcgurk.estimation.hierarchical.shared import Shared
 from mcgurk.model import Array, fusion_probability, margin, normal_cdf, with_lapses
 from mcgurk.parallel import one_thread
 
 _PEOPLE_AT_ONCE = 64
 
 
-def _start(counts: Counts, shared: Shared) -> Nodes:
-    return Nodes.over(shared.layout(len(counts.trials)).normals(shared.values), Grid.of(columns=15))
-
-
 def expected_fusion(counts: Counts, shared: Shared, disparity: Array) -> Array:
     """People × `disparity`."""
-    layout, values = shared.layout(len(counts.trials)), shared.values
     expected = np.empty((len(counts.trials), len(disparity)))
-    given = (values[layout.disparity], values[layout.cell], layout.normals(values))
     with one_thread():
-        for batch in posteriors(counts, *given, _start(counts, shared)):
+        for batch in shared.posteriors(counts):
             noise = np.exp(batch.log_noise)
             for column, value in enumerate(disparity):
                 probability = fusion_probability(batch.threshold, noise, value)
@@ -38,7 +31,7 @@ def fusion_intervals(
     people, covariance = len(counts.trials), shared.covariance
     ends = np.empty((2, people, len(disparity)))
     with one_thread():
-        at = evaluate(counts, shared.layout(people), shared.values, _start(counts, shared))
+        at = evaluate(counts, shared.layout(people), shared.values, shared.first_nodes(people))
         for first in range(0, people, _PEOPLE_AT_ONCE):
             some = slice(first, first + _PEOPLE_AT_ONCE)
             threshold, log_noise, weight = at.nodes[some].refined(at.weight[some], 2)

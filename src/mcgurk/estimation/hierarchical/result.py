@@ -11,7 +11,8 @@ from mcgurk.estimation import flags as flag
 from mcgurk.estimation.hierarchical.intervals import Z_95, Summary
 from mcgurk.estimation.hierarchical.posterior import Counts
 from mcgurk.estimation.hierarchical.prediction import expected_fusion, fusion_intervals
-from mcgurk.estimation.hierarchical.solver import Shared, counts_of
+from mcgurk.estimation.hierarchical.shared import Shared
+from mcgurk.estimation.hierarchical.solver import counts_of
 from mcgurk.estimation.result import Fit
 from mcgurk.model import Array, Mask
 from mcgurk.results import Block, format_number

@@ -1,6 +1,6 @@
 """Sets up and maximises the hierarchical model for a data set."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -21,27 +21,6 @@ _LAPSE_EVIDENCE = 2.7
 _TRIAL_LAPSE = 0.015
 
 
-@dataclass(frozen=True)
-class Shared:
-    """The parameters that everyone shares, in a plain `Layout`, and their covariance."""
-
-    stimuli: tuple[str, ...]
-    lapses: bool
-    values: Array
-    covariance: Array
-
-    def layout(self, people: int = 1) -> Layout:
-        return Layout.plain(people, len(self.stimuli), self.lapses)
-
-    @property
-    def dispersion(self) -> float:
-        return float(np.exp(self.values[len(self.stimuli)]))
-
-    @property
-    def lapse(self) -> float:
-        return float(np.exp(self.values[len(self.stimuli) + 1])) if self.lapses else 0.0
-
-
 def counts_of(data: Dataset, stimuli: int | None = None) -> Counts:
     """`stimuli` adds unseen stimuli, up to that number."""
     if data.trials is None or data.fused is None:
@@ -55,14 +34,23 @@ def counts_of(data: Dataset, stimuli: int | None = None) -> Counts:
 
 
 def estimate(
-    counts: Counts, layout: Layout | None = None, known: Array | None = None, grid: Grid | None = None
+    counts: Counts,
+    layout: Layout | None = None,
+    known: Array | None = None,
+    *,
+    grid: Grid | None = None,
+    same_noise: bool = False,
 ) -> Estimate:
-    """Estimates the population, with lapses if the data show them. `known` disparities (NaN if not) stay."""
+    """Estimates the population, with lapses if the data show them.
+
+    `known` disparities (NaN if not) stay. With `same_noise`, the layout's predictors act on thresholds alone.
+    """
     people, stimuli = counts.trials.shape
     layout = layout or Layout.plain(people, stimuli)
-    _require_enough(counts, known)
+    _require_enough(counts)
     with one_thread():
         model, values = _set_up(counts, layout, known)
+        model.free[layout.log_noise][1:] = not same_noise
         plain = maximise(model, values, Nodes.over(layout.normals(values), grid or Grid.of()))
         return _with_lapses(plain, known) or plain
 
@@ -78,7 +66,7 @@ def estimate_calibrated(counts: Counts, values: Array, lapses: bool) -> Estimate
         return maximise(model, start, Nodes.over(layout.normals(start), grid))
 
 
-def _require_enough(counts: Counts, known: Array | None) -> None:
+def _require_enough(counts: Counts) -> None:
     people, fused, trials = len(counts.trials), counts.fused.sum(), counts.trials.sum()
     remedy = "Score them on a hierarchical fit of a larger study (--calibration), or use least squares."
     if people < FEWEST_PEOPLE:
@@ -91,8 +79,6 @@ def _require_enough(counts: Counts, known: Array | None) -> None:
             f"{'No' if fused == 0 else 'Every'} trial was fused, so nothing tells people or stimuli apart. Check "
             "the scoring rule."
         )
-    if known is not None and counts.trials.any(axis=0).sum() < 2:
-        raise NotEstimableError(f"One stimulus cannot show the population's noise. {remedy}")
 
 
 def _set_up(counts: Counts, layout: Layout, known: Array | None) -> tuple[Model, Array]:
@@ -130,6 +116,7 @@ def _with_lapses(plain: Estimate, known: Array | None) -> Estimate | None:
     """Unmodelled lapses make precise people look noisy, so they are tried, and kept if the data show them."""
     counts, cell = plain.model.counts, plain.model.layout.cell
     model, _ = _set_up(counts, replace(plain.model.layout, lapses=True), known)
+    model = replace(model, free=np.insert(plain.model.free, cell.stop, True))
     values = np.insert(plain.values, cell.stop, np.log(_TRIAL_LAPSE))
     needed = plain.at.log_evidence.sum() + _LAPSE_EVIDENCE
     held = replace(model, free=model.free & (np.arange(len(values)) != cell.stop))

@@ -51,6 +51,17 @@ def solve(
     return Solution(point.threshold[0, back], point.noise[0, back], disparity, converged)
 
 
+def solve_from(start: Solution, rates: Array, *, shared: str | None = None) -> Solution:
+    """From a nearby solution, with the same stimuli and any people: several times as fast as the full search."""
+    problem = Problem.of(rates, None, shared)
+    scale, rough = _start_and_scale(problem, None)[1], problem.rough()
+    with one_thread():
+        point = search(rough, start.disparity[None], getattr(start, shared)[:1] if shared else None)
+        point, settled = descend(rough, scale, polish(rough, point, 2), 10, 1e-4)
+    disparity, threshold, noise = (part[0].astype(float) for part in point[:3])
+    return Solution(threshold, noise, disparity, bool(settled[0]))
+
+
 def solve_people(rates: Array, disparity: Array, *, noise: float | None = None) -> Solution:
     """Each row's own threshold, and noise unless it is given, on fixed disparities. Rows are independent."""
     problem = Problem.of(rates, disparity, None if noise is None else "noise")
