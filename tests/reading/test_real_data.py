@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from support import REAL_DATA, needs_real_data
+from support import REAL_DATA, needs_real_data, run
 
 from mcgurk import DataError
 from mcgurk.reading.reader import read
@@ -61,3 +61,16 @@ def test_psychopy_exports():
         read(folder)
     data = read(folder, stimulus="audioFileIdx", response="StimResponseKey.keys", fusion=1)
     assert (data.participant_ids, data.audit.no_data) == (("9999",), ("test",))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "one-file-per-person --response Sound --fusion BA --where StimType=oddball",
+        "politzer-ahles-2019/trials.csv --response Fullresp --missing= --rule non-auditory --min-accuracy 0",
+    ],
+)
+def test_raw_files_go_through_analyze(tmp_path, words):
+    source, *options = words.split()
+    assert run("analyze", REAL_DATA / source, *options, "--out", tmp_path).exit_code == 0
+    assert (tmp_path / "report.html").exists()

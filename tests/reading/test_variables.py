@@ -86,3 +86,8 @@ def test_a_variable_that_varies_is_located(parse):
 def test_a_word_among_numbers_is_reported(parse):
     people = pd.DataFrame({"id": [1, 2, 3], "age": [20, 31, "about 40"]})
     assert "'about 40'" in parse(TEXT, participants=people).audit.notes[0]
+
+
+def test_most_people_missing_from_the_table(parse):
+    data = parse(TEXT, participants=pd.DataFrame({"id": [3], "age": [20]}))
+    assert data.participants.age.fillna(0).tolist() == [0, 0, 20]

@@ -45,7 +45,7 @@ def of_answers(
     scores = score(records, design, scorer)
     kept, details = np.ones(len(records), bool), dict[str, Any]()
     checks = design.where(CONGRUENT) & scores.scored
-    if checks.any() and (not scorer.coded or scores.share("auditory")[checks].any()):
+    if checks.any() and (not scorer.coded or scores.share("auditory", rows=checks).any()):
         kept, details = _exclude(records, scores, checks, options.min_accuracy, notes)
     elif options.min_accuracy:
         notes.append(_NO_EXCLUSION.format(_why_not(selection, design, options, coded=bool(checks.any()))))
@@ -60,7 +60,7 @@ def _exclude(
 ) -> tuple[Flags, dict[str, Any]]:
     """The records of the people who are kept, and the figures on accuracy."""
     person = records.person.compact()
-    correct = np.bincount(person.codes[checks], scores.share("auditory")[checks], len(person.values))
+    correct = np.bincount(person.codes[checks], scores.share("auditory", rows=checks), len(person.values))
     accuracy = accuracy_table(person.values, correct, person[checks].counts, least)
     kept = ~accuracy.excluded.to_numpy()[person.codes]
     if not kept.any():
@@ -70,7 +70,7 @@ def _exclude(
             "min_accuracy",
         )
     return kept, accounts.accuracy_figures(
-        accuracy, float(scores.share("fusion")[checks & kept].sum()), notes
+        accuracy, float(scores.share("fusion", rows=checks & kept).sum()), notes
     )
 
 

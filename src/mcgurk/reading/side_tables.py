@@ -58,7 +58,7 @@ def joined(side: Table, ids: Column, role: str, data_name: str | None, notes: li
         notes.append(
             f"{side.title} lists {listing(unused)}, which match no {role} in the data. Check the ids."
         )
-    # Row -1 is an added, empty one.
+    rows[rows < 0] = len(side)  # an added, empty row
     cells = {
         name: np.append(np.asarray(side.cells[name][side.rows]), np.array([""], object)) for name in others
     }

@@ -69,7 +69,8 @@ class Column:
         return self if values == self.values else Column.of(values)[self.codes]
 
     def test(self, holds: Callable[[str], object]) -> Flags:
-        return np.array([bool(holds(value)) for value in self.values], dtype=bool).take(self.codes)
+        each = np.array([bool(holds(value)) for value in self.values], dtype=bool)
+        return each.take(self.codes) if each.any() else np.zeros(len(self.codes), bool)
 
     def emptied(self, rows: Flags) -> "Column":
         return Column.of([*self.values, ""])[np.where(rows, len(self.values), self.codes)]

@@ -11,7 +11,7 @@ from mcgurk.reading.counts import Amounts
 from mcgurk.reading.design import AMBIGUOUS_NA, FITTED, Design
 from mcgurk.reading.records import Records
 from mcgurk.reading.table import Codes, Column, Flags, combinations
-from mcgurk.scoring.answers import UNANSWERED, UNSCORED, Scorer, plain, unwrap
+from mcgurk.scoring.answers import UNANSWERED, Scorer, plain, unwrap
 from mcgurk.scoring.rules import CATEGORIES, RULES
 
 
@@ -25,8 +25,8 @@ class Scores:
     table: NDArray[np.float64]
     scored: Flags
 
-    def share(self, *categories: str) -> NDArray[np.float64]:
-        return self.table[:, [CATEGORIES.index(each) for each in categories]].sum(axis=1)[self.code]
+    def share(self, *categories: str, rows: Flags | slice = slice(None)) -> NDArray[np.float64]:
+        return self.table[:, [CATEGORIES.index(each) for each in categories]].sum(axis=1)[self.code[rows]]
 
     def amounts(self, scorer: Scorer) -> Amounts:
         what, categories = RULES[scorer.rule]
@@ -39,10 +39,13 @@ class Scores:
 
 
 def score(records: Records, design: Design, scorer: Scorer) -> Scores:
-    answer = records.value.compact().map(unwrap)
-    if not scorer.na_is_settled and "NA" in answer.values:
+    answer = records.value.map(unwrap)
+    if not scorer.na_is_settled and "NA" in answer.present():
         _check_na(records, answer)
-    meanings = list(map(scorer.meaning, answer.values))
+    meanings = [
+        scorer.meaning(text) if n else UNANSWERED
+        for text, n in zip(answer.values, answer.counts, strict=True)
+    ]
     code, firsts = combinations(answer.codes, design.pair)
     each = [meanings[position] for position in answer.codes[firsts]]
     table = np.array(
@@ -79,20 +82,20 @@ def _check_understood(records: Records, scores: Scores, fitted: Flags, scorer: S
         return
     where = f"{records.table.title}: the answers are {listing(sorted(values))}"
     if scorer.fusion:
-        if not scorer.fusion & set(map(plain, scores.answer.values)) and not scores.share("fusion").any():
+        if not scorer.fusion & set(map(plain, scores.answer.present())) and not scores.share("fusion").any():
             raise DataError(
                 f"{where}, and none is {listing(sorted(scorer.fusion))}. Check --fusion.", "fusion"
             )
         return
-    unscored = scores.category[answered].test(UNSCORED.__eq__)
+    unscored = ~scores.scored[answered]
     # A code that the user's table lacks is a gap in the table, unless it is as rare as a slip of the finger.
     code, most = ("(num_?)?[0-9]+|[a-z]", 0.1) if scorer.table else ("(num_?)?[0-9]+", 0.5)
     buttons = unscored & given.test(lambda a: re.fullmatch(code, plain(a)) and plain(a) not in scorer.table)
     keys = all(len(value) == 1 and value.isascii() for value in values) and not scorer.table
     keys = (
         keys
-        and not scores.share("auditory")[answered].any()
-        and scores.share("other")[answered].mean() > 0.25
+        and not scores.share("auditory", rows=answered).any()
+        and scores.share("other", rows=answered).mean() > 0.25
     )
     if unscored.all() or buttons.mean() >= most or keys:
         raise DataError(

@@ -16,6 +16,8 @@ _TRIAL_RUN = 3000
 
 def constant_columns(table: Table, names: Iterable[str], ids: Column, rows: Codes) -> pd.DataFrame:
     """Those of `names` with one value for each id within `rows`, by id. Empty cells do not count."""
+    if not (names := list(names)):
+        return pd.DataFrame()
     if not isinstance(table.rows, slice):  # a row of a wide or side table stands behind many records
         rows = rows[combinations(table.rows[rows], ids.codes[rows])[1]]
     ids = ids[rows].compact()
