@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from math import ceil
-from os.path import commonprefix
 from typing import Any, Literal, NamedTuple
 
 from anyascii import anyascii
@@ -60,11 +59,16 @@ def shortened(names: Sequence[str], longest: float = LONGEST_EMS) -> list[str]:
         alike.setdefault(_cut(name, longest), []).append(name)
     short = {}
     for cut, group in alike.items():
-        start, end = len(commonprefix(group)), len(commonprefix([name[::-1] for name in group]))
+        start, end = _shared_start(group), _shared_start([name[::-1] for name in group])
         for name in group:
             differs = name[max(start - 3, 0) : len(name) - end + 3]
             short[name] = cut if len(group) == 1 else f"…{_cut(differs, longest - 2)}…"
     return [short[name] for name in names]
+
+
+def _shared_start(names: Sequence[str]) -> int:
+    columns = enumerate(zip(*names, strict=False))
+    return next((index for index, letters in columns if len(set(letters)) > 1), min(map(len, names)))
 
 
 def _cut(text: str, longest: float) -> str:
