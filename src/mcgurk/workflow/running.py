@@ -29,7 +29,7 @@ from mcgurk.workflow.result import Report
 Outcome = TypeVar("Outcome")
 
 # Below this many cells, starting workers takes longer than they save.
-LEAST_CELLS_FOR_WORKERS = 600
+LEAST_CELLS_FOR_WORKERS = 40
 
 
 def analyze(
