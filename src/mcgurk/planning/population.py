@@ -1,8 +1,19 @@
-"""Populations like those of the two papers."""
+"""Where simulated people come from: the two papers, a fit, or the user's own values."""
+
+import os
+from collections.abc import Mapping
 
 from scipy.special import ndtri
 
+from mcgurk.errors import OptionError
+from mcgurk.estimation.fitting import as_hierarchical
+from mcgurk.estimation.hierarchical.result import HierarchicalFit
+from mcgurk.estimation.result import Fit, checked_disparities
+from mcgurk.estimation.saving import load
+from mcgurk.output import PathLike
 from mcgurk.sampling import Population
+
+Source = PathLike | Population | Fit | Mapping[str, float]
 
 
 def _disparities(published_means: list[float]) -> dict[str, float]:
@@ -19,3 +30,39 @@ PAPER_LIKE = {
     "2015": Population(_disparities(_MEANS_2015), dispersion=0.9),
     "2024": Population(_disparities(_MEANS_2024), noise_median=0.25, dispersion=0.25),
 }
+
+
+def opened(source: Source) -> Source:
+    """A saved fit's path becomes the fit."""
+    if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".json"):
+        return load(source)
+    return source
+
+
+def population_of(source: Source) -> tuple[Population, tuple[str, ...]]:
+    """The population, and notes on what had to be assumed."""
+    source = opened(source)
+    if isinstance(source, Population):
+        return source, ()
+    if isinstance(source, str) and source in PAPER_LIKE:
+        return PAPER_LIKE[source], ()
+    if isinstance(source, Fit):
+        fitted, notes = as_hierarchical(source), []
+        if not isinstance(source, HierarchicalFit):
+            notes.append(
+                "A least-squares fit describes no population, so its data were fitted with the hierarchical "
+                "model. Thresholds and disparities here are on that fit's scale."
+            )
+        if not fitted.converged:
+            notes.append("The source's fit did not converge, so its population may be wrong. Try '2015' too.")
+        return fitted.shared.population(), tuple(notes)
+    if isinstance(source, Mapping):
+        note = (
+            "Disparities alone describe no people, so those of the 2015-like population are assumed (thresholds "
+            "0.7 ± 0.4). If your disparities are on another scale, give a hierarchical fit or your own values."
+        )
+        return Population(checked_disparities(source), dispersion=PAPER_LIKE["2015"].dispersion), (note,)
+    shown = repr(source) if isinstance(source, str | int | os.PathLike) else f"a {type(source).__name__}"
+    raise OptionError(
+        f"Unknown source: {shown}. Give '2015', '2024', a fit or its .json file, or a Population.", "source"
+    )
