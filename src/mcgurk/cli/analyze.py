@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from mcgurk.cli.analyses import by_option, covariates_option, reference_option
 from mcgurk.cli.fit import calibration_option, load_calibration
 from mcgurk.cli.reading import Source, reading_options
 from mcgurk.cli.terminal import jobs_option, progress_bars, seed_option, tell
@@ -18,36 +19,50 @@ from mcgurk.cli.terminal import jobs_option, progress_bars, seed_option, tell
     help="Folder for report.html, the tables and the figures.",
 )
 @reading_options
-@click.option(
-    "--covariates",
-    metavar="COL,COL",
-    multiple=True,
-    help="Participant or stimulus variables to regress on.  [default: all the named ones]",
+@by_option
+@reference_option
+@covariates_option(
+    "Variables to regress on; those of participants also adjust --by.  [default: all the named ones, "
+    "and no adjustment]"
 )
 @calibration_option
 @seed_option
 @jobs_option
 def analyze(
-    source: Source, out: Path, covariates: tuple[str, ...], calibration: Path | None, seed: int, jobs: int
+    source: Source,
+    out: Path,
+    by: str | None,
+    reference: str | None,
+    covariates: list[str],
+    calibration: Path | None,
+    seed: int,
+    jobs: int,
 ) -> None:
     """Run every analysis, and write a report with its tables and figures."""
     from mcgurk.workflow import running
     from mcgurk.workflow.repeating import command_line
 
-    names = [name.strip() for listed in covariates for name in listed.split(",") if name.strip()]
-    data, known = source.read(names), load_calibration(calibration)
+    data, known = source.read([by, *covariates] if by else covariates), load_calibration(calibration)
     with progress_bars() as progress:
         report = running.analyze(
             data,
             out=out,
             seed=seed,
             calibration=known,
-            covariates=names,
+            by=by,
+            reference=reference,
+            covariates=covariates,
             jobs=jobs,
             progress=progress,
             inputs=[*source.paths, *filter(None, [calibration])],
             command=command_line(
-                source.files, source.options, seed=seed, covariates=names, calibration=calibration
+                source.files,
+                source.options,
+                seed=seed,
+                by=by,
+                reference=reference,
+                covariates=covariates,
+                calibration=calibration,
             ),
         )
     click.echo("\n\n".join([f"{data.describe()}.", *report.findings]))

@@ -19,23 +19,26 @@ def command_line(
     seed: int = 0,
     covariates: Sequence[str] = (),
     calibration: PathLike | None = None,
+    by: str | None = None,
+    reference: str | None = None,
 ) -> str:
     """`options` are `read`'s. No files means the bundled example, and DATA_FOLDER stands for a folder."""
     names = ["DATA_FOLDER" if Path(file).is_dir() else Path(file).name for file in files]
     words = ["mcgurk", "analyze", *(names or ["--example"])]
     words += command_words(Options.of(**options).changed())
+    words += ["--by", by] if by else []
+    words += ["--reference", reference] if reference else []
     words += ["--covariates", ",".join(covariates)] if covariates else []
     words += ["--calibration", Path(calibration).name] if calibration else []
     words += ["--seed", str(seed), "--out", "results"]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def python_call(data: Dataset, *, seed: int, covariates: Sequence[str], calibrated: bool) -> str:
+def python_call(data: Dataset, *, seed: int, calibrated: bool, **choices: object) -> str:
     """A Dataset does not know its files, so words in capitals stand for them."""
     reading = ["FILE", *(f"{name}={value!r}" for name, value in data.reading_options.items())]
     analysing = ["data", 'out="results"', f"seed={seed}"]
-    analysing += [f"covariates={list(covariates)!r}"] * bool(covariates) + [
-        "calibration=CALIBRATION"
-    ] * calibrated
+    analysing += [f"{name}={value!r}" for name, value in choices.items() if value]
+    analysing += ["calibration=CALIBRATION"] * calibrated
     lines = [f"data = mcgurk.read({', '.join(reading)})"] if data.audit else []
     return "\n".join([*lines, f"mcgurk.analyze({', '.join(analysing)})"])

@@ -38,6 +38,8 @@ def analyze(
     out: PathLike | None = None,
     seed: int = 0,
     calibration: Calibration | None = None,
+    by: str | None = None,
+    reference: str | None = None,
     covariates: Iterable[str] | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -56,10 +58,12 @@ def analyze(
     if out is not None:
         require_usable(out, inputs)
     names = [covariates] if isinstance(covariates, str) else list(covariates or ())
-    data = data.with_variables(names)
+    data = data.with_variables([by, *names] if by else names)
     if jobs == -1 and data.rates.size < LEAST_CELLS_FOR_WORKERS:
         jobs = 1
-    command = command or python_call(data, seed=seed, covariates=names, calibrated=calibration is not None)
+    command = command or python_call(
+        data, seed=seed, calibrated=calibration is not None, by=by, reference=reference, covariates=names
+    )
     study = _run(data, seed, calibration, names, jobs, progress, command)
     sections = sections_of(study)
     report = Report(
