@@ -30,7 +30,7 @@ class OutputError(McGurkError):
 
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Quoted names for a message, cut short when there are many."""
-    names = [f"'{item}'" for item in items]
+    names = [f"'{name if len(name) <= 80 else name[:77] + '...'}'" for name in map(str, items)]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 

@@ -1,11 +1,11 @@
 """What all results share: they cannot be changed, and they print well in a terminal and a notebook."""
 
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
-Block = str | pd.DataFrame
+Block: TypeAlias = str | pd.DataFrame
 
 
 class Result:

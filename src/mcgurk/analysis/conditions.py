@@ -123,7 +123,7 @@ def _mean_shift(counts: Counts, columns: Indices, disparity: Array) -> tuple[Tes
     So each condition gets its own spread of thresholds, and the shift is what is still needed to match the
     change in people's rates. Its error comes from each person's pull on all this, over both conditions.
     """
-    paired = (counts.trials[:, columns] > 0).all(axis=1)
+    paired = counts.trials[:, columns].min(axis=1) > 0
     people, items = paired.any(axis=1), paired.any(axis=0)
     paired, columns, disparity = paired[people][:, items], columns[:, items], disparity[items]
     fused, trials = (
@@ -134,7 +134,9 @@ def _mean_shift(counts: Counts, columns: Indices, disparity: Array) -> tuple[Tes
 
     side = np.repeat([0, 1], count)
     layout = Layout(len(disparity), np.column_stack([np.ones(2 * count), side]), side, groups=2)
-    found = estimate(Counts(np.vstack(fused), np.vstack(trials)), layout, disparity, same_noise=True)
+    found = estimate(
+        Counts(np.concatenate(fused), np.concatenate(trials)), layout, disparity, same_noise=True
+    )
     sides = found.model.layout.of_people(np.array([0, count]))
 
     def predicted_change(values: Array) -> Array:

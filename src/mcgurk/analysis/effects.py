@@ -95,7 +95,7 @@ def coefficient_test(found: Estimate, parameter: str, contrast: Array) -> Test:
     rows, df, leverage = _on_design(found, parameter, contrast[None])
     if parameter == "threshold":
         return _threshold_test(found, rows[0], df, leverage)
-    return Test.of(rows[0] @ found.values, np.sqrt(_sandwich(found, rows, leverage)[0, 0]), df)
+    return Test.of(float(rows[0] @ found.values), np.sqrt(_sandwich(found, rows, leverage)[0, 0]), df)
 
 
 def joint_test(found: Estimate, parameter: str, contrasts: Array) -> dict[str, float]:
@@ -121,7 +121,7 @@ def _threshold_test(found: Estimate, row: Array, df: float, leverage: Array) -> 
     is of the difference over the spread of encoded margins, which the data always show, and only the interval
     takes on the unit's uncertainty.
     """
-    value, unit_row = row @ found.values, _log_spread_gradient(found)
+    value, unit_row = float(row @ found.values), _log_spread_gradient(found)
     test = Test.of(value, np.sqrt(_sandwich(found, (row - value * unit_row)[None], leverage)[0, 0]), df)
     nodes, weight = np.polynomial.hermite_e.hermegauss(11)
     units = np.exp(np.sqrt(abs(unit_row @ found.step.covariance @ unit_row)) * nodes)

@@ -77,7 +77,7 @@ class GroupComparison(Analysis):
 class _Groups(NamedTuple):
     data: Dataset
     names: list[str]
-    index: Indices
+    membership: Indices
     covariates: dict[str, Array]
     notes: list[str]
 

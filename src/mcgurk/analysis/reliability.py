@@ -16,12 +16,14 @@ from mcgurk.estimation.fitting import as_hierarchical
 from mcgurk.estimation.hierarchical.intervals import Z_95, moments
 from mcgurk.estimation.hierarchical.posterior import Counts
 from mcgurk.estimation.hierarchical.result import HierarchicalFit
+from mcgurk.estimation.hierarchical.shared import Shared
 from mcgurk.estimation.hierarchical.solver import FEWEST_PEOPLE
-from mcgurk.model import Array, Mask
+from mcgurk.model import Array, Indices, Mask
 from mcgurk.parallel import one_thread
 from mcgurk.results import Block
+from mcgurk.sampling import draw_people, draw_rates
 
-SPLITS, _ADEQUATE = 8, 0.7
+SPLITS, _SIMULATED_PEOPLE, _ADEQUATE = 6, 800, 0.7
 Row = tuple[str, str, float, float, float, int]
 
 
@@ -113,37 +115,57 @@ def _from_model(fit: HierarchicalFit) -> list[Row]:
 
 def _by_halves(fit: HierarchicalFit, rng: np.random.Generator) -> list[Row]:
     """Halves of the trials would share each person's own reaction to each stimulus, and so agree too well."""
-    data = fit.data
+    data, shared = fit.data, fit.shared
     item = pd.factorize(data.stimulus_variables[ITEM])[0] if data.condition else np.arange(len(fit.disparity))
     rank = np.argsort(np.argsort(np.bincount(item, fit.disparity) / np.bincount(item)))[item]
-    correlations, sizes = [], []
-    for _ in range(SPLITS):
-        # Neighbours in disparity go to opposite halves, so that the halves are alike.
-        first = (rank + rng.integers(0, 2, len(rank))[rank // 2]) % 2 == 0
-        both = (data.observed[:, first].sum(axis=1) >= 2) & (data.observed[:, ~first].sum(axis=1) >= 2)
-        if both.sum() >= FEWEST_PEOPLE:
-            scores = [_posterior_means(fit, both, half) for half in (first, ~first)]
-            correlations.append(list(map(pearson, *scores)))
-            sizes.append(both.sum())
-    if not sizes:
+    rank = np.pad(rank, (0, len(shared.stimuli) - len(rank)))
+    # Neighbours in disparity go to opposite halves, so that the halves are alike.
+    halves = [(rank + rng.integers(0, 2, len(rank))[rank // 2]) % 2 == 0 for _ in range(SPLITS)]
+    seen = fit.counts.trials > 0
+    splits = [(half, (seen[:, half].sum(axis=1) >= 2) & (seen[:, ~half].sum(axis=1) >= 2)) for half in halves]
+    splits = [(half, np.flatnonzero(both)) for half, both in splits if both.sum() >= FEWEST_PEOPLE]
+    if not splits:
         raise NotEstimableError(
             f"Reliability by halves of the stimuli takes {FEWEST_PEOPLE} participants with at least 4 stimuli each."
         )
-    people, rows = round(np.mean(sizes)), []
-    for name, r in zip(PARAMETERS, np.mean(correlations, axis=0), strict=True):
-        halves = np.maximum(_with_interval(r, people), 0)
-        value, low, high = 2 * halves / (1 + halves)  # Spearman–Brown
+    fused, trials = fit.counts.fused, fit.counts.trials
+    observed = np.mean(
+        [_half_correlations(shared, fused[who], trials[who], half) for half, who in splits], axis=0
+    )
+    people, rows = round(np.mean([len(who) for _, who in splits])), []
+    for name, r, step_up in zip(PARAMETERS, observed, _step_up(fit, *splits[0], rng), strict=True):
+        half = np.maximum(_with_interval(r, people), 0)
+        value, low, high = step_up * half / (1 + (step_up - 1) * half)
         rows.append((name, "stimulus halves", value, low, high, people))
     return rows
 
 
-def _posterior_means(fit: HierarchicalFit, people: Mask, stimuli: Mask) -> Array:
-    kept = np.pad(stimuli, (0, len(fit.shared.stimuli) - len(stimuli)))
-    counts = Counts(fit.counts.fused[people] * kept, fit.counts.trials[people] * kept)
+def _step_up(fit: HierarchicalFit, half: Mask, who: Indices, rng: np.random.Generator) -> Array:
+    """The length factor of the Spearman–Brown formula, found on simulated people whose true values are known.
+
+    The usual factor of 2 assumes that everyone is measured equally well, and overstates noise's reliability.
+    """
+    population = fit.shared.population()
+    trials = np.ceil(fit.counts.trials[rng.choice(who, _SIMULATED_PEOPLE)])
+    threshold, noise = draw_people(population, len(trials), rng)
+    rates = draw_rates(population, threshold, noise, fit.shared.values[: trials.shape[1]], rng)
+    fused = rng.binomial(trials.astype(int), rates).astype(float)
+    estimates = _posterior_means(fit.shared, fused, trials)
+    whole = np.array(list(map(pearson, estimates, (threshold, np.log(noise))))) ** 2
+    whole, part = np.clip([whole, _half_correlations(fit.shared, fused, trials, half)], 0.01, 1 - 1e-9)
+    return np.minimum(whole / (1 - whole) * (1 - part) / part, 2)
+
+
+def _half_correlations(shared: Shared, fused: Array, trials: Array, half: Mask) -> Array:
+    scores = [_posterior_means(shared, fused * side, trials * side) for side in (half, ~half)]
+    return np.nan_to_num(list(map(pearson, *scores)))
+
+
+def _posterior_means(shared: Shared, fused: Array, trials: Array) -> Array:
     with one_thread():
         means = [
             [moments(values, batch.weight)[0] for values in (batch.threshold, batch.log_noise)]
-            for batch in fit.shared.posteriors(counts)
+            for batch in shared.posteriors(Counts(fused, trials))
         ]
     return np.hstack(means)
 

@@ -40,7 +40,7 @@ def root_mean(total: Array, count: Array) -> Array:
     return np.sqrt(total / count)
 
 
-def t_p_value(t: Array | float, df: int) -> Array:
+def t_p_value(t: Array | float, df: float) -> Array:
     return 2 * stdtr(df, -np.abs(t))
 
 

@@ -39,10 +39,11 @@ def fit(
 
 def as_hierarchical(source: Dataset | Fit, calibration: Calibration | None = None) -> HierarchicalFit:
     """The fit itself if it is one, and otherwise the hierarchical fit of the data."""
-    if isinstance(source, Fit) and not isinstance(source, HierarchicalFit):
-        source, calibration = source.data, calibration or source.calibration or None
-    fitted = source if isinstance(source, Fit) else fit(source, "hierarchical", calibration=calibration)
-    return cast(HierarchicalFit, fitted)
+    if isinstance(source, HierarchicalFit):
+        return source
+    if isinstance(source, Fit):
+        return as_hierarchical(source.data, calibration or source.calibration or None)
+    return cast(HierarchicalFit, fit(source, "hierarchical", calibration=calibration))
 
 
 def require_dataset(data: object) -> None:

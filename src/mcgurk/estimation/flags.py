@@ -15,6 +15,8 @@ NOISE_UNDETERMINED = "noise not determined"
 # Noise is determined when changing it by this factor, either way, costs at least this much squared error:
 # that of missing one cell by half a trial in ten.
 _FACTOR, _COST = 3.0, 0.05**2
+# Noise below this share of the disparities' SD rests on gaps between disparities that are themselves unknown.
+_RESOLUTION = 0.08
 
 
 def response_flags(rates: Array) -> dict[str, Mask]:
@@ -33,7 +35,8 @@ def least_squares_flags(
     return {
         THRESHOLD_AT_BOUND: _at_bound(threshold, problem.position_bounds),
         NOISE_AT_BOUND: _at_bound(noise, problem.noise_bounds),
-        NOISE_UNDETERMINED: _cheapest_change(problem, threshold, noise, disparity) < _COST,
+        NOISE_UNDETERMINED: (_cheapest_change(problem, threshold, noise, disparity) < _COST)
+        | (noise < _RESOLUTION * disparity.std()),
     }
 
 

@@ -75,6 +75,12 @@ class Fit(Result):
             flag.NEVER_FUSED, flag.ALWAYS_FUSED, flag.NOISE_AT_BOUND, flag.NOISE_UNDETERMINED
         )
 
+    @property
+    def disparity_measured(self) -> Mask:
+        """False where nobody, or everybody, fused a stimulus that the calibration lacks."""
+        given = np.array([name in self.calibration for name in self.data.stimulus_ids])
+        return given | ~np.logical_or(*flag.response_flags(self.data.rates.T).values())
+
     def _flagged(self, *names: str) -> Mask:
         return np.logical_or.reduce([self.flags[name] for name in names if name in self.flags])
 
@@ -144,8 +150,7 @@ class Fit(Result):
         if unmeasured := int((~self.noise_measured).sum()):
             notes.append(self._unmeasured_note(f"{unmeasured:,} of {len(self.noise):,}"))
         fitted = np.array([name not in self.calibration for name in self.data.stimulus_ids])
-        extreme = fitted & np.logical_or(*flag.response_flags(self.data.rates.T).values())
-        if extreme.any():
+        if (extreme := ~self.disparity_measured).any():
             notes.append(
                 f"Nobody, or everybody, fused {listing(np.array(self.data.stimulus_ids)[extreme])} on every trial, "
                 "so the data give only a limit for the disparity. Do not interpret its value."

@@ -40,7 +40,7 @@ class Outcomes:
 
     def __init__(self, fused: Array, trials: Array) -> None:
         distinct, codes = np.unique(fused.T + 1j * trials.T, return_inverse=True)
-        self.codes = codes.reshape(fused.T.shape)
+        self.codes: Indices = codes.reshape(fused.T.shape)
         self.count = len(distinct)
         successes, totals = distinct.real, distinct.imag
         self._tallies, tally = np.unique(np.stack([successes, totals - successes]), return_inverse=True)
@@ -95,8 +95,8 @@ class Tables:
         if len(shifts) == 2:
             second[0, 1] = (table(shifts.sum(axis=0)) - up[0] - up[1] + centre) / _DELTA**2
         # These lookups stop at the linear and the constant term. Sheppard's correction stands in for the rest.
-        self.first = [(_value(change) + _half_bend(change) / 12, _slope(change)) for change in first]
-        self.second = {pair: _value(change) - _half_bend(change) / 12 for pair, change in second.items()}
+        self.first = [(_value(change, sheppard=1 / 12), _slope(change)) for change in first]
+        self.second = {pair: _value(change, sheppard=-1 / 12) for pair, change in second.items()}
 
     def locate(self, codes: Indices, disparity: Array, threshold: Array, noise: Array) -> Located:
         """For people × nodes of threshold and noise; the result is stimuli × people × nodes."""
@@ -124,8 +124,11 @@ def look_up(table: Single, where: Located) -> Single:
     return table.take(where.entry, mode="wrap")  # entries are in range; "wrap" skips the costly check
 
 
-def _value(table: Array) -> Single:
-    return table[:, 1:-1].astype(np.float32).ravel()
+def _value(table: Array, sheppard: float = 0.0) -> Single:
+    values = table[:, 1:-1].astype(np.float32).ravel()
+    if sheppard:
+        values += sheppard * _half_bend(table)
+    return values
 
 
 def _slope(table: Array) -> Single:

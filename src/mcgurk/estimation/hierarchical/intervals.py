@@ -66,7 +66,8 @@ def summarise(
 
     def summary(which: int, mean: Array, sd: Array, population_log_sd: Array) -> Summary:
         own_data = np.clip(1 - (sd / np.exp(population_log_sd[:, 0])) ** 2, 0, 1)
-        return Summary(mean, *widened(mean, *ends[which], shared_variance[:, which]), sd, own_data)
+        low, high = widened(mean, ends[which, 0], ends[which, 1], shared_variance[:, which])
+        return Summary(mean, low, high, sd, own_data)
 
     return summary(0, mean_t, sd_t, normals.log_sd_threshold), summary(
         1, mean_n, sd_n, normals.log_sd_log_noise

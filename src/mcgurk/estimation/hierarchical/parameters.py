@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mcgurk.estimation.hierarchical.cells import LEAST_DISPERSION
 from mcgurk.estimation.hierarchical.population import Normals
@@ -94,7 +95,7 @@ class Layout:
     def prior(self, unit: float = 1.0, centre: float = MEAN_THRESHOLD) -> tuple[Array, Array]:
         """Means and SDs of independent normal priors, on a scale with this unit and centre."""
         slopes = self.design.shape[1] - 1
-        parts = [
+        parts: list[tuple[ArrayLike, ArrayLike]] = [
             ([centre], [2 * unit]),
             (np.log([0.1, 0.02])[: 1 + self.lapses], [2.5, 1.5][: 1 + self.lapses]),
             ([centre] + [0] * slopes, [2 * unit]),

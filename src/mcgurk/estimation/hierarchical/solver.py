@@ -57,7 +57,7 @@ def estimate(
 
 def estimate_calibrated(counts: Counts, values: Array, lapses: bool) -> Estimate:
     """Everything is given, except the disparities that are NaN in `values`."""
-    layout = Layout.plain(*counts.trials.shape, lapses)
+    layout = Layout.plain(len(counts.trials), counts.trials.shape[1], lapses)
     model, start = _set_up(counts, layout, values[layout.disparity])
     model, start = replace(model, free=np.isnan(values)), np.where(np.isnan(values), start, values)
     # Finer from the outset, so that nobody's result depends on who else is scored with them.

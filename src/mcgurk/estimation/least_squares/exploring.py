@@ -56,7 +56,7 @@ def _varied(disparity: Array, scale: Scale, rng: np.random.Generator) -> Array:
     swapped, tied = disparity.copy(), disparity.copy()
     swapped[rows, mover], swapped[rows, neighbour] = disparity[rows, neighbour], disparity[rows, mover]
     tied[rows, mover] = disparity[rows, neighbour] + rng.choice([-0.003, 0.003], count)
-    jittered = _jittered(disparity, 0.08 * (rng.random(disparity.shape) < 0.6), scale, rng)
+    jittered = _jittered(disparity, np.where(rng.random(disparity.shape) < 0.6, 0.08, 0.0), scale, rng)
     return np.where(scale.free, np.stack([jittered, swapped, tied])[rows % 3, rows], disparity)
 
 
