@@ -1,5 +1,6 @@
 """Least-squares baselines. Each takes a people × stimuli matrix of rates and returns (seconds, squared error)."""
 
+import shutil
 import subprocess
 import tempfile
 import time
@@ -90,4 +91,6 @@ def run_r(script, table, **saving):
 
 
 def published_in_r(rates):
+    if not shutil.which("Rscript"):
+        return None
     return run_r("published.R", rates)
