@@ -25,7 +25,10 @@ from .estimation.hierarchical.result import HierarchicalFit as HierarchicalFit
 from .estimation.result import Fit as Fit
 from .estimation.saving import load as load
 from .example import example_data as example_data
+from .planning.adaptive import AdaptiveTest as AdaptiveTest
 from .planning.power import power as power
+from .planning.recovery import recovery as recovery
+from .planning.schedule import schedule as schedule
 from .planning.simulation import simulate as simulate
 from .reading.reader import read as read
 from .sampling import Population as Population

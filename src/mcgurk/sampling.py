@@ -40,12 +40,15 @@ class Population:
             if not holds:
                 raise OptionError(f"A population cannot have {name} = {getattr(self, name)}.", name)
 
+    def people_at(self, first: Array, second: Array) -> tuple[Array, Array]:
+        """Threshold and noise at these independent standard normal scores."""
+        mixed = self.correlation * first + np.sqrt(1 - self.correlation**2) * second
+        threshold = self.threshold_mean + self.threshold_sd * first
+        return threshold, self.noise_median * np.exp(self.log_noise_sd * mixed)
+
 
 def draw_people(population: Population, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    first, second = rng.standard_normal((2, count))
-    mixed = population.correlation * first + np.sqrt(1 - population.correlation**2) * second
-    threshold = population.threshold_mean + population.threshold_sd * first
-    return threshold, population.noise_median * np.exp(population.log_noise_sd * mixed)
+    return population.people_at(*rng.standard_normal((2, count)))
 
 
 def draw_rates(

@@ -6,7 +6,19 @@ from typing import Any
 
 import click
 
-from mcgurk.cli import analyze, compare, example, fit, regress, reliability, score, validate
+from mcgurk.cli import (
+    analyze,
+    compare,
+    example,
+    fit,
+    power,
+    regress,
+    reliability,
+    schedule,
+    score,
+    simulate,
+    validate,
+)
 from mcgurk.errors import McGurkError
 
 
@@ -45,5 +57,9 @@ for command in (
     compare.compare,
     regress.regress,
     reliability.reliability,
+    simulate.simulate,
+    power.power,
+    power.recovery,
+    schedule.schedule,
 ):
     main.add_command(command)

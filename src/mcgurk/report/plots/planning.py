@@ -10,7 +10,8 @@ from mcgurk.report.drawing import letter, panels
 from mcgurk.report.plots.style import BLUE, GREY, ORANGE, legend_above, prepared, rate_axis, whiskers
 
 _AXES = {"people": "People in all", "stimuli": "Stimuli", "trials": "Trials of each stimulus"}
-_TESTS = {"hierarchical": ("Hierarchical", BLUE, "o"), "raw-rate": ("Raw rate", ORANGE, "s")}
+# The second is thinner, so that both show where they coincide.
+_TESTS = {"hierarchical": ("Hierarchical", BLUE, 1.6), "raw-rate": ("Raw rate", ORANGE, 0.8)}
 
 
 def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -21,10 +22,10 @@ def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = Non
     ax.axhline(result.wanted or USUAL_POWER, color=GREY, lw=0.6, ls=(0, (4, 3)))
     curves, lines, labels = result.curves, [], []
     for test, points in curves[curves["over"] == over].groupby("test"):
-        label, colour, marker = _TESTS[str(test)]
+        label, colour, width = _TESTS[str(test)]
         x, y, error = (points[column].to_numpy(float) for column in ("value", "power", "power_se"))
         ax.plot(*whiskers(x, (y - error).clip(0), x, (y + error).clip(max=1)), color=colour, lw=0.8)
-        lines += ax.plot(x, y, marker=marker, color=colour, lw=1.1, ms=3.5, mew=0)
+        lines += ax.plot(x, y, "o-", color=colour, lw=width, ms=1 + 2.5 * width, mew=0)
         labels.append(label)
     rate_axis(ax, label="Power (%)")
     ax.set_yticks([0, 0.2, 0.4, 0.6, 0.8, 1], ["0", "20", "40", "60", "80", "100"])

@@ -1,0 +1,150 @@
+"""How well a proposed design will measure each person's threshold and noise."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.csv_text import csv_bytes
+from mcgurk.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
+from mcgurk.estimation.calibration import Calibration
+from mcgurk.estimation.fitting import fit
+from mcgurk.estimation.hierarchical.parameters import MEAN_THRESHOLD, SD_THRESHOLD
+from mcgurk.estimation.hierarchical.result import HierarchicalFit
+from mcgurk.estimation.hierarchical.solver import FEWEST_PEOPLE
+from mcgurk.estimation.result import Fit
+from mcgurk.model import Array
+from mcgurk.parallel import Progress, run_all
+from mcgurk.planning.population import Source, opened, population_of
+from mcgurk.planning.replicates import study_seeds
+from mcgurk.planning.study import Draw, Stimuli, Study, Trials, plan
+from mcgurk.results import Block, Result
+
+MAX_PEOPLE, MAX_STUDIES = 2_000, 10_000
+_MEASURES = ["correlation", "rmse", "coverage", "interval_width", "measured"]
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Recovery(Result):
+    """summary: method, parameter (noise is on the log scale), and means over studies, each with its Monte Carlo
+    error as _se: correlation (with the truth), rmse, coverage and interval_width (of 95% intervals), measured
+    (the share of people whom no flag marks as unmeasured). Then studies, failed and not_converged.
+    """
+
+    design: str
+    summary: pd.DataFrame
+    notes: tuple[str, ...]
+
+    def files(self) -> dict[str, bytes]:
+        return {"recovery.csv": csv_bytes(self.summary.assign(design=self.design), simulated=True)}
+
+    def blocks(self) -> list[Block]:
+        shown = self.summary.drop(columns=[f"{name}_se" for name in _MEASURES[1:]])
+        legend = (
+            "Estimates against true values, for noise of its logarithm. Errors and 95% intervals are in the "
+            "source's unit. Least squares and raw rates have scales of their own, so they get no errors."
+        )
+        return [f"Simulated studies of {self.design}.", shown, legend, *self.notes]
+
+
+def recovery(
+    source: Source = "2015",
+    *,
+    people: int = 80,
+    stimuli: Stimuli = None,
+    trials: Trials = 10,
+    design: str = "complete",
+    seen: int | None = None,
+    calibrated: bool = False,
+    studies: int = 40,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Recovery:
+    """Simulates the design, whose arguments are those of `simulate`, and fits each study with both estimators.
+
+    With `calibrated`, people are scored on the source as a calibration, as those of a short test would be.
+    """
+    require_count("people", people, FEWEST_PEOPLE, MAX_PEOPLE)
+    require_count("studies", studies, 2, MAX_STUDIES)
+    require_choice("design", design, ("complete", "paper"))
+    require_seed(seed)
+    source = opened(source)
+    population, notes = population_of(source)
+    paper = source if isinstance(source, str) else None
+    study = plan(population, people, stimuli, trials, design=design, paper=paper, seen=seen)
+    if not (population.threshold_sd and population.log_noise_sd):
+        raise OptionError("These people do not differ in threshold or in noise: there is nothing to recover.")
+    calibration: Calibration | None = study.population.disparities if calibrated else None
+    if calibrated and isinstance(source, HierarchicalFit):
+        if not study.population.disparities.items() <= population.disparities.items():
+            raise OptionError("A calibration knows only its own stimuli, so choose them by name.", "stimuli")
+        calibration = source
+    if (seen or len(study.repetitions)) < 2 and not isinstance(calibration, HierarchicalFit):
+        raise NotEstimableError(
+            "One stimulus cannot tell threshold from noise. Give each person at least two.", "stimuli"
+        )
+    work = partial(_recovered, study, calibration)
+    done = run_all(work, study_seeds(seed, 0, studies), task="Fitting studies", jobs=jobs, progress=progress)
+    rows = pd.DataFrame([row for rows in done for row in rows])
+    groups = rows.reindex(columns=["method", "parameter", "failed", "not_converged", *_MEASURES]).groupby(
+        ["method", "parameter"], sort=False
+    )
+    means, errors = groups[_MEASURES].mean(), groups[_MEASURES].sem().add_suffix("_se")
+    summary = means.join(errors)[[name + end for name in _MEASURES for end in ("", "_se")]]
+    summary = summary.assign(studies=studies).join(groups[["failed", "not_converged"]].sum().astype(int))
+    if summary["failed"].any():
+        notes += (
+            "Some studies could not be fitted (see failed). The means are of the others, so they flatter.",
+        )
+    described = study.describe() + ", scored on the calibration" * calibrated
+    return Recovery(design=described, summary=summary.reset_index(), notes=notes)
+
+
+def _recovered(study: Study, calibration: Calibration | None, seed: int) -> list[dict[str, Any]]:
+    draw = study.draw(seed)
+    data, rows = study.dataset(draw), []
+    for method in ("hierarchical", "least-squares"):
+        try:
+            measures = _measures(fit(data, method, calibration=calibration), study, draw)
+        except NotEstimableError:
+            measures = {parameter: {"failed": 1} for parameter in ("threshold", "noise")}
+        rows += [{"method": method, "parameter": name, **values} for name, values in measures.items()]
+    raw = _correlation(np.nanmean(draw.rates, axis=1), draw.threshold)
+    return [*rows, {"method": "raw rate", "parameter": "threshold", "correlation": raw}]
+
+
+def _measures(fitted: Fit, study: Study, draw: Draw) -> dict[str, dict[str, float]]:
+    truths = {"threshold": draw.threshold, "noise": np.log(draw.noise)}
+    estimates = {"threshold": fitted.threshold, "noise": np.log(fitted.noise)}
+    found = {
+        name: {
+            "correlation": _correlation(estimates[name], truth),
+            "measured": getattr(fitted, f"{name}_measured").mean(),
+            "not_converged": int(not fitted.converged),
+        }
+        for name, truth in truths.items()
+    }
+    if isinstance(fitted, HierarchicalFit):
+        # A fit with no calibration has its own scale, on which the population's mean and SD are fixed.
+        people = study.population
+        stretch = 1.0 if fitted.calibration else people.threshold_sd / SD_THRESHOLD
+        origin = 0.0 if fitted.calibration else people.threshold_mean - stretch * MEAN_THRESHOLD
+        summaries = {
+            "threshold": origin + stretch * np.array(fitted.threshold_posterior[:3]),
+            "noise": np.log(stretch) + np.array(fitted.log_noise_posterior[:3]),
+        }
+        for name, (mean, low, high) in summaries.items():
+            found[name] |= {
+                "rmse": np.sqrt(np.mean((mean - truths[name]) ** 2)),
+                "coverage": np.mean((low <= truths[name]) & (truths[name] <= high)),
+                "interval_width": np.mean(high - low),
+            }
+    return found
+
+
+def _correlation(estimate: Array, truth: Array) -> float:
+    """Estimates that are all alike track nothing."""
+    return float(np.corrcoef(estimate, truth)[0, 1]) if np.ptp(estimate) > 1e-12 else 0.0
