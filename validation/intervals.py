@@ -51,6 +51,7 @@ if __name__ == "__main__":
         "like 2015, 20 × 6": (PAPER, np.full((20, 6), 10), None),
         "single trials, 120 × 56": (PAPER, np.full((120, 56), 1), None),
         "skewed thresholds": (PAPER, design, skewed),
+        "thresholds skewed the other way": (PAPER, design, lambda rng, count: -skewed(rng, count)),
         "two-peaked thresholds": (PAPER, design, two_peaked),
         "3% lapses": (replace(PAPER, lapse=0.03), design, None),
     }

@@ -129,7 +129,7 @@ def grid_of_spss(path: Path, name: str) -> Texts:
     try:
         import pyreadstat
     except ImportError:
-        raise DataError(f'{name} is an SPSS file. To read it, run: pip install "mcgurk[spss]"') from None
+        raise DataError(f"{name} is an SPSS file. To read it, run: pip install pyreadstat") from None
     try:
         about = pyreadstat.read_sav(str(path), metadataonly=True)[1]
         require_shape(name, about.number_rows or 0, about.number_columns or 0)

@@ -11,6 +11,7 @@ from mcgurk.estimation.hierarchical.newton import Estimate
 from mcgurk.estimation.hierarchical.nodes import Grid
 from mcgurk.estimation.hierarchical.result import HierarchicalFit
 from mcgurk.estimation.hierarchical.shared import Shared
+from mcgurk.estimation.hierarchical.skew import scale_covariance
 from mcgurk.estimation.hierarchical.solver import counts_of, estimate, estimate_calibrated
 from mcgurk.model import Array
 from mcgurk.parallel import one_thread
@@ -31,7 +32,7 @@ def fit_hierarchical(
             )
         known = np.array([disparities.get(name, np.nan) for name in stimuli]) if disparities else None
         found = estimate(counts, known=known, grid=grid)
-        covariance = found.step.covariance
+        covariance = found.step.covariance + (0 if disparities else scale_covariance(found))
     else:
         values, covariance = _arranged(given, stimuli)
         found = estimate_calibrated(counts, values, given.lapses)

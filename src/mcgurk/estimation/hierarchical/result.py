@@ -90,6 +90,22 @@ class HierarchicalFit(Fit):
         table = [(name, *unlink.get(name, np.exp)(row)) for name, row in zip(names, rows, strict=True)]
         return pd.DataFrame(table, columns=["parameter", "estimate", "low", "high"])
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = list(super().notes)
+        if self.shared.lapses and not self.calibration:
+            notes.append(
+                f"About {self.shared.lapse:.1%} of answers look random, so the model includes lapses at that rate. "
+                "Without them, precise people would seem noisy."
+            )
+        origin = self.shared.layout().threshold.start
+        if not self.calibration and self.shared.covariance[origin, origin] > 1e-9:
+            notes.append(
+                "Thresholds are skewed, which makes the scale's origin and unit less certain. The intervals are "
+                "wider to allow for it; predictions and the order of people and of stimuli are not affected."
+            )
+        return tuple(notes)
+
     def _unmeasured_note(self, count: str) -> str:
         return (
             f"For {count} participants (see the flags) their own answers do not determine noise, so the estimate "
