@@ -17,6 +17,7 @@ _CELL_BUDGET = 45_000
 _ROUNDS = 4
 _SMOOTH_NOISE = 0.05
 _ROUGH = 1e-3
+_SAME = 0.012
 
 
 def explore(problem: Problem, scale: Scale, start: Array, seed: int) -> Point:
@@ -43,7 +44,11 @@ def explore(problem: Problem, scale: Scale, start: Array, seed: int) -> Point:
 
 
 def best(scale: Scale, point: Point, count: int) -> Point:
-    return point.candidates(np.argsort(scale.objective(point), kind="stable")[:count])
+    """Copies of a better candidate come last, or they would crowd out every other minimum."""
+    ranked = np.argsort(scale.objective(point), kind="stable")
+    disparity = point.disparity[ranked]
+    is_copy = np.tril(np.abs(disparity[:, None] - disparity).max(axis=2) < _SAME, -1).any(axis=1)
+    return point.candidates(ranked[np.argsort(is_copy, kind="stable")[:count]])
 
 
 def _varied(disparity: Array, scale: Scale, rng: np.random.Generator) -> Array:
