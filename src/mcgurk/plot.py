@@ -1,11 +1,16 @@
-"""The figures of both papers. Each function draws on `ax`, or on a new figure, and returns the Axes."""
+"""The figures of the report. Each function draws on `ax`, or on a new figure, and returns the Axes."""
 
 from mcgurk.report.plots.answers import answer_shares
+from mcgurk.report.plots.checks import rate_spread, reliabilities
+from mcgurk.report.plots.effects import condition_disparities, covariate_sizes
 from mcgurk.report.plots.errors import error_reduction, held_out_error
+from mcgurk.report.plots.groups import group_curves, group_differences, group_encoding
+from mcgurk.report.plots.intervals import disparity_intervals, noise_intervals, threshold_intervals
 from mcgurk.report.plots.maps import fusion_map, residual_map
 from mcgurk.report.plots.means import participant_means, stimulus_means
 from mcgurk.report.plots.observers import encoding, fusion_curve, gaussians
 from mcgurk.report.plots.parameters import noises, thresholds
+from mcgurk.report.plots.planning import power_curve, power_figure
 from mcgurk.report.plots.scatter import (
     noise_against_fusion,
     noise_against_variability,
@@ -15,19 +20,31 @@ from mcgurk.report.plots.scatter import (
 
 __all__ = [
     "answer_shares",
+    "condition_disparities",
+    "covariate_sizes",
+    "disparity_intervals",
     "encoding",
     "error_reduction",
     "fusion_curve",
     "fusion_map",
     "gaussians",
+    "group_curves",
+    "group_differences",
+    "group_encoding",
     "held_out_error",
     "noise_against_fusion",
     "noise_against_variability",
+    "noise_intervals",
     "noises",
     "participant_means",
+    "power_curve",
+    "power_figure",
     "predictor",
+    "rate_spread",
+    "reliabilities",
     "residual_map",
     "stimulus_means",
+    "threshold_intervals",
     "thresholds",
     "two_studies",
 ]

@@ -23,30 +23,46 @@ _IF_NOT_BEATEN = {
     ),
     SHARED_NOISE: "Each person's own noise adds nothing to prediction, so interpret it with caution.",
 }
+_IF_UNCLEAR = {
+    PERSON_MEAN: "These data do not show that the fitted curves carry over to another stimulus.",
+    STIMULUS_MEAN: "These data do not show that differences between people carry over to another stimulus.",
+}
 
 
 def verdicts(method: str, scheme: str, summary: pd.DataFrame, comparisons: pd.DataFrame) -> list[str]:
+    return list(verdicts_by_baseline(method, scheme, summary, comparisons).values())
+
+
+def verdicts_by_baseline(
+    method: str, scheme: str, summary: pd.DataFrame, comparisons: pd.DataFrame
+) -> dict[str, str]:
+    """A caution for each baseline that the model does not clearly beat."""
     errors = summary.set_index("model")["squared_error"]
-    subject = "Least squares" if method == "least-squares" else f"The {method} fit"
-    notes = []
+    subject = (
+        "Least squares"
+        if method == "least-squares"
+        else f"The {method} {'model' if method == 'hierarchical' else 'fit'}"
+    )
+    notes = {}
     for baseline, difference, p_value in comparisons[["baseline", "difference", "p_value"]].to_numpy():
         if difference >= 0:
-            verdict = "worse than" if difference > 1e-6 else "no better than"
-        elif baseline != SHARED_NOISE and not p_value <= 0.05:
-            verdict = "not reliably better than"
+            verdict = "predicts worse than" if difference > 1e-6 else "predicts no better than"
+            meaning = _IF_NOT_BEATEN[baseline]
+        elif baseline in _IF_UNCLEAR and not p_value <= 0.05:
+            verdict, meaning = "is not reliably better than", _IF_UNCLEAR[baseline]
         else:
             continue
         test = "" if np.isnan(p_value) else f"; p = {p_value:.2g}"
-        notes.append(
-            f"{subject} predicts {verdict} {BASELINE_NAMES[baseline]} (held-out squared error "
+        notes[baseline] = (
+            f"{subject} {verdict} {BASELINE_NAMES[baseline]} (held-out squared error "
             f"{errors[method]:.4f} against {errors[baseline]:.4f}, {scheme}{test}). "
-            f"{_IF_NOT_BEATEN[baseline]}"
+            f"{meaning}"
         )
     return notes
 
 
 def design_notes(refits: Refits, folds: int | None) -> list[str]:
-    data, calibration = refits.study.data, refits.study.calibration
+    data = refits.study.data
     notes = []
     if folds:
         notes.append(
@@ -59,13 +75,16 @@ def design_notes(refits: Refits, folds: int | None) -> list[str]:
             f"{splits.LEAST_CELLS} usable stimuli, or the design needs them to stay on one scale. The errors "
             "describe the others."
         )
-    if (
-        isinstance(calibration, Fit)
-        and len(calibration.data.counts.merge(data.counts)) > 0.95 * data.observed.sum()
-    ):
-        notes.append(
-            "The calibration was fitted to these same answers, so the held-out cells helped to set the "
-            "disparities and the errors are too small. Leave out --calibration, or use one from other "
-            "people."
-        )
-    return notes
+    return [*notes, *calibration_notes(refits)]
+
+
+def calibration_notes(refits: Refits) -> list[str]:
+    data, calibration = refits.study.data, refits.study.calibration
+    if not isinstance(calibration, Fit):
+        return []
+    if len(calibration.data.counts.merge(data.counts)) <= 0.95 * data.observed.sum():
+        return []
+    return [
+        "The calibration was fitted to these same answers, so the held-out cells helped to set the "
+        "disparities and the errors are too small. Leave out --calibration, or use one from other people."
+    ]

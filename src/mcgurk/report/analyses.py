@@ -3,22 +3,36 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import pandas as pd
+
+from mcgurk.analysis.checks import ModelChecks
+from mcgurk.analysis.conditions import ConditionComparison
 from mcgurk.analysis.consistency import RankConsistency
 from mcgurk.analysis.descriptives import Descriptives
 from mcgurk.analysis.fit_error import FitError
+from mcgurk.analysis.groups import GroupComparison
 from mcgurk.analysis.holdout import CrossValidation
 from mcgurk.analysis.reduced import ReducedModels
+from mcgurk.analysis.regression import CovariateEffects
+from mcgurk.analysis.reliability import Reliability
 from mcgurk.analysis.stepwise import Stepwise
 from mcgurk.analysis.variability import NoiseCorrelates
 from mcgurk.dataset import Dataset
+from mcgurk.estimation.hierarchical.result import HierarchicalFit
 from mcgurk.estimation.result import Fit
 from mcgurk.results import Result
+
+# Titles in `left_out`.
+HIERARCHICAL, GROUPS, CONDITIONS = "The hierarchical model", "Comparing groups", "Comparing conditions"
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Analyses(Result):
     """An analysis that the data cannot support is None, and `left_out` has its title and the reason.
 
+    `fit`, and the results down to `stepwise`, are the papers' analysis by least squares. The rest are the
+    hierarchical model's. `estimator_difference` is its held-out squared error less that of least squares, in the
+    columns of `CrossValidation.comparisons`. `population_given` says that a calibration supplied the population.
     `command` is the command line, or the Python, that repeats the run.
     """
 
@@ -32,6 +46,15 @@ class Analyses(Result):
     leave_one_out: CrossValidation | None
     reduced_models: ReducedModels | None
     stepwise: Stepwise | None
+    hierarchical: HierarchicalFit | None = None
+    groups: GroupComparison | None = None
+    conditions: ConditionComparison | None = None
+    covariates: CovariateEffects | None = None
+    reliability: Reliability | None = None
+    checks: ModelChecks | None = None
+    hierarchical_random_cell: CrossValidation | None = None
+    estimator_difference: pd.DataFrame | None = None
+    population_given: bool = False
     left_out: Mapping[str, str]
     seed: int
     command: str
@@ -39,4 +62,9 @@ class Analyses(Result):
     @property
     def fits(self) -> list[Fit]:
         """Each gets a folder named after its method."""
-        return [self.fit]
+        return [self.fit, *filter(None, [self.hierarchical])]
+
+    @property
+    def main_fit(self) -> Fit:
+        """The one that the findings come from."""
+        return self.hierarchical or self.fit

@@ -85,6 +85,17 @@ def room_for(names: Sequence[str]) -> tuple[float, float]:
     return width, fit_names(names, width).depth / 72 + 0.08
 
 
+def depth_of_people(names: Sequence[str], width: float) -> float:
+    """In inches, under a panel that names people if all fit and counts them if not."""
+    ticks = fit_names(names, width)
+    return (ticks.depth if ticks.step == 1 else 14) / 72 + 0.08
+
+
+def room_beside(names: Sequence[str], height: float) -> float:
+    """The margin, in inches, to the left of a panel with these names down its side."""
+    return max(fit_names(names, height, "y").depth / 72 + 0.15, 0.3)
+
+
 def letter(axes: Sequence[Axes], titles: Sequence[str]) -> None:
     for index, (ax, title) in enumerate(zip(axes, titles, strict=True)):
         ax.set_title(f"{'ABCDEFGHIJKL'[index]}  {title}" if len(axes) > 1 else title, weight="bold")

@@ -8,29 +8,30 @@ from mcgurk.parallel import Progress, run_all
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import render
 from mcgurk.report.page import page
-from mcgurk.report.parts import Chart, Section, Table, parts_of
+from mcgurk.report.parts import Chapter, Chart, Table, headlines, parts_of, sections_in
 from mcgurk.report.workbook import workbook
 
 PAGE, WORKBOOK, TABLES, FIGURES = "report.html", "results.xlsx", "tables", "figures"
 
 
 def report_files(
-    study: Analyses, sections: Sequence[Section], *, jobs: int | None, progress: Progress | None
+    study: Analyses, chapters: Sequence[Chapter], *, jobs: int | None, progress: Progress | None
 ) -> dict[str, bytes]:
-    simulated = study.data.simulated
+    simulated, sections = study.data.simulated, sections_in(chapters)
     charts, tables = parts_of(sections, Chart), parts_of(sections, Table)
     drawn = run_all(render, charts, task="Figures", jobs=jobs, progress=progress)
     pictures = {chart.name: picture for chart, picture in zip(charts, drawn, strict=True)}
     about = [
         ("Data", study.data.describe()),
-        *(("Finding", sentence) for section in sections for sentence in section.findings),
-        *(("Caution", sentence) for section in sections for sentence in section.cautions),
+        *(("Finding", sentence) for sentence in headlines(sections, "findings")),
+        *(("Caution", sentence) for sentence in headlines(sections, "cautions")),
+        *(("Least squares only", sentence) for chapter in chapters for sentence in chapter.notes),
         ("Command", study.command),
     ]
     # The estimates, which have no CSV of their own here, are what people open the workbook for.
     sheets = sorted((table for table in tables if table.sheet), key=lambda table: table.csv)
     files = {
-        PAGE: page(study.data, sections, pictures),
+        PAGE: page(study.data, chapters, pictures),
         WORKBOOK: workbook(sheets, about, simulated=simulated),
     }
     for fit in study.fits:

@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 from mcgurk.dataset import Dataset
 from mcgurk.report import curves, wording
 from mcgurk.report.drawing import Picture
-from mcgurk.report.parts import Chart, Section, Table, parts_of
+from mcgurk.report.parts import ASKED, Chapter, Chart, Table, headlines, parts_of, sections_in
 from mcgurk.version import VERSION
 
 # Past this many rows or curves a browser grows slow, and the page points to the CSVs.
@@ -29,12 +29,15 @@ class Grid(NamedTuple):
     body: Markup
 
 
-def page(data: Dataset, sections: Sequence[Section], pictures: Mapping[str, Picture]) -> bytes:
-    script = _asset("report.js")
+def page(data: Dataset, chapters: Sequence[Chapter], pictures: Mapping[str, Picture]) -> bytes:
+    script, sections = _asset("report.js"), sections_in(chapters)
     tables = [table for table in parts_of(sections, Table) if table.view != {}]
     html = _template().render(
         data=data,
-        sections=sections,
+        chapters=chapters,
+        findings=headlines(sections, "findings"),
+        cautions=headlines(sections, "cautions"),
+        section_numbers={section.key: i for i, section in enumerate(sections, start=1)},
         pictures=pictures,
         figure_numbers={chart.name: i for i, chart in enumerate(parts_of(sections, Chart), start=1)},
         table_numbers={table.name: i for i, table in enumerate(tables, start=1)},
@@ -89,5 +92,5 @@ def _template() -> Any:
         lead=lambda sentence: re.split(r" \(|[.,:] ", sentence, maxsplit=1)[0],
         thousands=wording.count,
     )
-    environment.globals.update(curves=curves, version=VERSION)
+    environment.globals.update(asked=ASKED, curves=curves, version=VERSION)
     return environment.from_string(_asset("report.html"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import pandas as pd
 
@@ -78,6 +78,9 @@ class Items:
 Part = str | Table | Chart | Curves | Code | Items
 Kind = TypeVar("Kind")
 
+# Findings are listed in this order: answers to what was asked, the rest, and then housekeeping.
+ASKED, USUAL, LAST = range(3)
+
 
 @dataclass(frozen=True)
 class Section:
@@ -89,6 +92,27 @@ class Section:
     findings: Sequence[str] = ()
     cautions: Sequence[str] = ()
     estimator: str | None = None
+    rank: int = USUAL
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A run of sections, under a heading if it has a title. `notes` are cautions about least squares alone."""
+
+    title: str
+    sections: Sequence[Section]
+    introduction: str = ""
+    notes: Sequence[str] = ()
+
+
+def sections_in(chapters: Iterable[Chapter]) -> list[Section]:
+    return [section for chapter in chapters for section in chapter.sections]
+
+
+def headlines(sections: Iterable[Section], kind: Literal["findings", "cautions"]) -> dict[str, Section]:
+    """Each sentence for the top of the report, the most important first, and the section that it is from."""
+    ranked = sorted(sections, key=lambda section: section.rank if kind == "findings" else 0)
+    return {sentence: section for section in ranked for sentence in getattr(section, kind)}
 
 
 def parts_of(sections: Iterable[Section], kind: type[Kind]) -> list[Kind]:

@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 
 NOTHING = "–"
+# A p-value below this is called reliable.
+LEVEL = 0.05
 
 
 def number(value: Any, digits: int = 2) -> str:
     """Words that stand in for a number, such as 'not measured', pass through."""
     if isinstance(value, str):
-        return value
+        return value.replace("-", "−")
     if pd.isna(value):
         return NOTHING
     return f"{value:z,.{digits}f}".replace("-", "−").replace("inf", "∞")
@@ -57,6 +59,14 @@ def p_phrase(value: float) -> str:
     return f"p {p_value(value)}" if value < 0.001 else f"p = {p_value(value)}"
 
 
+def interval(low: float, high: float) -> str:
+    return f"95% CI {number(low)} to {number(high)}"
+
+
+def evidence(low: float, high: float, p: float) -> str:
+    return f"{interval(low, high)}, {p_phrase(p)}"
+
+
 def text(value: Any) -> str:
     return "" if pd.isna(value) else str(value)
 
@@ -84,12 +94,21 @@ def joined(items: Sequence[str], word: str = "and") -> str:
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def quoted(names: Sequence[str], word: str = "and") -> str:
+    return joined([f"'{name}'" for name in names], word)
+
+
 def capitalised(phrase: str) -> str:
     return phrase[:1].upper() + phrase[1:]
 
 
 def estimator_name(method: str) -> str:
     return {"least-squares": "least squares", "hierarchical": "hierarchical model"}.get(method, method)
+
+
+def estimator_phrase(method: str) -> str:
+    """As the subject of a sentence."""
+    return "the " * (method == "hierarchical") + estimator_name(method)
 
 
 def model_name(model: str) -> str:

@@ -10,7 +10,7 @@ from mcgurk.errors import OutputError
 from mcgurk.output import MANIFEST, PathLike, check_folder
 from mcgurk.report.files import FIGURES, PAGE, TABLES, WORKBOOK
 
-_ESTIMATORS = ("least-squares",)
+_ESTIMATORS = ("least-squares", "hierarchical")
 _ESTIMATOR_FILES = ("participants.csv", "stimuli.csv", "fit.json")
 
 

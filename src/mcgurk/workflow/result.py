@@ -10,10 +10,14 @@ from mcgurk.results import Block
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Report(Analyses):
-    """Every analysis, `findings` and cautions (`notes`) in sentences, and `files`: each path's content."""
+    """Every analysis, `findings` and cautions (`notes`) in sentences, and `files`: each path's content.
+
+    `least_squares_notes` are the cautions that do not touch findings from the hierarchical model.
+    """
 
     findings: tuple[str, ...]
     notes: tuple[str, ...]
+    least_squares_notes: tuple[str, ...]
     files: Mapping[str, bytes]
 
     def save(self, folder: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
@@ -22,10 +26,14 @@ class Report(Analyses):
 
     @property
     def warnings(self) -> list[str]:
-        """The cautions, and the analyses that were left out."""
+        """The cautions, and the other analyses that were left out."""
         return [
             *(f"Caution: {note}" for note in self.notes),
-            *(f"Left out: {title}. {reason}" for title, reason in self.left_out.items()),
+            *(
+                f"Left out: {title}. {reason}"
+                for title, reason in self.left_out.items()
+                if not any(reason in note for note in self.notes)
+            ),
         ]
 
     def blocks(self) -> list[Block]:

@@ -1,6 +1,7 @@
 """The model against simpler ones."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from mcgurk.analysis.holdout import CrossValidation
@@ -40,13 +41,17 @@ def error_reduction(reduced: ReducedModels, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def held_out_error(result: CrossValidation, *, ax: Axes | None = None) -> Axes:
-    """The model's squared error on held-out cells, ± SEM, beside the three baselines'."""
+def held_out_error(
+    result: CrossValidation, *, beside: CrossValidation | None = None, ax: Axes | None = None
+) -> Axes:
+    """Squared error on held-out cells, ± SEM, with the baselines'. `beside` adds another estimator's."""
     ax = prepared(ax, simulated=result.simulated)
-    table = result.summary
+    table, colours = result.summary, {result.estimator: BLUE}
+    if beside:
+        table, colours[beside.estimator] = pd.concat([table[:1], beside.summary[:1], table[1:]]), SKY
     y, error = np.arange(len(table)), table["squared_error"].to_numpy()
     sem = table["squared_error_sem"].fillna(0).to_numpy()
-    ax.barh(y, error, 0.68, color=[BLUE if model == result.estimator else PALE for model in table["model"]])
+    ax.barh(y, error, 0.68, color=[colours.get(model, PALE) for model in table["model"]])
     ax.plot(*whiskers(error - sem, y, error + sem, y), color=INK, lw=0.8)
     for at, (value, end) in enumerate(zip(error, error + sem, strict=True)):
         ax.text(end, at, f"  {precise(value)}", va="center", size="small")

@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 from mcgurk.errors import OptionError
 from mcgurk.estimation.result import NOT_MEASURED, Fit
 from mcgurk.model import Array, fusion_probability, normal_density
-from mcgurk.report.plots.lettering import lettered, shortened
+from mcgurk.report.plots.lettering import shortened
 from mcgurk.report.plots.style import (
     BLUE,
     GREY,
     INK,
     SERIES,
     dot_size,
+    name_legend,
     position,
     prepared,
     prepared_for,
@@ -56,13 +57,13 @@ def gaussians(
     ax.plot([disparity] * 2, [0, peak], color=GREY, lw=0.7)
     ax.set(xlim=(low, high), ylim=(0, peak * 1.35), yticks=[], xlabel="Encoded disparity")
     ax.spines["left"].set_visible(False)
-    labels, plain = lettered(labels)
     if len(labels) == 1:
         ax.text(0.5, 0.8, labels[0], transform=ax.transAxes, ha="center", size="small", color=INK)
     else:
-        legend = ax.legend(lines, [""] * len(lines), loc="upper right", frameon=False, fontsize="small")
-        for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set(text=label, **plain)
+        # The legend takes the side that the curves leave free.
+        name_legend(
+            ax, lines, labels, "upper left" if disparity > (low + high) / 2 else "upper right", whole=True
+        )
     return ax
 
 

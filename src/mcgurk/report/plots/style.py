@@ -1,22 +1,36 @@
 """What all panels share. Colours are from Okabe and Ito's colour-blind-safe set."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FormatStrFormatter, LogLocator, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from mcgurk.analysis.base import require_fits
 from mcgurk.errors import OptionError, listing
 from mcgurk.estimation.result import Fit
 from mcgurk.model import Array
+from mcgurk.report.plots.lettering import lettered, shortened
 
 INK, GREY, PALE = "#22272e", "#7d8590", "#d5d9de"
 BLUE, ORANGE, GREEN, SKY, AMBER, PINK = "#0072b2", "#d55e00", "#009e73", "#56b4e9", "#e69f00", "#cc79a7"
 SERIES = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY)
 SIMULATED = "Simulated data"
+
+
+class Look(NamedTuple):
+    colour: str
+    marker: str
+    dashes: str
+
+
+def look(index: int) -> Look:
+    """Of a group or condition. Shapes differ too, for print in grey; dashes begin when colours run out."""
+    turn, place = divmod(index, len(SERIES))
+    return Look(SERIES[place], "os^Dv"[index % 5], ("-", "--", ":", "-.")[turn % 4])
 
 
 def prepared(ax: Axes | None, *, simulated: bool) -> Axes:
@@ -39,6 +53,34 @@ def rate_axis(ax: Axes, axis: Literal["x", "y"] = "y", label: str = "Fusion (%)"
     """An axis for proportions, shown as percentages."""
     (ax.xaxis if axis == "x" else ax.yaxis).set_ticks([0, 0.5, 1], ["0", "50", "100"])
     ax.set(**{f"{axis}lim": (-0.04, 1.04), f"{axis}label": label})
+
+
+def log_axis(ax: Axes, axis: Literal["x", "y"]) -> None:
+    """Call it after drawing. The ticks are a few plain numbers."""
+    ax.set(**{f"{axis}scale": "log"})
+    ax.autoscale(axis=axis)
+    ruler = ax.xaxis if axis == "x" else ax.yaxis
+    low, high = ruler.get_view_interval()
+    steps = (1, 2, 5) if high / low < 60 else (1,)
+    ruler.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]) if high / low < 5 else LogLocator(subs=steps))
+    ruler.set_major_formatter(FormatStrFormatter("%g"))
+    ruler.set_minor_locator(NullLocator())
+
+
+def name_legend(
+    ax: Axes,
+    handles: Sequence[Any],
+    names: Sequence[str],
+    place: Any,
+    *,
+    columns: int = 1,
+    whole: bool = False,
+) -> None:
+    """A legend of users' own names, which matplotlib would read as markup, or hide if they start with '_'."""
+    labels, plain = lettered(names if whole else shortened(names))
+    legend = ax.legend(handles, [""] * len(labels), loc=place, ncols=columns, frameon=False, fontsize="small")
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set(text=label, **plain)
 
 
 def legend_above(ax: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:

@@ -1,16 +1,23 @@
 """The report's sections, in order. Each is a function from the analyses to a `Section`, or to None."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.parts import Section, Table
+from mcgurk.report.parts import Chapter, Section, Table
 from mcgurk.report.sections import (
     audit,
+    checks,
+    conditions,
     consistency,
+    covariates,
     curves,
     estimates,
+    estimators,
     fit,
     fusion,
+    groups,
+    intervals,
     left_out,
     methods,
     model,
@@ -18,12 +25,22 @@ from mcgurk.report.sections import (
     prediction,
     predictors,
     reduced,
+    reliability,
 )
 
-SECTIONS = (
-    audit.section,
-    fusion.section,
-    model.section,
+Writer = Callable[[Analyses], Section | None]
+
+OPENING = (audit.section, fusion.section, model.section)
+HIERARCHICAL = (
+    groups.section,
+    conditions.section,
+    intervals.section,
+    covariates.section,
+    estimators.section,
+    reliability.section,
+    checks.section,
+)
+PAPERS = (
     fit.section,
     prediction.section,
     estimates.section,
@@ -31,16 +48,44 @@ SECTIONS = (
     consistency.section,
     noise.section,
     predictors.section,
-    left_out.section,
-    curves.section,
-    methods.section,
 )
+CLOSING = (left_out.section, curves.section, methods.section)
 
 
-def sections_of(study: Analyses) -> list[Section]:
-    """Tables that have no rows are dropped."""
+def chapters_of(study: Analyses) -> list[Chapter]:
+    """Without a hierarchical fit, the papers' analysis supplies the findings."""
+
+    def written(*writers: Writer) -> list[Section]:
+        return [_without_empty_tables(section) for write in writers if (section := write(study))]
+
+    papers = written(*PAPERS)
+    if study.hierarchical is None:
+        return [Chapter("", [*written(*OPENING), *papers, *written(*CLOSING)])]
     return [
-        replace(section, parts=[p for p in section.parts if not (isinstance(p, Table) and p.rows.empty)])
-        for write in SECTIONS
-        if (section := write(study))
+        Chapter("", written(*OPENING)),
+        Chapter(
+            "Estimates and tests",
+            written(*HIERARCHICAL),
+            "This part fits all participants together, as a sample from a population. That gives every estimate "
+            "an interval, and tests that allow for how well each person was measured. The findings come from here.",
+        ),
+        Chapter(
+            "The papers' analysis",
+            [_for_reference(section) for section in papers],
+            "This part follows the 2015 and 2024 papers, for comparison with published work. It fits each person's "
+            "values by least squares, without intervals"
+            + ("." if study.fit.calibration else " and on a scale of its own."),
+            [note for section in papers if section.estimator for note in section.cautions],
+        ),
+        Chapter("Appendix", written(*CLOSING)),
     ]
+
+
+def _without_empty_tables(section: Section) -> Section:
+    return replace(section, parts=[p for p in section.parts if not (isinstance(p, Table) and p.rows.empty)])
+
+
+def _for_reference(section: Section) -> Section:
+    """Its findings open the section in place of the report. Only cautions about the data themselves stay on top."""
+    cautions = () if section.estimator else section.cautions
+    return replace(section, parts=[*section.findings, *section.parts], findings=(), cautions=cautions)

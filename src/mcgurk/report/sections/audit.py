@@ -9,7 +9,7 @@ from mcgurk.audit import TITLES, Audit
 from mcgurk.dataset import Dataset
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels, room_for
-from mcgurk.report.parts import Chart, Column, Items, Part, Section, Table
+from mcgurk.report.parts import LAST, Chart, Column, Items, Part, Section, Table
 from mcgurk.report.plots.answers import answer_shares
 from mcgurk.report.wording import anything, count, counted, fine_percent, percent, text
 from mcgurk.scoring.rules import CATEGORIES
@@ -57,7 +57,7 @@ def section(study: Analyses) -> Section:
         Table(f"audit-{name}", f"{TITLES[name]}.", rows, _VIEWS.get(name), folded=name != "misheard")
         for name, rows in audit.tables().items()
     ]
-    return Section("audit", "From answers to counts", parts, *_headlines(audit))
+    return Section("audit", "From answers to counts", parts, *_headlines(audit), rank=LAST)
 
 
 def _headlines(audit: Audit) -> tuple[list[str], list[str]]:

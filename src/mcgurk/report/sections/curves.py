@@ -5,9 +5,15 @@ from mcgurk.report.parts import Curves, Section
 
 
 def section(study: Analyses) -> Section:
+    fit = study.main_fit
+    dotted = (
+        "It is dotted, and the value in brackets, where an estimate leans on the population."
+        if study.hierarchical
+        else "It is dotted when the threshold or the noise was not measured: other curves would then fit about "
+        "as well."
+    )
     key = (
         "Dots are a person's fusion rates, from 0 at the bottom to 100% at the top, for stimuli from weak "
-        "on the left to strong on the right. The line is the model. It is dotted when the threshold or the "
-        "noise was not measured: other curves would then fit about as well."
+        f"on the left to strong on the right. The line is the model. {dotted}"
     )
-    return Section("curves", "Each participant", [key, Curves(study.fit)], estimator=study.fit.method)
+    return Section("curves", "Each participant", [key, Curves(fit)], estimator=fit.method)

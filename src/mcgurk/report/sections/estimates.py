@@ -23,8 +23,7 @@ def section(study: Analyses) -> Section:
     fit, errors = study.fit, study.fit_error
     people = _measured_only(fit).merge(errors.participants[["participant", *_FIT]])
     stimuli = fit.stimuli.merge(errors.stimuli[["stimulus", *_FIT]])
-    # When nobody or everybody fuses a stimulus, the data give only a limit for its disparity.
-    limited = stimuli["observed"].isin([0, 1]) & ~stimuli["stimulus"].isin(fit.calibration)
+    limited = ~fit.disparity_measured
     disparities = stimuli["disparity"][~limited]
     stimuli["disparity"] = stimuli["disparity"].astype(object).mask(limited, NOT_MEASURED)
     by_person: dict[str, Column] = {
@@ -44,9 +43,14 @@ def section(study: Analyses) -> Section:
     table = partial(Table, estimator=fit.method, csv=False)
     parts: list[Part] = [
         _ranges(fit, disparities),
-        table("stimuli", f"The stimuli. For R or JASP, use {fit.method}/stimuli.csv.", stimuli, by_stimulus),
         table(
-            "participants",
+            f"{fit.method}-stimuli",
+            f"The stimuli. For R or JASP, use {fit.method}/stimuli.csv.",
+            stimuli,
+            by_stimulus,
+        ),
+        table(
+            f"{fit.method}-participants",
             f"The participants. {fit.method}/participants.csv also has the numbers behind '{NOT_MEASURED}'.",
             people,
             by_person,
@@ -65,7 +69,8 @@ def section(study: Analyses) -> Section:
             f"On the calibration's scale, this participant's threshold is {shown['threshold']} and their "
             f"noise is {shown['noise']} ({estimator_name(fit.method)})."
         )
-    return Section("estimates", "Thresholds, noise and disparities", parts, findings, fit.notes, fit.method)
+    title = "Least-squares estimates" if study.hierarchical else "Thresholds, noise and disparities"
+    return Section("estimates", title, parts, findings, fit.notes, fit.method)
 
 
 def _measured_only(fit: Fit) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """How closely the model follows the data that it was fitted to."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from matplotlib.figure import Figure
@@ -8,7 +7,7 @@ from matplotlib.figure import Figure
 from mcgurk.analysis.fit_error import FitError
 from mcgurk.estimation.result import Fit
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import WIDTH, letter, panels, room_for
+from mcgurk.report.drawing import WIDTH, depth_of_people, letter, panels, room_beside, room_for
 from mcgurk.report.parts import Chart, Column, Part, Section, table_of
 from mcgurk.report.plots.lettering import fit_names
 from mcgurk.report.plots.maps import fusion_map, residual_map
@@ -70,17 +69,12 @@ def section(study: Analyses) -> Section:
     ]
     if len(errors.participants) == 1:  # their curve, in the model's figure, already shows every cell
         parts = [part for part in parts if not isinstance(part, Chart)]
-    return Section("fit", "How well the model fits", parts, [finding], errors.notes[1:], fit.method)
-
-
-def _depth_of_people(names: Sequence[str], width: float) -> float:
-    ticks = fit_names(names, width)
-    return (ticks.depth if ticks.step == 1 else 14) / 72 + 0.08
+    return Section("fit", "How closely it fits", parts, [finding], errors.notes[1:], fit.method)
 
 
 def _means(errors: FitError) -> Figure:
     width, depth = room_for(errors.stimuli["stimulus"].tolist())
-    below = _depth_of_people(errors.participants["participant"].tolist(), width)
+    below = depth_of_people(errors.participants["participant"].tolist(), width)
     figure, axes = panels([0.55, width, 0.15], [0.25, 1.6, depth + 0.6, 1.6, below + 0.38])
     stimulus_means(errors, ax=axes[0])
     participant_means(errors, ax=axes[1])
@@ -91,9 +85,9 @@ def _means(errors: FitError) -> Figure:
 def _maps(fit: Fit) -> Figure:
     stimuli = fit.data.stimulus_ids
     height = min(max(1.15, 0.105 * len(stimuli)), _TALLEST_MAP)
-    left = max(fit_names(stimuli, height, "y").depth / 72 + 0.15, 0.3)
+    left = room_beside(stimuli, height)
     width = WIDTH - left - 0.8
-    below = _depth_of_people(fit.data.participant_ids, width)
+    below = depth_of_people(fit.data.participant_ids, width)
     figure, axes = panels([left, width, 0.8], [0.25, height, 0.4, height, below + 0.38])
     fusion_map(fit, ax=axes[0]).set(xlabel="", xticks=[])
     residual_map(fit, ax=axes[1])

@@ -4,9 +4,9 @@ import platform
 from importlib.metadata import version
 
 from mcgurk.dataset import Dataset
-from mcgurk.estimation.result import Fit
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Code, Items, Part, Section
+from mcgurk.report.sections import hierarchical_methods
 from mcgurk.report.wording import counted
 from mcgurk.version import VERSION
 
@@ -20,6 +20,11 @@ REFERENCES = (
     "Massaro, D. W. (1998). Perceiving talking faces: From speech perception to a behavioral principle. "
     "MIT Press.",
 )
+_MODEL = (
+    "We fitted the noisy encoding of disparity model (Magnotti & Beauchamp, 2015), P(fusion) = Φ((T − D) / σ), "
+    "where T and σ are a participant's threshold and sensory noise and D is a stimulus's disparity. Untested "
+    "cells were treated as missing."
+)
 
 
 def section(study: Analyses) -> Section:
@@ -29,8 +34,10 @@ def section(study: Analyses) -> Section:
         f"{libraries})."
     )
     parts: list[Part] = [
-        " ".join([*_data(study.data), *_fit(study.fit)]),
-        " ".join([*_checks(study), software]),
+        " ".join([*_data(study.data), _MODEL]),
+        *hierarchical_methods.paragraphs(study),
+        " ".join([*_least_squares(study), *_checks(study)]),
+        software,
         "To repeat the analysis, run this where the input files are:",
         Code(study.command),
         Items(REFERENCES),
@@ -53,13 +60,15 @@ def _data(data: Dataset) -> list[str]:
     return sentences
 
 
-def _fit(fit: Fit) -> list[str]:
+def _least_squares(study: Analyses) -> list[str]:
+    fit = study.fit
     fixed = sum(name in fit.calibration for name in fit.data.stimulus_ids)
-    model = (
-        "We fitted the noisy encoding of disparity model (Magnotti & Beauchamp, 2015), P(fusion) = Φ((T − "
-        "D) / σ), by minimising the squared error of the fusion rates; untested cells were treated as "
-        "missing."
+    opening = (
+        "For comparison with the original papers, the model was also"
+        if study.hierarchical
+        else "The model was"
     )
+    model = f"{opening} fitted by minimising the squared error of the fusion rates."
     if fit.calibration:
         return [
             model,

@@ -16,7 +16,7 @@ from mcgurk.report.plots.style import SERIES
 
 
 def section(study: Analyses) -> Section:
-    fit = study.fit
+    fit = study.main_fit
     people = _examples_of_people(fit)
     explanation = (
         "Each stimulus has a disparity, D: how much its sound and its face conflict. A high disparity "

@@ -7,14 +7,19 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mcgurk.analysis.holdout import CrossValidation
-from mcgurk.analysis.holdout_notes import BASELINE_NAMES
+from mcgurk.analysis.holdout_notes import (
+    BASELINE_NAMES,
+    calibration_notes,
+    design_notes,
+    verdicts_by_baseline,
+)
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import letter, panels
 from mcgurk.report.parts import Chart, Column, Part, Section, Table, table_of
 from mcgurk.report.plots.errors import held_out_error
 from mcgurk.report.wording import (
     counted,
-    estimator_name,
+    estimator_phrase,
     joined,
     model_name,
     number,
@@ -27,8 +32,11 @@ from mcgurk.report.wording import (
 
 SCHEME_NAMES = {"random-cell": "Random cells", "leave-one-out": "Each cell in turn"}
 
-_VIEW: dict[str, Column] = {
-    "scheme": ("Held out", text),
+PURPOSE = (
+    "A close fit proves little. The fair test hides some cells (one person on one stimulus) from every step "
+    "of the fit, predicts them, and asks whether something simpler would have done as well."
+)
+ERRORS: dict[str, Column] = {
     "model": ("Predicted by", model_name),
     "squared_error": ("Squared error", precise),
     "squared_error_sem": ("SEM", precise),
@@ -37,6 +45,7 @@ _VIEW: dict[str, Column] = {
     "t": ("t", number),
     "p_value": ("p", p_value),
 }
+_VIEW: dict[str, Column] = {"scheme": ("Held out", text), **ERRORS}
 
 
 def section(study: Analyses) -> Section | None:
@@ -52,8 +61,7 @@ def section(study: Analyses) -> Section | None:
         for result in results
     )
     parts: list[Part] = [
-        "A model with this many parameters always fits its own data. The fair test hides some cells from "
-        "every step of the fit, predicts them, and asks whether something simpler would have done as well.",
+        "" if study.hierarchical_random_cell else PURPOSE,
         *map(_account, results),
         Chart("held-out", "Error on hidden cells", caption, partial(_bars, results), first.estimator),
         Table(
@@ -68,30 +76,31 @@ def section(study: Analyses) -> Section | None:
         ),
     ]
     for result in results:
-        table, scheme = partial(table_of, result, result.scheme), words(result.scheme)
-        parts += [
-            table("summary", f"{scheme} hold-out: error of the model and of the baselines.", {}),
-            table("comparisons", f"{scheme} hold-out: the model's squared error less each baseline's.", {}),
-            table("predictions", f"{scheme} hold-out: every prediction.", {}, sheet=False),
-        ]
-    # Both schemes usually reach the same verdict on a baseline, and once is enough at the top.
-    cautions: dict[str | None, str] = {}
-    for note in (note for result in results for note in result.notes):
-        if baseline := _baseline_in(note):
-            cautions.setdefault(baseline, note)
-    cautions |= {note: note for note in first.notes if "--calibration" in note}
-    title = "How well it predicts"
-    return Section("prediction", title, parts, [_finding(first)], list(cautions.values()), first.estimator)
+        parts += exported_tables(result, result.scheme, words(result.scheme))
+    # Both schemes usually reach the same verdict on a baseline, and once is enough.
+    verdicts = verdicts_of(results[-1]) | verdicts_of(first)
+    cautions = [*verdicts.values(), *calibration_notes(first.refits)]
+    title = "The papers' hold-outs" if study.hierarchical else "How well it predicts"
+    return Section("prediction", title, parts, [finding_on(first)], cautions, first.estimator)
 
 
-def _baseline_in(note: str) -> str | None:
-    return next((baseline for baseline, name in BASELINE_NAMES.items() if f"than {name} (" in note), None)
+def exported_tables(result: CrossValidation, prefix: str, label: str) -> list[Table]:
+    table = partial(table_of, result, prefix)
+    return [
+        table("summary", f"{label} hold-out: error of the model and of the baselines.", {}),
+        table("comparisons", f"{label} hold-out: the model's squared error less each baseline's.", {}),
+        table("predictions", f"{label} hold-out: every prediction.", {}, sheet=False),
+    ]
 
 
-def _finding(result: CrossValidation) -> str:
+def verdicts_of(result: CrossValidation) -> dict[str, str]:
+    return verdicts_by_baseline(str(result.estimator), result.scheme, result.summary, result.comparisons)
+
+
+def finding_on(result: CrossValidation) -> str:
     model = result.summary.iloc[0]
     beaten = len(BASELINE_NAMES) - len(result.not_beaten)
-    verdict = "It beat all 3 baselines"
+    verdict = "It beat all 3 baselines" + ", though not all reliably" * bool(verdicts_of(result))
     if result.not_beaten:
         unbeaten = joined([BASELINE_NAMES[baseline] for baseline in result.not_beaten], "or")
         verdict = (
@@ -100,7 +109,7 @@ def _finding(result: CrossValidation) -> str:
             else "It beat none of the 3 baselines"
         )
     explained = "" if pd.isna(model["r_squared"]) else f" (R² = {number(model['r_squared'])})"
-    error = f"{estimator_name(model['model'])} was off by {points(model['mae'])} on average{explained}"
+    error = f"{estimator_phrase(model['model'])} was off by {points(model['mae'])} on average{explained}"
     return f"On cells hidden from the fit, {error}. {verdict}."
 
 
@@ -120,7 +129,7 @@ def _account(result: CrossValidation) -> str:
         f"Over {counted(len(result.predictions), 'prediction')}, the mean absolute error was "
         f"{points(model['mae'])} and R² was {number(model['r_squared'])}."
     )
-    return " ".join([how, outcome, *(note for note in result.notes if not _baseline_in(note))])
+    return " ".join([how, outcome, *design_notes(result.refits, result.folds)])
 
 
 def _bars(results: Sequence[CrossValidation]) -> Figure:

@@ -12,6 +12,7 @@ from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels
 from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
 from mcgurk.report.plots.scatter import predictor
+from mcgurk.report.sections.columns import F_TEST, PARAMETER, with_interval
 from mcgurk.report.wording import (
     anything,
     capitalised,
@@ -23,42 +24,32 @@ from mcgurk.report.wording import (
     p_value,
     significant,
     text,
-    words,
 )
 
 MOST_PANELS = 6
 
-_PARAMETER: dict[str, Column] = {"parameter": ("Parameter", words)}
-_F_TEST: dict[str, Column] = {
-    "f": ("F", number),
-    "df1": ("df₁", count),
-    "df2": ("df₂", count),
-    "p_value": ("p", p_value),
-}
 _MODELS: dict[str, Column] = {
-    **_PARAMETER,
+    **PARAMETER,
     "selected": ("Variables kept", lambda names: names or "none"),
     "n": ("n", count),
     "r_squared": ("R²", number),
-    **_F_TEST,
+    **F_TEST,
 }
 _COEFFICIENTS: dict[str, Column] = {
-    **_PARAMETER,
+    **PARAMETER,
     "term": ("Term", text),
-    "b": ("b", significant),
-    "low": ("95% from", significant),
-    "high": ("to", significant),
+    **with_interval("b", "b", significant),
     "t": ("t", number),
     "p_value": ("p", p_value),
 }
 _TESTS: dict[str, Column] = {
-    **_PARAMETER,
+    **PARAMETER,
     "variable": ("Variable", text),
     "kept": ("Kept", anything),
     "beside": ("Beside", text),
     "b": ("b", significant),
     "r_squared_change": ("ΔR²", number),
-    **_F_TEST,
+    **F_TEST,
 }
 
 
@@ -94,7 +85,7 @@ def section(study: Analyses) -> Section | None:
         table("tests", tests, _TESTS, folded=True),
         table("steps", "The order in which variables were dropped.", {}),
     ]
-    return Section("predictors", "Predictors", parts, [finding], estimator=result.estimator)
+    return Section("predictors", "Stepwise predictors", parts, [finding], estimator=result.estimator)
 
 
 def _outcome(result: Stepwise, model: Any) -> tuple[str, str]:

@@ -4,7 +4,7 @@ const natural = new Intl.Collator("en", { numeric: true });
 function sortKey(cell, numeric) {
   const text = cell.textContent.trim();
   if (!numeric) return text || null;
-  const value = parseFloat(text.replace("−", "-").replace("∞", "Infinity").replace(/[,< ]/g, ""));
+  const value = parseFloat(text.replace("−", "-").replace("∞", "Infinity").replace(/[,<( ]/g, ""));
   return Number.isNaN(value) ? null : text.startsWith("<") ? value / 2 : value;
 }
 

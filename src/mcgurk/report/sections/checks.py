@@ -1,0 +1,60 @@
+"""Whether the data look like those that the hierarchical model would produce."""
+
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from mcgurk.analysis.checks import DRAWS, LEVEL, ModelChecks
+from mcgurk.report.analyses import Analyses
+from mcgurk.report.drawing import panels
+from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
+from mcgurk.report.plots.checks import rate_spread
+from mcgurk.report.sections.columns import P
+from mcgurk.report.wording import anything, counted, number, percent, text
+
+# A few people in a hundred fit badly by chance, which is no reason to doubt the study.
+MANY_MISFITS = 0.05
+
+_MISFIT: dict[str, Column] = {"misfit": ("Misfit", number), **P, "fits_badly": ("Fits badly", anything)}
+
+
+def section(study: Analyses) -> Section | None:
+    result = study.checks
+    if result is None:
+        return None
+    people, stimuli = result.participants["fits_badly"], result.stimuli["fits_badly"]
+    prose = (
+        f"The fitted model answered every trial again, {DRAWS} times. Against those simulations, "
+        f"{people.sum():,} of {counted(len(people), 'participant')} and {stimuli.sum():,} of "
+        f"{counted(len(stimuli), 'stimulus', 'stimuli')} fitted badly; chance alone would flag about {percent(LEVEL)}."
+    )
+    caption = (
+        "Bars are the data. Dots and strokes are the mean and the middle 95% of the simulations. A bar that "
+        "ends far from its stroke is something that the model misses."
+    )
+    table, meaning = partial(table_of, result, "checks"), "error over the simulated error; 1 is as expected."
+    parts: list[Part] = [
+        prose,
+        Items(result.notes),
+        Chart("checks", "The spread of fusion rates", caption, partial(_bars, result), result.estimator),
+        table(
+            "participants",
+            f"Each participant's {meaning}",
+            {"participant": ("Participant", text), **_MISFIT},
+            folded=True,
+        ),
+        table(
+            "stimuli", f"Each stimulus's {meaning}", {"stimulus": ("Stimulus", text), **_MISFIT}, folded=True
+        ),
+        table("spread", "The share of cells at each rate, observed and simulated.", {}),
+    ]
+    few = max(MANY_MISFITS * len(people), len(people) > 1)
+    # The note on participants, if there is one, comes first.
+    cautions = result.notes[1:] if 0 < people.sum() <= few else result.notes
+    return Section("checks", "Checks of the model", parts, cautions=cautions, estimator=result.estimator)
+
+
+def _bars(result: ModelChecks) -> Figure:
+    figure, (ax,) = panels([0.6, 4.6, 0.2], [0.25, 1.5, 0.6])
+    rate_spread(result, ax=ax)
+    return figure

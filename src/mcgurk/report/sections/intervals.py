@@ -1,0 +1,161 @@
+"""The hierarchical model's thresholds, noise and disparities, with their intervals."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from mcgurk.estimation.hierarchical.result import HierarchicalFit
+from mcgurk.report.analyses import Analyses
+from mcgurk.report.drawing import WIDTH, depth_of_people, letter, panels, room_for
+from mcgurk.report.parts import ASKED, Chart, Column, Items, Part, Section, Table
+from mcgurk.report.plots.intervals import disparity_intervals, noise_intervals, threshold_intervals
+from mcgurk.report.sections.columns import with_interval
+from mcgurk.report.wording import anything, counted, interval, number, percent, text
+
+_PEOPLE: dict[str, Column] = {
+    "participant": ("Participant", text),
+    **with_interval("threshold", "Threshold", prefixed=True),
+    "threshold_own_data": ("Own data", percent),
+    **with_interval("noise", "Noise", prefixed=True),
+    "noise_own_data": ("Own data", percent),
+    "flags": ("Flags", text),
+}
+_POPULATION = {
+    "threshold_mean": "Mean threshold",
+    "threshold_sd": "SD of thresholds",
+    "noise_median": "Median noise",
+    "log_noise_sd": "SD of log noise",
+    "correlation": "Correlation of threshold and log noise",
+    "dispersion": "Dispersion: people's own reactions to each stimulus",
+    "lapse": "Lapses: the share of answers given at random",
+}
+
+
+def section(study: Analyses) -> Section | None:
+    fit = study.hierarchical
+    if fit is None:
+        return None
+    people, stimuli = fit.participants, fit.stimuli
+    by_stimulus = {"stimulus": ("Stimulus", text), **with_interval("disparity", "Disparity", prefixed=True)}
+    if fit.calibration:
+        by_stimulus["calibrated"] = ("From the calibration", anything)
+    table = partial(Table, estimator=fit.method)
+    parts: list[Part] = [_account(fit, given=study.population_given), Items(fit.notes)]
+    if len(people) > 1:
+        caption = (
+            "Each dot is a participant's estimate, and each stroke its 95% interval. Noise is on a log axis."
+        )
+        parts += [
+            Chart(
+                "participants",
+                "Each person's threshold and noise",
+                caption,
+                partial(_people, fit),
+                fit.method,
+            ),
+            Chart(
+                "stimuli",
+                "Each stimulus's disparity",
+                "Estimates and 95% intervals.",
+                partial(_stimuli, fit),
+                fit.method,
+            ),
+        ]
+    parts += [
+        table(
+            "hierarchical-people",
+            "The participants. 'Own data' is the share of the uncertainty that a person's answers removed; a value "
+            "in brackets leans on the population. For R or JASP, use hierarchical/participants.csv.",
+            fit.shown_participants,
+            _PEOPLE,
+            csv=False,
+            sheet=False,
+        ),
+        table("hierarchical-participants", "The participants, with 95% intervals.", people, {}, csv=False),
+        table(
+            "hierarchical-stimuli",
+            "The stimuli. For R or JASP, use hierarchical/stimuli.csv.",
+            stimuli,
+            by_stimulus,
+            csv=False,
+            folded=True,
+        ),
+        table(
+            "hierarchical-population",
+            "The population. What the scale or the design fixes has an interval of no width.",
+            fit.population,
+            {"parameter": ("Parameter", _POPULATION.__getitem__), **with_interval("estimate", "Estimate")},
+            folded=True,
+        ),
+        table(
+            "hierarchical-predictions", "Predicted fusion, with intervals.", fit.predict(), {}, sheet=False
+        ),
+    ]
+    findings = [_one_person(fit)] if len(people) == 1 else []
+    title = "Thresholds, noise and disparities"
+    return Section("intervals", title, parts, findings, _cautions(fit), fit.method, ASKED)
+
+
+def _account(fit: HierarchicalFit, *, given: bool) -> str:
+    threshold, noise = (
+        percent(float(np.median(each.own_data)))
+        for each in (fit.threshold_posterior, fit.log_noise_posterior)
+    )
+    several = len(fit.noise) > 1
+    population = "the population of the calibration" if given else "this sample"
+    return (
+        f"An estimate weighs a person's own answers against what is usual in {population}, so it is finite even "
+        f"for someone who never fused. For {'the median' if several else 'this'} participant, their own answers "
+        f"removed {threshold} of the uncertainty about threshold and {noise} of that about noise."
+    ) + several * (
+        " Because the estimates are drawn towards the middle, test groups and variables inside the model (--by, "
+        "--covariates), and not by t-tests on these values."
+    )
+
+
+def _one_person(fit: HierarchicalFit) -> str:
+    person = fit.participants.iloc[0]
+    threshold, noise = (
+        f"{number(person[name])} ({interval(person[f'{name}_low'], person[f'{name}_high'])})"
+        for name in ("threshold", "noise")
+    )
+    return (
+        f"This participant's threshold is {threshold} and their noise is {noise}, by the hierarchical model on "
+        "the calibration's scale."
+    )
+
+
+def _cautions(fit: HierarchicalFit) -> list[str]:
+    """The fit's other notes concern single values, and stay beside them."""
+    cautions = []
+    if not fit.converged:
+        cautions.append("The hierarchical fit did not converge, so its estimates and intervals may be wrong.")
+    if (leaning := int((~fit.noise_measured).sum())) > len(fit.noise) / 2:
+        cautions.append(
+            f"Noise leans on the population for {leaning:,} of {counted(len(fit.noise), 'participant')}: their own "
+            "answers do not determine it. Go by the intervals."
+        )
+    if fit.calibration and (new := len(set(fit.data.stimulus_ids) - set(fit.calibration))):
+        cautions.append(
+            f"The calibration lacks {counted(new, 'stimulus', 'stimuli')}, whose disparity was estimated here. If "
+            "none is new, check how the names are spelled."
+        )
+    return cautions
+
+
+def _people(fit: HierarchicalFit) -> Figure:
+    width = WIDTH - 0.8
+    below = depth_of_people(fit.data.participant_ids, width)
+    figure, axes = panels([0.65, width, 0.15], [0.25, 1.45, below + 0.6, 1.45, below + 0.38])
+    threshold_intervals(fit, ax=axes[0])
+    noise_intervals(fit, ax=axes[1])
+    letter(axes, ["Threshold", "Noise"])
+    return figure
+
+
+def _stimuli(fit: HierarchicalFit) -> Figure:
+    width, depth = room_for(fit.data.stimulus_ids)
+    figure, (ax,) = panels([0.65, width - 0.1, 0.15], [0.25, 1.35, depth + 0.4])
+    disparity_intervals(fit, ax=ax)
+    return figure
