@@ -1,5 +1,6 @@
 """Repeated work through joblib, with the same numbers on any number of workers."""
 
+import signal
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
@@ -43,7 +44,9 @@ def run_all(
         require_count("jobs", jobs, 1, MAX_JOBS)
     outcomes = []
     work = (joblib.delayed(function)(item) for item in items)
-    for outcome in joblib.Parallel(n_jobs=jobs, return_as="generator")(work):
+    # Ctrl-C reaches the workers too. They leave it to this process, which ends them, and so print no tracebacks.
+    quiet = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    for outcome in joblib.Parallel(n_jobs=jobs, return_as="generator", **quiet)(work):
         outcomes.append(outcome)
         if progress:
             progress(task, len(outcomes), len(items))

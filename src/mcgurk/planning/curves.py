@@ -21,11 +21,11 @@ Points = dict[tuple[str, int], Study]
 
 def curve_points(study: Study, source: Population, curves: Curves, test: str) -> Points:
     """The design at each point. The study itself is on every curve where it has a place."""
-    if isinstance(curves, bool):
+    if isinstance(curves, bool | None):
         curves = AXES if curves else ()
     if not isinstance(curves, Mapping):
         curves = dict.fromkeys([curves] if isinstance(curves, str) else curves)
-    points = {}
+    points: Points = {}
     for over, given in curves.items():
         require_choice("curves", over, AXES)
         values = _usual_values(study, over, test) if given is None else list(given)

@@ -1,0 +1,21 @@
+import pytest
+
+import mcgurk
+
+
+@pytest.fixture(scope="session")
+def calibration():
+    return mcgurk.fit(mcgurk.simulate(people=60, seed=1).data, "hierarchical")
+
+
+@pytest.fixture(scope="session")
+def unlabelled():
+    """Makes a calibration that does not say it is simulated, from raw trials with these stimulus names."""
+
+    def make(names, **options):
+        trials = mcgurk.simulate(people=30, stimuli=len(names), seed=2).trials
+        trials["stimulus"] = trials["stimulus"].map({f"s{i}": name for i, name in enumerate(names, start=1)})
+        data = mcgurk.read(trials[["participant", "stimulus", "response"]], **options)
+        return mcgurk.fit(data, "hierarchical")
+
+    return make
