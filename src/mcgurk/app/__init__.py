@@ -1,0 +1,1 @@
+"""The browser app: a thin front over the library, on Shiny for Python."""

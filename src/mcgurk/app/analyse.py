@@ -1,0 +1,144 @@
+"""The Analyse view: files in, a report and a zip out."""
+
+from functools import partial
+from typing import Any
+
+from shiny import Session, reactive, req, ui
+from shiny.ui import Tag, TagChild, TagList, tags
+from starlette.responses import HTMLResponse
+
+from mcgurk.app import findings, form, jobs
+from mcgurk.app.choices import fill_menus, filtered_columns, request_of
+from mcgurk.app.inspection import Inspection, inspect
+from mcgurk.app.request import Request
+from mcgurk.app.tasks import Job, following, job_controls
+from mcgurk.app.uploads import DATA, SIDES, Uploads
+from mcgurk.app.widgets import Menus, button, download, fold, output, problems, shown
+from mcgurk.app.workers import Worker
+from mcgurk.errors import McGurkError
+from mcgurk.scoring.answers import plain
+
+VIEW = "analyse"
+_SANDBOX = "allow-scripts allow-modals"
+
+
+def view() -> Tag:
+    status = tags.aside(
+        tags.h2("What will be analysed"),
+        tags.div(tags.div(class_="problems"), ui.output_ui("summary"), class_="status"),
+        job_controls(VIEW, "Run the analysis"),
+        class_="panel later",
+    )
+    return tags.div(
+        tags.header(
+            tags.h1("From raw trials to a report"),
+            tags.p("Fit the Noisy Encoding of Disparity model to your McGurk data, and compare groups."),
+            class_="empty",
+        ),
+        tags.div(tags.div(*form.steps()), status, class_="split"),
+        tags.section(ui.output_ui("report"), class_="panel result"),
+        findings.meaning_choices(),
+        id=VIEW,
+        class_="view",
+    )
+
+
+def server(session: Session, uploads: Uploads) -> Job:
+    input, menus = session.input, Menus(session)
+    meanings: reactive.Value[dict[str, str]] = reactive.Value({})
+    version: reactive.Value[int | None] = reactive.Value(None)  # of the uploads; None until there are data
+
+    @reactive.effect
+    @reactive.event(input.uploaded)
+    def uploaded() -> None:
+        version.set(uploads.version)
+
+    @reactive.effect
+    @reactive.event(input.example)
+    def example() -> None:
+        version.set(uploads.version)
+
+    @reactive.effect
+    @reactive.event(input.remove)
+    def remove() -> None:
+        uploads.remove(input.remove())
+        version.set(uploads.version)
+
+    @reactive.effect
+    @reactive.event(input.meaning)
+    def reclassify() -> None:
+        answer, meaning = input.meaning()
+        meanings.set({key: value for key, value in (meanings() | {plain(answer): meaning}).items() if value})
+
+    @reactive.calc
+    def request() -> Request | None:
+        return None if version() is None else request_of(input, uploads, meanings())
+
+    inspected = following(lambda: request() and (request(), filtered_columns(input)), inspect)
+
+    @reactive.calc
+    def found() -> Inspection:
+        outcome = inspected()[1]
+        return Inspection(problem=outcome) if isinstance(outcome, McGurkError) else outcome or Inspection()
+
+    def up_to_date(wanted: Request | None) -> bool:
+        asked = inspected()[0]
+        return asked is not None and asked[0] == wanted
+
+    async def analyse(worker: Worker, wanted: Request) -> Any:
+        with reactive.isolate():
+            data = found().data if up_to_date(wanted) else None
+        return await worker.run(jobs.analyse, wanted, data)
+
+    job = Job(VIEW, session, uploads.folder, request, analyse)
+    job.worker.start()
+
+    @reactive.effect
+    def offer() -> None:
+        fill_menus(menus, found())
+
+    def side_file(slot: str) -> TagChild:
+        version()
+        names = uploads.names.get(slot)
+        return names and TagList(tags.span(names[0]), button("remove", "Remove", slot, "btn-link btn-sm"))
+
+    for slot in SIDES:
+        output(f"{slot}_file", partial(side_file, slot))
+    output("data_files", lambda: None if version() is None else findings.file_names(uploads.paths(DATA)))
+    output("layout", lambda: findings.layout(found()))
+    output("rows", lambda: findings.first_rows(found()))
+    output("answers_title", lambda: findings.answers_title(found(), meanings()))
+    output("answers", lambda: findings.answer_table(found(), meanings(), input.search()))
+    output("summary", lambda: findings.summary(found()))
+    output("report", lambda: _report(session, req(job.result())))
+    shown(VIEW, "loaded", lambda: version() is not None)
+    shown(VIEW, "reading", lambda: not up_to_date(request()))
+    shown(VIEW, "workbook", lambda: len(found().sheets) > 1)
+    shown(VIEW, "scored", lambda: _is_scored(found(), request()))
+    shown(VIEW, "blocked", lambda: found().problem is not None)
+    problems(VIEW, lambda: found().problem or job.problem())
+    return job
+
+
+def _is_scored(found: Inspection, request: Request | None) -> bool:
+    """Choices about answers stay in sight while any of them is in force."""
+    if found.data is None or request is None or found.answers:
+        return False
+    return request.options["rule"] == "fusion" and not request.options["answers"]
+
+
+def _report(session: Session, result: jobs.Analysed) -> TagList:
+    # The header keeps the report in its sandbox in a tab of its own too. The report has its own policy.
+    policy = {"Content-Security-Policy": f"sandbox {_SANDBOX}; frame-ancestors 'self'"}
+    address = session.dynamic_route("report", lambda _: HTMLResponse(result.page, headers=policy))
+    return TagList(
+        tags.div(
+            tags.h2("Report"),
+            tags.p("Your choices have changed since this report. Run the analysis again.", class_="outdated"),
+            tags.a("Open in a new tab", href=address, target="_blank", class_="btn"),
+            download(session, "results", lambda: result.archive),
+            class_="bar",
+        ),
+        fold("The command that repeats it", tags.pre(result.command, id="command")),
+        tags.iframe(src=address, sandbox=_SANDBOX, title="Report"),
+    )

@@ -1,0 +1,112 @@
+"""Between the form and the library: what the menus offer, and what their values ask for."""
+
+import json
+from typing import Any
+
+import pandas as pd
+from shiny import Inputs
+
+from mcgurk.app.form import FILTERS, ROLE_NAMES
+from mcgurk.app.inspection import Inspection
+from mcgurk.app.request import Request
+from mcgurk.app.uploads import DATA, Uploads
+from mcgurk.app.widgets import Menus, named, short
+from mcgurk.dataset import CONDITION, ITEM, natural_key
+from mcgurk.reading.options import Filter
+from mcgurk.reading.roles import FILE_NAME
+
+# No column's name starts with a space.
+_NONE, _NUMBER = " none", " number"
+_EXTRAS = {
+    "participant": {FILE_NAME: "Each file's name"},
+    "trials": {_NUMBER: "The same for all…"},
+}
+_MOST_TICKS, _MOST_GROUPS = 500, 20
+
+
+def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> Request:
+    options: dict[str, Any] = {
+        name: input[name]() for name in (*ROLE_NAMES, "condition", "sheet", "encoding")
+    }
+    if options["trials"] == _NUMBER:
+        options["trials"] = str(input.trials_each() or 0)
+    options = {name: "" if value == _NONE else value for name, value in options.items() if value}
+    codes = [code.strip() for code in input.missing().split(",") if code.strip()]
+    least = input.min_accuracy()
+    options |= {
+        "rule": input.rule(),
+        "fusion": list(input.fusion()),
+        "missing": {"syllable": [""], "missing": ["NA"]}.get(input.na(), []) + codes,
+        "min_accuracy": "" if least is None else f"{least}%",
+        "all_pairs": bool(input.all_pairs()),
+        "where": [text for number in range(FILTERS) if (text := _filter(input, number))],
+        "variables": list(input.variables()),
+        "answers": meanings or None,
+    }
+    options |= {slot: path for slot in ("participants", "stimuli") for path in uploads.paths(slot)}
+    by = input.by() or None
+    comparison = {
+        "by": by,
+        "reference": (by and input.reference()) or None,
+        "covariates": list(input.covariates()),
+    }
+    calibration = next(iter(uploads.paths("calibration")), None)
+    return Request(uploads.paths(DATA), uploads.version, options, comparison, calibration)
+
+
+def filtered_columns(input: Inputs) -> list[str]:
+    return [column for number in range(FILTERS) if (column := input[f"filter{number}"]())]
+
+
+def _filter(input: Inputs, number: int) -> str | None:
+    """A tick names its column too, so that it never carries over to another."""
+    column = input[f"filter{number}"]()
+    ticked = map(json.loads, input[f"filter{number}_values"]())
+    values = tuple(value for own, value in ticked if own == column)
+    return str(Filter(column, values, input[f"filter{number}_keeps"]() == "keep")) if values else None
+
+
+def fill_menus(menus: Menus, found: Inspection) -> None:
+    """What cannot be known because of an error stays as it was, so that choices survive it."""
+    menus.offer("sheet", {"": "Automatic", **named(found.sheets)})
+    if found.preview is None:
+        return
+    columns, every_column = named(found.preview.columns), named(found.columns)
+    for role in ROLE_NAMES:
+        guess = None if menus.chosen(role) else found.preview.roles.get(role)
+        automatic = f"{short(guess)} (found)" if guess else "Automatic"
+        menus.offer(role, {"": automatic, _NONE: "No such column", **_EXTRAS.get(role, {}), **columns})
+    menus.offer("condition", {"": "No condition", **every_column})
+    menus.offer_ticks("variables", named(found.preview.columns))
+    for number in range(FILTERS):
+        menus.offer(f"filter{number}", {"": "No filter", **every_column})
+        column = menus.chosen(f"filter{number}")
+        if column in found.values:
+            values = found.values[column][:_MOST_TICKS]
+            labels = {json.dumps([column, value]): short(value) or "(empty)" for value in values}
+            menus.offer_ticks(f"filter{number}_values", labels)
+    answers = [answer for answer, _, _ in found.answers[:40] if answer]
+    menus.offer_ticks("fusion", named(sorted({*answers, *menus.chosen("fusion")}, key=natural_key)))
+    _fill_variables(menus, found)
+
+
+def _fill_variables(menus: Menus, found: Inspection) -> None:
+    by = menus.chosen("by")
+    groups, variables = (
+        [by] * (by in found.columns),
+        [n for n in menus.chosen("covariates") if n in found.columns],
+    )
+    if (data := found.data) is not None:
+        people = _columns(data.unnamed_participant_columns, data.participant_variables)
+        stimuli = _columns(data.unnamed_stimulus_columns, data.stimulus_variables)
+        groups += [name for name, values in people.items() if 2 <= values.nunique() <= _MOST_GROUPS]
+        variables += [name for name in people | stimuli if not (data.condition and name in (ITEM, CONDITION))]
+        levels = people[by].dropna().unique()[:_MOST_GROUPS] if by in people else ()
+        labels = [level if isinstance(level, str) else f"{level:g}" for level in levels]
+        menus.offer("reference", {"": "Automatic", **named(sorted(labels, key=natural_key))})
+    menus.offer("by", {"": "No groups", **named(sorted(groups, key=natural_key))})
+    menus.offer_ticks("covariates", named(sorted(variables, key=natural_key)))
+
+
+def _columns(*tables: pd.DataFrame) -> dict[str, pd.Series]:
+    return {str(name): values for table in tables for name, values in table.items()}

@@ -1,0 +1,125 @@
+"""What the Analyse view says about the files, before they are analysed."""
+
+from pathlib import Path
+
+from shiny.ui import Tag, TagChild, TagList, tags
+
+from mcgurk.app.form import ROLE_NAMES
+from mcgurk.app.inspection import Inspection
+from mcgurk.app.widgets import short, table
+from mcgurk.errors import listing
+from mcgurk.report.wording import counted
+from mcgurk.scoring.answers import UNANSWERED, UNSCORED, plain
+from mcgurk.scoring.rules import CATEGORIES
+
+_MOST_ROWS, _MOST_COLUMNS, _MOST_ANSWERS = 5, 200, 300
+_LAYOUTS = {
+    "trials": "Each row is one trial.",
+    "counts": "Each row holds one person's fusions on one stimulus.",
+    "matrix": "Each row is a person, and each column a stimulus.",
+    "survey": "Each row is a person, and each column a trial.",
+}
+_FATES = {
+    "used": "fitted",
+    "control": "controls",
+    "filtered": "filtered out",
+    "excluded": "of excluded people",
+}
+_MEANINGS = {
+    "Category": [*CATEGORIES, UNANSWERED, UNSCORED],
+    "Syllable": [
+        start + "a" for start in ["b", "p", "m", "f", "v", "d", "t", "th", "n", "l", "s", "g", "k", "h", ""]
+    ],
+}
+
+
+def file_names(paths: tuple[Path, ...]) -> Tag:
+    if len(paths) > 1:
+        return tags.strong(f"{len(paths):,} files: {listing((path.name for path in paths), 2)}")
+    return tags.strong(paths[0].name if paths else "The simulated example")
+
+
+def layout(found: Inspection) -> str:
+    if found.preview is None:
+        return "The first rows appear here once the file can be opened."
+    audit = found.data and found.data.audit
+    kind = _LAYOUTS.get((audit.layout if audit else found.preview.layout) or "", "")
+    return f"{kind} Check the label over each column."
+
+
+def first_rows(found: Inspection) -> Tag | None:
+    if found.preview is None:
+        return None
+    roles = {name: role for role, name in found.preview.roles.items()}
+    if found.data is not None and found.data.audit is not None:
+        roles = dict(found.data.audit.columns.itertuples(index=False))
+    rows = found.preview.rows.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+    heads = [TagList(_role(roles.get(name, "not used")), short(name, 40)) for name in rows.columns]
+    return table(heads, ([short(cell, 40) for cell in row] for row in rows.itertuples(index=False)))
+
+
+def _role(role: str) -> Tag:
+    idle = role.startswith("not used")
+    label = "not used" if idle else ROLE_NAMES.get(role, role).lower()
+    return tags.span(label, class_="role" + " idle" * idle)
+
+
+def answers_title(found: Inspection, meanings: dict[str, str]) -> TagList:
+    unscored = sum(UNSCORED in category for _, _, category in found.answers)
+    return TagList(
+        f"Review {counted(len(found.answers), 'distinct answer')}",
+        tags.span(f"{unscored:,} unscored", class_="role warm") if unscored else None,
+        tags.span(f"{len(meanings):,} reclassified", class_="role") if meanings else None,
+    )
+
+
+def answer_table(found: Inspection, meanings: dict[str, str], search: str) -> TagChild:
+    wanted = plain(search)
+    matches = [each for each in found.answers if wanted in plain(each[0]) or wanted == each[2]]
+    rows = [
+        [
+            short(answer) or tags.i("empty"),
+            f"{count:,}" if count else "",
+            tags.span(category, class_="role warm") if category == UNSCORED else category,
+            _meaning_menu(answer, meanings.get(plain(answer), "")) if answer else "",
+        ]
+        for answer, count, category in matches[:_MOST_ANSWERS]
+    ]
+    rest = len(matches) - len(rows)
+    more = tags.p(f"Search to reach the other {rest:,}.", class_="hint") if rest else None
+    return TagList(table(["Answer", "Times", "Scored as", "Treat it as"], rows), more)
+
+
+def _meaning_menu(answer: str, chosen: str) -> Tag:
+    """app.js adds the other choices, from `meaning_choices`, when the menu is first used."""
+    return tags.select(
+        tags.option(chosen or "as typed", value=chosen),
+        data_answer=answer,
+        aria_label=f"Meaning of {answer}",
+        class_="form-select form-select-sm" + " changed" * bool(chosen),
+    )
+
+
+def meaning_choices() -> Tag:
+    groups = (tags.optgroup(*map(tags.option, each), label=title) for title, each in _MEANINGS.items())
+    return tags.template(tags.option("as typed", value=""), *groups, id="meanings")
+
+
+def summary(found: Inspection) -> TagChild:
+    if found.data is None or (audit := found.data.audit) is None:
+        return None
+    people, stimuli = found.data.rates.shape
+    unit = "cells" if audit.layout in ("matrix", "survey") else "rows"
+    fates = [(_FATES.get(fate, fate), count) for fate, count in audit.rows.itertuples(index=False) if count]
+    figures = {
+        "participant" + "s" * (people != 1): people,
+        "stimulus" if stimuli == 1 else "stimuli": stimuli,
+    }
+    figures |= {"excluded": len(audit.excluded)} if audit.excluded else {}
+    return TagList(
+        tags.p("Simulated data", class_="role warm") if found.data.simulated else None,
+        tags.div(*(tags.div(tags.b(f"{n:,}"), name) for name, n in figures.items()), class_="figures"),
+        table([f"Your {unit}", ""], ([fate, f"{count:,}"] for fate, count in fates), class_="fates"),
+        tags.p(audit.scoring, class_="hint"),
+        *(tags.p(note, class_="note") for note in audit.notes),
+    )

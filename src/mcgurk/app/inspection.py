@@ -1,0 +1,90 @@
+"""Everything that the form needs to know about the files, whether or not they can be read yet."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from mcgurk.app.request import Request
+from mcgurk.app.workers import attempt
+from mcgurk.dataset import Dataset, natural_key
+from mcgurk.errors import McGurkError
+from mcgurk.example import example_tables
+from mcgurk.reading.options import Options
+from mcgurk.reading.preview import Preview, distinct_values, preview
+from mcgurk.reading.side_tables import side_table
+
+
+@dataclass
+class Inspection:
+    """Either `data` or `problem` is there. Without `preview`, no table could be opened."""
+
+    data: Dataset | None = None
+    problem: McGurkError | None = None
+    preview: Preview | None = None
+    sheets: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)  # with those of the side tables
+    values: dict[str, list[str]] = field(default_factory=dict)  # of the columns that filters use
+    answers: list[tuple[str, int, str]] = field(default_factory=list)  # answer, count, how it is scored
+
+
+def inspect(asked: tuple[Request, list[str]]) -> Inspection:
+    request, filtered = asked
+    outcome = attempt(request.read)
+    found = Inspection(data=outcome) if isinstance(outcome, Dataset) else Inspection(problem=outcome)
+    found.sheets = _sheets(request.files[0]) if request.files else []
+    tables = {} if request.files else example_tables()
+    source = request.files or tables.pop("trials")
+    opening = {name: request.options.get(name) for name in ("sheet", "encoding")}
+    options = tables | request.options
+    sides: dict[str, list[str]] = {}
+    for option in ("stimuli", "participants"):
+        with suppress(McGurkError):
+            side = side_table(Options.of(**opening, **{option: options.get(option)}), option)
+            sides |= {name: side[name].present() for name in side.names} if side is not None else {}
+    with suppress(McGurkError):
+        found.preview = _preview(source, options, opening)
+        found.columns = list(dict.fromkeys([*found.preview.columns, *sides]))
+        for name in set(filtered) & set(found.columns):
+            own = name in found.preview.columns
+            values = distinct_values(source, name, **opening)["value"] if own else sides[name]
+            found.values[name] = sorted(values, key=natural_key)
+        found.answers = _answers(found, source, opening)
+    return found
+
+
+def _preview(source: Any, options: dict[str, Any], opening: dict[str, Any]) -> Preview:
+    try:
+        return preview(source, **options)
+    except McGurkError:  # options that contradict each other must not hide the rows
+        return preview(source, **opening)
+
+
+def _sheets(path: Path) -> list[str]:
+    try:
+        with path.open("rb") as file:
+            return CalamineWorkbook.from_filelike(file).sheet_names if path.suffix.lower() != ".csv" else []
+    except (CalamineError, OSError):
+        return []
+
+
+def _answers(found: Inspection, source: Any, opening: dict[str, Any]) -> list[tuple[str, int, str]]:
+    """Commonest first. Until the data can be read, nothing says how they are scored."""
+    if found.data is not None and found.data.audit is not None:
+        counts: dict[str, int] = {}
+        categories: dict[str, dict[str, None]] = {}
+        for answer, _, category, count in found.data.audit.answers.itertuples(index=False):
+            counts[answer] = counts.get(answer, 0) + count
+            categories.setdefault(answer, {})[category] = None
+        order = sorted(counts, key=lambda answer: (-counts[answer], answer))
+        return [(answer, counts[answer], ", ".join(categories[answer])) for answer in order]
+    if found.preview is not None and "response" in found.preview.roles and found.preview.layout != "survey":
+        listed = distinct_values(source, found.preview.roles["response"], **opening)
+        return [(answer, count, "") for answer, count in listed.itertuples(index=False)]
+    if found.preview is not None and found.preview.layout == "survey":
+        cells = pd.Series(found.preview.rows.to_numpy().ravel()).value_counts()
+        return [(str(answer), 0, "") for answer in cells.index]
+    return []

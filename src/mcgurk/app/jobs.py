@@ -1,0 +1,89 @@
+"""The long work, as a worker process runs it. Only what the page needs is sent back."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+import mcgurk
+from mcgurk.app.request import Request
+from mcgurk.dataset import Dataset
+from mcgurk.estimation.result import Fit
+from mcgurk.parallel import Progress
+
+_REPEATING = """\
+To repeat this analysis, open a terminal in the folder that holds your data files, and run:
+
+{command}
+"""
+
+
+@dataclass(frozen=True)
+class Analysed:
+    page: bytes
+    archive: bytes
+    command: str
+    fit: Fit
+
+
+@dataclass(frozen=True)
+class Planned:
+    answer: str
+    design: str
+    notes: tuple[str, ...]
+    curves: pd.DataFrame
+    png: bytes
+    archive: bytes
+
+
+def analyse(request: Request, data: Dataset | None, *, progress: Progress) -> Analysed:
+    """`data` is the request's, if it has been read already."""
+    from mcgurk.estimation.calibration import read_calibration
+    from mcgurk.report.files import PAGE
+    from mcgurk.workflow.repeating import command_line
+
+    command = command_line(
+        request.files, request.options, calibration=request.calibration, **request.comparison
+    )
+    progress("Fitting the model", 0, 0)
+    report = mcgurk.analyze(
+        request.read() if data is None else data,
+        calibration=None if request.calibration is None else read_calibration(request.calibration),
+        jobs=-1,
+        progress=progress,
+        command=command,
+        **request.comparison,
+    )
+    files = {**report.files, "command.txt": _REPEATING.format(command=command).encode()}
+    return Analysed(report.files[PAGE], _zipped(files), command, report.fit)
+
+
+def plan(options: dict[str, Any], *, progress: Progress) -> Planned:
+    from mcgurk.report.drawing import panels, render
+    from mcgurk.report.parts import Chart
+    from mcgurk.report.plots.planning import power_curve
+
+    result = mcgurk.power(**options, curves="people", jobs=-1, progress=progress)
+
+    def draw() -> Any:
+        figure, (ax,) = panels([0.55, 5.0, 0.15], [0.3, 2.1, 0.55])
+        power_curve(result, ax=ax)
+        return figure
+
+    drawn = render(Chart(name="power", title="Power", caption="", draw=draw))
+    files = {"power.txt": result.text().encode(), "power.png": drawn.png, "power.pdf": drawn.pdf}
+    design = f"Simulated studies of {result.design}. Two-sided level {result.level:g}."
+    return Planned(
+        result.answer, design, result.notes, result.curves, drawn.png, _zipped(result.files() | files)
+    )
+
+
+def _zipped(files: Mapping[str, bytes]) -> bytes:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for name, content in files.items():
+            packed.writestr(name, content)
+    return archive.getvalue()

@@ -1,0 +1,51 @@
+"""The page with its three views, and what each browser tab owns."""
+
+from functools import partial
+from pathlib import Path
+
+from htmltools import HTMLDependency
+from shiny import App, Inputs, Outputs, Session, ui
+from shiny.ui import Tag, tags
+from starlette.applications import Starlette
+from starlette.routing import Mount, Route
+
+from mcgurk.app import analyse, explore, plan
+from mcgurk.app.uploads import Uploads, receive
+
+_VIEWS = {"Analyse": analyse, "Explore": explore, "Plan": plan}
+# Shiny loads these with every page, some by inline scripts, which guard.py forbids. An empty, later version wins.
+_UNUSED = ("bootstrap-datepicker", "ionrangeslider", "selectize", "shiny-busy-indicators", "strftime")
+
+
+def application(root: Path) -> Starlette:
+    """`root` takes a folder for each tab."""
+    tabs: dict[str, Uploads] = {}
+
+    def server(input: Inputs, output: Outputs, session: Session) -> None:
+        uploads = tabs[session.id] = Uploads(root)
+        analysis = analyse.server(session, uploads)
+        explore.server(session, analysis)
+        plan.server(session, uploads.folder, analysis)
+        session.on_ended(lambda: tabs.pop(session.id).close())
+
+    shiny = App(_page(), server, static_assets={"/www": Path(__file__).with_name("www")})
+    upload = Route("/upload/{tab}/{slot}", partial(receive, tabs=tabs), methods=["POST"])
+    return Starlette(routes=[upload, Mount("/", shiny)])
+
+
+def _page() -> Tag:
+    return ui.page_fluid(
+        ui.head_content(
+            tags.link(rel="stylesheet", href="www/app.css"),
+            tags.link(rel="icon", href="www/icon.svg"),
+            tags.script(src="www/app.js", defer=True),
+        ),
+        *(HTMLDependency(name, "9999") for name in _UNUSED),
+        tags.div(tags.img(src="www/icon.svg", alt=""), "mcgurk", class_="brand"),
+        ui.navset_underline(
+            *(ui.nav_panel(title, each.view(), value=each.VIEW) for title, each in _VIEWS.items()), id="view"
+        ),
+        tags.div("The app has stopped. Start it again with ", tags.code("mcgurk app"), ".", id="stopped"),
+        title="mcgurk",
+        lang="en",
+    )

@@ -1,0 +1,125 @@
+"""The Plan view: a power curve from a few fields."""
+
+from pathlib import Path
+from typing import Any
+
+from shiny import Session, reactive, req, ui
+from shiny.ui import Tag, TagList, tags
+
+from mcgurk.app import jobs
+from mcgurk.app.tasks import Job, job_controls
+from mcgurk.app.widgets import Menus, download, field, fold, grid, menu, output, picture, problems, table
+from mcgurk.app.workers import Worker
+
+VIEW = "plan"
+_QUESTIONS = {
+    "power": "What power will my study have?",
+    "people": "How many people do I need?",
+    "effect": "How small an effect can I find?",
+}
+_PARAMETERS = {"fusion": "Mean fusion", "threshold": "Threshold", "noise": "Sensory noise"}
+# What the size of an effect is called, a usual one, and a step.
+_EFFECTS = {
+    "fusion": ("Difference, in percentage points", 15, 1),
+    "threshold": ("Difference in threshold", 0.25, 0.05),
+    "noise": ("Ratio of the groups' noise", 2, 0.1),
+}
+_SOURCES = {"2015": "Like those of the 2015 paper", "2024": "Like those of the 2024 paper"}
+_OWN = "own"
+_TESTS = {"hierarchical": "Hierarchical model, beside raw rates", "raw-rate": "Raw rates only (quick)"}
+_STUDIES = {"200": "Rough: 200 simulated studies", "": "Fine: as many as it takes (slower)"}
+
+
+def view() -> Tag:
+    label, usual, step = _EFFECTS["fusion"]
+    controls = tags.div(
+        tags.h2("A study of two groups"),
+        menu("plan_question", "Your question", _QUESTIONS),
+        menu("plan_parameter", "The groups differ in", _PARAMETERS, option="parameter"),
+        field("effect", ui.input_numeric("plan_effect", label, usual, step=step)),
+        field("people", ui.input_numeric("plan_people", "People in both groups together", 80, min=2)),
+        field("power", ui.input_numeric("plan_power", "Power wanted (%)", 80, min=1, max=99)),
+        grid(
+            field("stimuli", ui.input_numeric("plan_stimuli", "Stimuli", 14, min=1)),
+            field("trials", ui.input_numeric("plan_trials", "Trials of each", 10, min=1)),
+        ),
+        fold(
+            "Population, test and precision",
+            menu("plan_source", "People and stimuli", _SOURCES, option="source"),
+            menu("plan_test", "Test", _TESTS, option="test"),
+            field("level", ui.input_numeric("plan_level", "Significance level", 0.05, step=0.01)),
+            menu("plan_studies", "Precision", _STUDIES, option="studies"),
+        ),
+        tags.div(class_="problems"),
+        job_controls(VIEW, "Draw the power curve"),
+        class_="panel",
+    )
+    waiting = tags.div(
+        tags.h2("The power curve appears here"),
+        tags.p(
+            "mcgurk simulates many studies like yours, tests each one, and counts how many find the effect."
+        ),
+        class_="panel awaited",
+    )
+    result = tags.section(ui.output_ui("curve"), class_="panel result")
+    return tags.div(
+        tags.div(controls, tags.div(waiting, result), class_="split reversed"), id=VIEW, class_="view"
+    )
+
+
+def server(session: Session, folder: Path, analysis: Job) -> None:
+    input, menus = session.input, Menus(session)
+
+    @reactive.effect
+    def offer() -> None:
+        req(analysis.result())
+        menus.offer("plan_source", _SOURCES | {_OWN: "Like those of my last analysis"})
+
+    @reactive.effect
+    @reactive.event(input.plan_parameter, ignore_init=True)
+    def change_units() -> None:
+        label, usual, step = _EFFECTS[input.plan_parameter()]
+        ui.update_numeric("plan_effect", label=label, value=usual, step=step)
+
+    @reactive.calc
+    def wanted() -> dict[str, Any]:
+        # An empty field must be refused, where None would ask for a default.
+        numbers = ("effect", "people", "power", "stimuli", "trials", "level")
+        options: dict[str, Any] = {
+            name: "" if (n := input[f"plan_{name}"]()) is None else n for name in numbers
+        }
+        options["power"] = options["power"] and options["power"] / 100
+        del options[input.plan_question()]
+        return options | {
+            "source": analysis.result().fit if input.plan_source() == _OWN else input.plan_source(),
+            "parameter": input.plan_parameter(),
+            "test": input.plan_test(),
+            "studies": int(input.plan_studies() or 0) or None,
+        }
+
+    async def plan(worker: Worker, options: dict[str, Any]) -> Any:
+        return await worker.run(jobs.plan, options)
+
+    job = Job(VIEW, session, folder, wanted, plan)
+    output("curve", lambda: _result(session, req(job.result())))
+    problems(VIEW, job.problem)
+
+
+def _result(session: Session, result: jobs.Planned) -> TagList:
+    points = result.curves[["value", "test", "power", "power_se"]].itertuples(index=False)
+    rows = ([f"{people:,}", test, f"{power:.1%} ± {error:.1%}"] for people, test, power, error in points)
+    return TagList(
+        tags.div(
+            tags.h2("Power"),
+            tags.p("The fields have changed. Draw the curve again.", class_="outdated"),
+            download(session, "power", lambda: result.archive),
+            class_="bar",
+        ),
+        tags.p(result.answer, class_="answer"),
+        picture(result.png, "Power against the number of people"),
+        tags.p(
+            f"{result.design} ± and the whiskers are one standard error of the simulation.", class_="hint"
+        ),
+        *(tags.p(note, class_="note") for note in result.notes),
+        fold("The curve as numbers", table(["People in all", "Test", "Power"], rows)),
+    )

@@ -1,0 +1,151 @@
+// The page's half of widgets.py, and the uploads. Users' text only ever becomes text nodes.
+
+const send = (name, value) => Shiny.setInputValue(name, value, { priority: "event" });
+const on = (type, selector, handle) =>
+  document.addEventListener(type, (event) => {
+    const target = event.target.closest?.(selector);
+    if (target) handle(target, event);
+  });
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+on("click", "[data-send]", (button) => {
+  if (button.dataset.send === "start_over") location.reload();
+  else send(button.dataset.send, button.value || true);
+});
+
+Shiny.addCustomMessageHandler("state", ({ view, state, holds }) => {
+  const section = document.getElementById(view);
+  section.classList.toggle(`is-${state}`, holds);
+  if (state === "blocked") section.querySelector(".start").disabled = holds;
+});
+
+// Errors
+
+function unfold(field) {
+  for (let fold = field.closest("details"); fold; fold = fold.parentNode.closest("details")) fold.open = true;
+}
+
+function linkTo(field, text) {
+  const link = element("button", "btn btn-link", text);
+  link.addEventListener("click", () => {
+    unfold(field);
+    field.scrollIntoView({ block: "center" });
+    field.querySelector("select, input")?.focus({ preventScroll: true });
+  });
+  return link;
+}
+
+const fieldOf = (section, option) => section.querySelector(`[data-option="${option}"]`);
+
+// The library speaks of command-line options, so say which field each one is.
+function problem(section, text) {
+  const box = element("div", "problem", element("p", "", text));
+  box.role = "alert";
+  for (const flag of new Set(text.match(/--[a-z-]+/g))) {
+    const field = fieldOf(section, flag.slice(2).replaceAll("-", "_"));
+    const title = field?.dataset.title ?? field?.querySelector(".control-label").textContent;
+    if (field) box.append(element("span", "key", element("code", "", flag), " is ", linkTo(field, title)));
+  }
+  return box;
+}
+
+Shiny.addCustomMessageHandler("problem", ({ view, text, option }) => {
+  const section = document.getElementById(view);
+  section.querySelectorAll(".problem:not(.refusal)").forEach((old) => old.remove());
+  section.querySelector(".faulty")?.classList.remove("faulty");
+  if (!text) return;
+  const general = section.querySelector(".problems");
+  const field = fieldOf(section, option) ?? (section.matches(".is-blocked") ? fieldOf(section, "files") : null);
+  const box = problem(section, text);
+  if (!field) return general.append(box);
+  field.parentNode.matches(".fields") ? field.parentNode.after(box) : field.append(box);
+  box.dataset.about = field.dataset.option;
+  field.classList.add("faulty");
+  unfold(field);
+  const pointer = element("p", "", "Something needs your attention first. ", linkTo(field, "Show me"));
+  general.append(element("div", "problem pointer", pointer));
+});
+
+// Uploads
+
+async function upload(chooser, files) {
+  if (!files.length) return;
+  const field = chooser.closest(".field");
+  const body = new FormData();
+  for (const file of files) body.append("file", file);
+  field.querySelector(".refusal")?.remove();
+  field.classList.add("uploading");
+  let refusal = chooser.dataset.tooMuch;
+  if (files.reduce((sum, file) => sum + file.size, 0) <= chooser.dataset.most) {
+    try {
+      await Shiny.initializedPromise;
+      const address = `upload/${Shiny.shinyapp.config.sessionId}/${chooser.dataset.slot}`;
+      refusal = (await (await fetch(address, { method: "POST", body })).json()).problem;
+    } catch {
+      refusal = "That could not be opened. If it is a folder, open it and choose the files inside.";
+    }
+  }
+  field.classList.remove("uploading");
+  chooser.value = ""; // so that the same file, once corrected, can be chosen again
+  if (!refusal) return send("uploaded", true);
+  field.append(Object.assign(element("div", "problem refusal", element("p", "", refusal)), { role: "alert" }));
+}
+
+on("change", "[data-slot]", (chooser) => upload(chooser, [...chooser.files]));
+
+// A file that missed its target would otherwise replace the page, and all the choices with it.
+const dropTarget = (event) => event.target.closest?.(".field")?.querySelector("[data-slot]");
+for (const type of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(type, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    const chooser = dropTarget(event) ?? document.querySelector(".active #analyse:not(.is-loaded) [data-slot]");
+    chooser?.parentNode.classList.toggle("over", type === "dragover");
+    if (chooser && type === "drop") upload(chooser, [...event.dataTransfer.files]);
+  });
+}
+
+// Answers
+
+function offerMeanings(menu) {
+  if (menu.length > 1) return;
+  const chosen = menu.value;
+  menu.replaceChildren(document.getElementById("meanings").content.cloneNode(true));
+  menu.value = chosen;
+}
+on("pointerdown", "[data-answer]", offerMeanings);
+on("focusin", "[data-answer]", offerMeanings);
+on("change", "[data-answer]", (menu) => send("meaning", [menu.dataset.answer, menu.value]));
+
+// Sliders
+
+function slid(slider) {
+  slider.labels[0].querySelector("output").value = slider.valueAsNumber.toFixed(slider.value < 0.01 ? 3 : 2);
+  Shiny.setInputValue(slider.id, slider.valueAsNumber);
+}
+on("input", "[type=range]", slid);
+Shiny.initializedPromise.then(() => document.querySelectorAll("[type=range]").forEach(slid));
+
+Shiny.addCustomMessageHandler("sliders", (values) => {
+  for (const [name, value] of Object.entries(values)) {
+    const slider = document.getElementById(`slider_${name}`);
+    slider.min = Math.min(slider.min, value);
+    slider.max = Math.max(slider.max, value);
+    slider.value = value;
+    slid(slider);
+  }
+});
+
+// After an output is replaced: go to a new report, and keep the keyboard's place among the answers.
+$(document).on("shiny:value", ({ name, value }) => {
+  const answer = document.activeElement.dataset.answer;
+  setTimeout(() => {
+    if (name === "report" && value) document.getElementById(name).parentNode.scrollIntoView();
+    if (name === "answers" && answer) document.querySelector(`[data-answer="${CSS.escape(answer)}"]`)?.focus();
+  }, 50);
+});
