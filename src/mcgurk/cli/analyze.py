@@ -39,32 +39,35 @@ def analyze(
     jobs: int,
 ) -> None:
     """Run every analysis, and write a report with its tables and figures."""
-    from mcgurk.workflow import running
-    from mcgurk.workflow.repeating import command_line
+    from mcgurk.workflow.workers import workers_starting
 
-    data, known = source.read([by, *covariates] if by else covariates), load_calibration(calibration)
-    with progress_bars() as progress:
-        report = running.analyze(
-            data,
-            out=out,
-            seed=seed,
-            calibration=known,
-            by=by,
-            reference=reference,
-            covariates=covariates,
-            jobs=jobs,
-            progress=progress,
-            inputs=[*source.paths, *filter(None, [calibration])],
-            command=command_line(
-                source.files,
-                source.options,
+    with workers_starting(jobs):
+        from mcgurk.workflow import running
+        from mcgurk.workflow.repeating import command_line
+
+        data, known = source.read([by, *covariates] if by else covariates), load_calibration(calibration)
+        with progress_bars() as progress:
+            report = running.analyze(
+                data,
+                out=out,
                 seed=seed,
+                calibration=known,
                 by=by,
                 reference=reference,
                 covariates=covariates,
-                calibration=calibration,
-            ),
-        )
+                jobs=jobs,
+                progress=progress,
+                inputs=[*source.paths, *filter(None, [calibration])],
+                command=command_line(
+                    source.files,
+                    source.options,
+                    seed=seed,
+                    by=by,
+                    reference=reference,
+                    covariates=covariates,
+                    calibration=calibration,
+                ),
+            )
     click.echo("\n\n".join([f"{data.describe()}.", *report.findings]))
     tell(f"\n{warning}" for warning in report.warnings)
     click.echo(f"\nThe report is {out / 'report.html'}")

@@ -4,12 +4,16 @@ import io
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib.style
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from mcgurk.report.parts import Chart
@@ -19,7 +23,11 @@ from mcgurk.report.wording import estimator_name
 
 DPI = 300
 WIDTH = 7.0
+_FONT = "DejaVu Sans, abridged"
+_FONT_FILES = {400: "DejaVuSans.ttf", 700: "DejaVuSans-Bold.ttf"}
+_TRUETYPE, _OUTLINES = 42, 3
 _LOOK: dict[str, Any] = {
+    "font.family": [_FONT, "DejaVu Sans"],
     "font.size": 8.5,
     "axes.titlesize": 8.5,
     "axes.titlelocation": "left",
@@ -42,9 +50,20 @@ class Picture(NamedTuple):
     inches: tuple[float, float]
 
 
+@cache
+def _register_font() -> None:
+    font_manager.fontManager.ttflist += [
+        font_manager.FontEntry(
+            str(Path(__file__).with_name("fonts") / file), name=_FONT, weight=weight, size="scalable"
+        )
+        for weight, file in _FONT_FILES.items()
+    ]
+
+
 @contextmanager
 def house_style() -> Iterator[None]:
     with _LOCK, matplotlib.style.context(["default", _LOOK]):
+        _register_font()
         yield
 
 
@@ -59,8 +78,17 @@ def render(chart: Chart) -> Picture:
         canvas.draw()
         image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
         image.convert("RGB").save(png, "png", dpi=(DPI, DPI), compress_level=3)
+        matplotlib.rcParams["pdf.fonttype"] = _font_type(figure)
         figure.savefig(pdf, format="pdf", metadata={"Title": chart.title, "CreationDate": None})
     return Picture(png.getvalue(), pdf.getvalue(), (figure.get_figwidth(), figure.get_figheight()))
+
+
+def _font_type(figure: Figure) -> int:
+    """Journals want TrueType, but most East Asian fonts are not, and matplotlib would embed them mislabelled."""
+    families = {
+        family for text in figure.findobj(Text) if text.get_text() for family in text.get_fontfamily()
+    }
+    return _TRUETYPE if families <= set(_LOOK["font.family"]) else _OUTLINES
 
 
 def panels(widths: Sequence[float], heights: Sequence[float]) -> tuple[Figure, list[Axes]]:

@@ -1,6 +1,9 @@
 """The results folder, as file names and contents."""
 
 from collections.abc import Sequence
+from functools import partial
+from operator import call
+from typing import Any
 
 from mcgurk.csv_text import csv_bytes
 from mcgurk.estimation.saving import fit_files
@@ -19,8 +22,6 @@ def report_files(
 ) -> dict[str, bytes]:
     simulated, sections = study.data.simulated, sections_in(chapters)
     charts, tables = parts_of(sections, Chart), parts_of(sections, Table)
-    drawn = run_all(render, charts, task="Figures", jobs=jobs, progress=progress)
-    pictures = {chart.name: picture for chart, picture in zip(charts, drawn, strict=True)}
     about = [
         ("Data", study.data.describe()),
         *(("Finding", sentence) for sentence in headlines(sections, "findings")),
@@ -30,10 +31,13 @@ def report_files(
     ]
     # The estimates, which have no CSV of their own here, are what people open the workbook for.
     sheets = sorted((table for table in tables if table.sheet), key=lambda table: table.csv)
-    files = {
-        PAGE: page(study.data, chapters, pictures),
-        WORKBOOK: workbook(sheets, about, simulated=simulated),
-    }
+    tasks = [
+        partial(workbook, sheets, about, simulated=simulated),
+        *(partial(render, chart) for chart in charts),
+    ]
+    made: list[Any] = run_all(call, tasks, task="Figures", jobs=jobs, progress=progress)
+    pictures = {chart.name: picture for chart, picture in zip(charts, made[1:], strict=True)}
+    files = {PAGE: page(study.data, chapters, pictures), WORKBOOK: made[0]}
     for fit in study.fits:
         files |= {f"{fit.method}/{name}": content for name, content in fit_files(fit).items()}
     for table in tables:

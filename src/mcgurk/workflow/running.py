@@ -18,9 +18,6 @@ from mcgurk.workflow.folder import require_usable
 from mcgurk.workflow.repeating import python_call
 from mcgurk.workflow.result import Report
 
-# Below this many cells, starting workers takes longer than they save.
-LEAST_CELLS_FOR_WORKERS = 40
-
 
 def analyze(
     data: Dataset,
@@ -51,8 +48,6 @@ def analyze(
         require_usable(out, inputs)
     names = [covariates] if isinstance(covariates, str) else list(covariates or ())
     data = data.with_variables([by, *names] if by else names)
-    if jobs == -1 and data.rates.size < LEAST_CELLS_FOR_WORKERS:
-        jobs = 1
     command = command or python_call(
         data, seed=seed, calibrated=calibration is not None, by=by, reference=reference, covariates=names
     )

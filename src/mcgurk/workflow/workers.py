@@ -1,0 +1,28 @@
+"""Starting worker processes early. Importing our libraries takes each about as long as a small study's fits."""
+
+import gc
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
+
+import joblib
+
+from mcgurk.parallel import MAX_JOBS, run_all
+
+
+@contextmanager
+def workers_starting(jobs: int) -> Iterator[None]:
+    """Meanwhile this process can import and read. joblib keeps the workers for the calls that follow."""
+    count = joblib.cpu_count() if jobs == -1 else jobs
+    with ThreadPoolExecutor(1) as background:
+        if 1 < count <= MAX_JOBS:
+            background.submit(
+                run_all, _import, ["mcgurk.workflow.running"] * count, task="Workers", jobs=jobs
+            )
+        yield
+
+
+def _import(module: str) -> None:
+    import_module(module)
+    gc.freeze()  # modules stay, so the collector need not keep looking through them
