@@ -150,3 +150,14 @@ def test_impossible_requests_are_refused_before_any_simulation(options, message,
 def test_a_power_that_no_effect_gives_is_refused():
     with pytest.raises(mcgurk.NotEstimableError, match="however large"):
         raw_power(parameter="noise", people=10)
+
+
+def test_a_power_that_levels_off_below_the_wanted_one_is_no_answer(monkeypatch):
+    def three_in_ten_fail(study, draw):
+        found = raw_rate(study, draw)
+        return found._replace(p_value=1.0 if draw.noise[0] < 0.22 else found.p_value)
+
+    raw_rate = replicates._raw_rate
+    monkeypatch.setattr(replicates, "_raw_rate", three_in_ten_fail)
+    with pytest.raises(mcgurk.NotEstimableError, match=r"levels off|however large"):
+        raw_power(people=20, stimuli=2, studies=400)

@@ -23,7 +23,8 @@ from mcgurk.planning.study import Study
 _MOST_PEOPLE = {HIERARCHICAL: 2_000, RAW_RATE: 20_000}
 _PILOT_STUDIES = {HIERARCHICAL: 32, RAW_RATE: 200}
 _PILOT_PEOPLE = 100
-_MOST_PILOTS, _MOST_CONFIRMATIONS = 8, 3
+_MOST_PILOTS, _MOST_CONFIRMATIONS = 8, 4
+_PILOT_STREAM = 10  # apart from those of the confirming runs
 
 
 class Solution(NamedTuple):
@@ -60,24 +61,41 @@ class Search:
 
     def solve(self) -> Solution:
         size = self._by_pilots(self._first_guess())
-        pilot = self.runner.run(self._at(size), ceil(self._studies(size) / 2), "Narrowing down", stream=1)
-        size = self._moved(size, pilot)
-        for attempt in range(_MOST_CONFIRMATIONS):
-            study, count = self._at(size), self._studies(size)
-            outcomes = self.runner.run(study, count, "Confirming", stream=attempt and 1 + attempt)
-            reached = float(np.mean(self._own(outcomes)["p_value"] < self.runner.level))
-            error = share_error(self.power, count)
-            if abs(reached - self.power) < 2.5 * error:
-                return Solution(study, outcomes, self._error(size, error), ())
-            better = self._moved(size, outcomes, reached)
-            if reached > self.power and self._at(better).people == study.people and self.unknown == "people":
-                break
-            size = better if reached > self.power else max(better, self._next_up(size))
-        note = (
-            f"The search for a power of {self.power:.0%} ended at {reached:.0%}: in small studies power moves in "
-            "steps, and near a test's limits it hardly moves. Go by the power in the table."
+        pilot = self.runner.run(
+            self._at(size), ceil(self._studies(size) / 2), "Narrowing down", _PILOT_STREAM
         )
-        return Solution(study, outcomes, self._error(size, error), (note,))
+        size = self._moved(size, pilot)
+        for stream in range(_MOST_CONFIRMATIONS):
+            study, count, tried = self._at(size), self._studies(size), size
+            outcomes = self.runner.run(study, count, "Confirming", stream=stream)
+            reached = float(np.mean(self._own(outcomes)["p_value"] < self.runner.level))
+            on_target = abs(reached - self.power) < 2.5 * share_error(self.power, count)
+            if on_target:
+                break
+            size = self._moved(size, outcomes, reached)
+            if reached < self.power:
+                size = max(size, self._next_up(tried))
+            elif self._at(size) == study:
+                break
+        if on_target:
+            return Solution(study, outcomes, self._error(tried, outcomes, stream), ())
+        if reached < self.power:
+            raise NotEstimableError(
+                f"No {'number of people' if self.unknown == 'people' else 'effect'} was found that gives "
+                f"{self._wanted}: it levels off, and was {reached:.0%} with {study.describe()} and "
+                f"{effects.describe_effect(study, self.runner.parameter)}. Plan for more people, stimuli or trials, "
+                "or ask for less power.",
+                "power",
+            )
+        note = (
+            f"This study has more power than was asked for, {reached:.0%}: in small studies power moves in steps, "
+            "and groups cannot be smaller than three. Go by the power in the table."
+        )
+        return Solution(study, outcomes, self._error(tried, outcomes, stream), (note,))
+
+    @property
+    def _wanted(self) -> str:
+        return f"a power of {100 * self.power:g}% with the {self.runner.test} test"
 
     @property
     def _limits(self) -> tuple[float, float]:
@@ -134,17 +152,20 @@ class Search:
         return size
 
     def _pilot(self, study: Study, attempt: int) -> pd.DataFrame:
-        return self.runner.run(study, _PILOT_STUDIES[self.runner.test], "Pilot", stream=10 + attempt)
+        return self.runner.run(study, _PILOT_STUDIES[self.runner.test], "Pilot", _PILOT_STREAM + 1 + attempt)
 
     def _own(self, outcomes: pd.DataFrame) -> pd.DataFrame:
         return outcomes[outcomes["test"] == self.runner.test]
 
+    def _scores(self, outcomes: pd.DataFrame) -> Array:
+        """The z-score of each study's p-value, with the sign of its estimate; 0 where there is none."""
+        own = self._own(outcomes)
+        return np.nan_to_num(-np.sign(own["estimate"]) * ndtri(np.maximum(own["p_value"] / 2, 1e-300)))
+
     def _ratio(self, outcomes: pd.DataFrame) -> float:
         """By how much the size falls short."""
-        own = self._own(outcomes)
-        z: Array = np.nan_to_num(-np.sign(own["estimate"]) * ndtri(np.maximum(own["p_value"] / 2, 1e-300)))
-        spread = float(z.std(ddof=1)) if len(z) >= 100 else 1.0
-        return self._needed(spread) / abs(z.mean()) if z.mean() else inf
+        z = self._scores(outcomes)
+        return self._needed(float(z.std(ddof=1))) / abs(z.mean()) if z.mean() else inf
 
     def _moved(self, size: float, outcomes: pd.DataFrame, reached: float | None = None) -> float:
         """With `reached`, by the share of significant studies, since the z-scores have misled."""
@@ -158,26 +179,35 @@ class Search:
             self._refuse()
         return min(max(size * min(max(ratio, 1 / 3), 3), least), most)
 
-    def _error(self, size: float, power_error: float) -> float:
-        relative = power_error / float(normal_density(ndtri(np.array(self.power)))) / self._needed()
+    def _error(self, size: float, outcomes: pd.DataFrame, stream: int) -> float:
+        """The error of the measured power, over how steeply power rises with the size."""
+        z = self._scores(outcomes)
+        z_error = (
+            z.std(ddof=1) * share_error(self.power, len(z)) / normal_density(ndtri(np.array(self.power)))
+        )
         if self.unknown == "people":
-            return 2 * relative * size**2
+            return float(2 * size**2 * z_error / max(abs(z.mean()), z_error, 1e-9))
+        # Large effects saturate, so the slope is measured: on the same simulated people, with a smaller effect.
+        count = min(len(z), _PILOT_STUDIES[self.runner.test])
+        smaller = self._scores(self.runner.run(self._at(0.8 * size), count, "Measuring the error", stream))
+        slope = abs(z[:count].mean() - smaller.mean()) / 0.2
         low, high = (
-            effects.effect_of(self._at(size * (1 + side * relative)), self.runner.parameter)
+            effects.effect_of(
+                self._at(size * (1 + side * z_error / max(slope, z_error, 1e-9))), self.runner.parameter
+            )
             for side in (-1, 1)
         )
         return abs(high - low) / 2
 
     def _refuse(self) -> NoReturn:
-        wanted = f"a power of {100 * self.power:g}% with the {self.runner.test} test"
         if self.unknown == "effect":
             raise NotEstimableError(
-                f"No effect on {self.runner.parameter}, however large, gives {wanted} in a study of "
+                f"No effect on {self.runner.parameter}, however large, gives {self._wanted} in a study of "
                 f"{self.study.describe()}. Plan for more people, stimuli or trials, or ask for less power.",
                 "people",
             )
         raise NotEstimableError(
-            f"This effect is out of reach: {wanted} takes more than "
+            f"This effect is out of reach: {self._wanted} takes more than "
             f"{most_people(self.study, self.runner.test):,} people, the most that are simulated. Plan for a larger "
             "effect, or for more stimuli or trials.",
             "effect",
