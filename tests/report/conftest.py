@@ -1,7 +1,14 @@
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 import mcgurk
+from mcgurk.report import drawing, files
+from mcgurk.workflow import analysing
 
 PEOPLE = [
     "山田太郎",
@@ -28,7 +35,11 @@ def awkward():
         participant_ids=PEOPLE,
         stimulus_ids=STIMULI,
         participant_variables=pd.DataFrame(
-            {"$g$": ["<u>多</u>" if rank > 5 else "$少$" for rank in order]}, PEOPLE
+            {
+                "$g$": ["<u>多</u>" if rank > 5 else "$少$" for rank in order],
+                "age": np.arange(len(PEOPLE)) * 7 % 13 + 20,
+            },
+            PEOPLE,
         ),
         unnamed_participant_columns=pd.DataFrame({"address": "12 Secret Street"}, PEOPLE),
         simulated=True,
@@ -40,6 +51,59 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("report") / "results"
 
 
+def shorten(patch):
+    """The random-cell hold-outs get 3 runs in place of 25."""
+    for name in ("cross_validate", "reduced_models"):
+        patch.setattr(analysing, name, partial(getattr(analysing, name), runs=3))
+
+
 @pytest.fixture(scope="session")
 def report(awkward, folder):
-    return mcgurk.analyze(awkward, out=folder)
+    with pytest.MonkeyPatch.context() as patch:
+        shorten(patch)
+        return mcgurk.analyze(awkward, out=folder, by="$g$")
+
+
+@pytest.fixture(scope="session")
+def conditions():
+    """Simulated people whose disparities are all 0.3 higher in noise."""
+    truth = mcgurk.simulate("2024", people=20, stimuli=4).participants
+    rng = np.random.default_rng(0)
+    rows = [
+        (
+            person.participant,
+            stimulus,
+            level,
+            rng.binomial(20, norm.cdf(person.threshold, disparity + shift, 0.4)),
+            20,
+        )
+        for person in truth.itertuples()
+        for stimulus, disparity in [("$a$", 0.2), ("が", 0.6), ("c", 0.9)]
+        for level, shift in [("quiet", 0), ("<b>noise</b>", 0.3)]
+    ]
+    table = pd.DataFrame(rows, columns=["participant", "stimulus", "level", "fused", "trials"])
+    return replace(mcgurk.read(table, condition="level"), simulated=True)
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """For tests of words and tables: figures are blank."""
+    monkeypatch.setattr(files, "render", lambda _: drawing.Picture(b"", b"", (1, 1)))
+
+
+@pytest.fixture
+def few_runs(monkeypatch):
+    shorten(monkeypatch)
+
+
+@pytest.fixture
+def quick(undrawn, few_runs, monkeypatch):
+    """Also without the slower hold-out."""
+    hold_out = analysing.cross_validate
+    monkeypatch.setattr(
+        analysing,
+        "cross_validate",
+        lambda data, **options: (
+            None if options.get("scheme") == "leave-one-out" else hold_out(data, **options)
+        ),
+    )

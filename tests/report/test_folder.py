@@ -11,8 +11,10 @@ from PIL import Image
 
 import mcgurk
 from mcgurk.report import page, workbook
-from mcgurk.report.parts import Curves, Section, Table
-from mcgurk.workflow import running
+from mcgurk.report.drawing import render
+from mcgurk.report.parts import Chapter, Chart, Curves, Section, Table, parts_of, sections_in
+from mcgurk.report.sections import chapters_of
+from mcgurk.workflow import analysing
 
 AUTISM = [[0.56, 0.38], [0.88, 0.28]]
 
@@ -31,6 +33,14 @@ def test_the_folder_holds_exactly_the_results_files(report, folder):
         assert report.files[f"figures/{name}.pdf"].startswith(b"%PDF")
         assert Image.open(saved[f"figures/{name}.png"]).width > 800
     assert mcgurk.load(folder / "least-squares/fit.json").noise == pytest.approx(report.fit.noise)
+    assert mcgurk.load(folder / "hierarchical/fit.json").noise == pytest.approx(report.hierarchical.noise)
+
+
+def test_pdfs_embed_truetype_unless_they_need_another_script(report):
+    for name in ("checks", "reliability", "noise", "estimates"):
+        assert b"/FontFile2" in report.files[f"figures/{name}.pdf"]
+        assert b"/Type3" not in report.files[f"figures/{name}.pdf"]
+    assert not any(b"CJK" in pdf and b"/FontFile2" in pdf for pdf in report.files.values())
 
 
 def test_every_table_of_every_analysis_is_exported_as_its_own_command_would(report):
@@ -43,17 +53,24 @@ def test_every_table_of_every_analysis_is_exported_as_its_own_command_would(repo
         "leave-one-out": report.leave_one_out,
         "reduced": report.reduced_models,
         "stepwise": report.stepwise,
+        "groups": report.groups,
+        "covariates": report.covariates,
+        "reliability": report.reliability,
+        "checks": report.checks,
+        "hierarchical-random-cell": report.hierarchical_random_cell,
     }
     for prefix, result in prefixes.items():
         for name, content in result.files(prefix).items():
-            assert name.endswith(".txt") or report.files[f"tables/{name}"] == content
+            assert name.endswith((".txt", "other-tests.csv")) or report.files[f"tables/{name}"] == content
+    other = pd.read_csv(io.BytesIO(report.files["tables/groups-other-tests.csv"]))
+    assert other["estimator"].tolist() == ["observed rates", "least-squares", "least-squares"]
 
 
 def test_simulated_data_is_labelled_everywhere(report):
     for name, content in report.files.items():
         if name.endswith(".csv"):
             assert set(pd.read_csv(io.BytesIO(content))["simulated"]) == {"yes"}, name
-    assert set(sheet(report.files["results.xlsx"], "participants")["simulated"]) == {"yes"}
+    assert set(sheet(report.files["results.xlsx"], "hierarchical-participants")["simulated"]) == {"yes"}
     assert b"These data are simulated" in report.files["report.html"]
     assert str(report).startswith("Simulated data")
 
@@ -67,9 +84,9 @@ def test_unnamed_columns_and_local_folders_stay_out(report, folder):
 
 def test_the_workbook_keeps_text_as_text_and_hides_unmeasured_values(report):
     content, fit = report.files["results.xlsx"], report.fit
-    people = sheet(content, "participants")
+    people = sheet(content, "least-squares-participants")
     assert tuple(people["participant"]) == fit.data.participant_ids
-    assert tuple(sheet(content, "stimuli")["stimulus"]) == fit.data.stimulus_ids
+    assert tuple(sheet(content, "hierarchical-stimuli")["stimulus"]) == fit.data.stimulus_ids
     assert set(people["noise"][~fit.noise_measured]) == {"not measured"}
     assert people["noise"][fit.noise_measured].tolist() == pytest.approx(fit.noise[fit.noise_measured])
     book = zipfile.ZipFile(io.BytesIO(content))
@@ -87,7 +104,9 @@ def test_what_is_too_long_for_the_page_or_the_workbook_says_so(report, monkeypat
     monkeypatch.setattr(page, "MOST_ROWS", 5)
     about = sheet(workbook.workbook([table], [("a", "b")], simulated=False), "about")
     assert "see tables/long.csv" in about["b"].iloc[-1]
-    text = page.page(report.data, [Section("key", "Title", [table, Curves(report.fit)])], {}).decode()
+    text = page.page(
+        report.data, [Chapter("", [Section("key", "Title", [table, Curves(report.fit)])])], {}
+    ).decode()
     assert "The first 5 of 6 rows" in text
     assert "the first of 12" in text
     assert text.count("<svg") == 5
@@ -103,21 +122,21 @@ def test_the_result_prints_its_findings_and_cannot_be_changed(report):
         report.files["report.html"] = b""
 
 
-def test_workers_and_matplotlib_settings_change_no_byte(report, awkward):
+def test_workers_and_matplotlib_settings_change_no_byte(report, awkward, few_runs):
     tasks = set()
     with matplotlib.rc_context({"font.size": 30, "savefig.bbox": "tight", "text.usetex": True}):
         assert (
-            mcgurk.analyze(awkward, jobs=2, progress=lambda task, *_: tasks.add(task)).files == report.files
+            mcgurk.analyze(awkward, by="$g$", jobs=2, progress=lambda task, *_: tasks.add(task)).files
+            == report.files
         )
+        assert render(parts_of(sections_in(chapters_of(report)), Chart)[-1]).pdf in report.files.values()
         assert matplotlib.rcParams["font.size"] == 30
     assert "Figures" in tasks
 
 
-def test_what_the_data_cannot_support_is_left_out_with_its_reason():
+def test_what_the_data_cannot_support_is_left_out_with_its_reason(undrawn):
     data = mcgurk.Dataset.from_matrix(AUTISM)
-    with matplotlib.rc_context({"text.usetex": True}):
-        report = mcgurk.analyze(data)
-        assert matplotlib.rcParams["text.usetex"]
+    report = mcgurk.analyze(data)
     text = html.unescape(report.files["report.html"].decode())
     assert report.random_cell is None
     assert "figures/held-out.png" not in report.files
@@ -127,7 +146,7 @@ def test_what_the_data_cannot_support_is_left_out_with_its_reason():
     assert "simulated" not in text.split("</style>")[1].casefold()
 
 
-def test_one_person_is_scored_on_a_calibration():
+def test_one_person_is_scored_on_a_calibration(undrawn):
     # Participant 18 of the 2024 paper.
     data = mcgurk.Dataset.from_matrix([[0.9, 0.6, 0, 0]], 10)
     report = mcgurk.analyze(data, calibration={"1": 0.277, "2": 0.333, "3": 0.75, "4": 1.49})
@@ -135,7 +154,7 @@ def test_one_person_is_scored_on_a_calibration():
 
 
 def test_an_unusable_folder_is_refused_before_any_fitting(report, awkward, tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "fit", lambda *_, **__: pytest.fail("the work began"))
+    monkeypatch.setattr(analysing, "fit", lambda *_, **__: pytest.fail("the work began"))
     report.save(tmp_path / "edited")
     theirs = ["file", "foreign/report.html", "blocked/figures", "edited/tables/counts.csv"]
     for name in theirs:

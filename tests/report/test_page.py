@@ -32,14 +32,14 @@ def test_findings_come_first_and_every_link_and_picture_works(seen, report):
     assert all(sentence in first for sentence in (*report.findings, *report.notes))
     assert page.evaluate("[...document.links].every((link) => document.querySelector(link.hash))")
     widths = page.evaluate("[...document.images].map((image) => image.naturalWidth)")
-    assert len(widths) == sum(name.endswith(".png") for name in report.files)
+    assert len(widths) == sum(name.endswith(".png") for name in report.files) + 1  # the opening one
     assert min(widths) > 0
 
 
 def test_ids_stay_text(seen, report):
     page, data = seen.page, report.data
-    assert tuple(column(page, "participants", 1)) == data.participant_ids
-    assert tuple(column(page, "stimuli", 1)) == data.stimulus_ids
+    assert tuple(column(page, "least-squares-participants", 1)) == data.participant_ids
+    assert tuple(column(page, "hierarchical-stimuli", 1)) == data.stimulus_ids
     assert tuple(page.locator(".card > b").all_text_contents()) == data.participant_ids
     assert page.locator("script").count() == 1
     assert page.locator("u, td b, td i").count() == 0
@@ -53,12 +53,21 @@ def test_tables_sort_by_value_with_unmeasured_last(seen, report):
     assert len(values) > 1
     assert rest
     for expected in (values, values[::-1]):
-        page.locator("#table-participants th", has_text="Noise").click()
-        assert column(page, "participants", 3) == expected + rest
+        page.locator("#table-least-squares-participants th", has_text="Noise").click()
+        assert column(page, "least-squares-participants", 3) == expected + rest
+
+
+def test_bracketed_estimates_sort_among_the_rest(seen, report):
+    fit = report.hierarchical
+    assert not fit.noise_measured.all()
+    seen.page.locator("#table-hierarchical-people th", has_text="Noise").click()
+    shown = column(seen.page, "hierarchical-people", 6)
+    assert [float(text.strip("()")) for text in shown] == pytest.approx(np.sort(fit.noise), abs=0.001)
+    assert sum("(" in text for text in shown) == (~fit.noise_measured).sum()
 
 
 def test_each_curve_is_that_persons(seen, report):
-    fit = report.fit
+    fit = report.hierarchical
     for row, card in enumerate(seen.page.locator(".card").all()):
         curve, dots = (
             np.array(re.findall(r"(\d+) (\d+)", path.get_attribute("d")), float)
@@ -73,9 +82,7 @@ def test_each_curve_is_that_persons(seen, report):
             for shift in (-1.5, 1.5)
         )
         assert ((low - 0.005 <= 1 - curve[:, 1] / 200) & (1 - curve[:, 1] / 200 <= high + 0.005)).all()
-        assert ("not measured" in card.text_content()) == (
-            not fit.noise_measured[row] & fit.threshold_measured[row]
-        )
+        assert ("(" in card.text_content()) == (not fit.noise_measured[row] & fit.threshold_measured[row])
 
 
 def test_it_is_legible_at_laptop_width(seen):
@@ -94,4 +101,4 @@ def test_it_is_legible_in_print(seen):
     assert page.evaluate(
         "[...document.querySelectorAll('.scroll')].every((s) => s.scrollHeight <= s.clientHeight + 1)"
     )
-    assert 5 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 14
+    assert 5 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 22

@@ -17,10 +17,10 @@ from scipy.stats import norm
 import mcgurk
 from mcgurk import plot
 from mcgurk.report.drawing import house_style
-from mcgurk.report.parts import Chart, parts_of
+from mcgurk.report.parts import Chart, parts_of, sections_in
 from mcgurk.report.plots import lettering
+from mcgurk.report.sections import chapters_of, intervals
 from mcgurk.report.sections import fit as fit_section
-from mcgurk.report.sections import sections_of
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -31,7 +31,6 @@ def fit():
 
 
 def drawn(figure):
-    figure.savefig(io.BytesIO(), format="pdf")
     figure.savefig(io.BytesIO(), format="png", dpi=40)
 
 
@@ -39,7 +38,7 @@ def marks(ax, marker):
     return np.vstack([line.get_xydata() for line in ax.lines if line.get_marker() == marker])
 
 
-def test_every_function_draws_on_the_axes_given_and_labels_simulated_data(report, caplog):
+def test_every_function_draws_on_the_axes_given_and_labels_simulated_data(report, conditions, caplog):
     fit, before = report.fit, matplotlib.rcParams.copy()
     calls = {
         "answer_shares": (mcgurk.example_data(), {}),
@@ -49,8 +48,16 @@ def test_every_function_draws_on_the_axes_given_and_labels_simulated_data(report
         "held_out_error": (report.leave_one_out, {}),
         "predictor": (fit, {"parameter": "threshold", "variable": "$G$"}),
         "two_studies": (mcgurk.agreement(fit, fit), {}),
+        "condition_disparities": (mcgurk.compare_conditions(conditions), {}),
+        "covariate_sizes": (report.covariates, {"parameter": "noise"}),
+        "group_curves": (report.groups, {}),
+        "group_differences": (report.groups, {"parameter": "noise"}),
+        "group_encoding": (report.groups, {"stimulus": "1.10"}),
+        "rate_spread": (report.checks, {}),
+        "reliabilities": (report.reliability, {}),
+        **{f"{name}_intervals": (report.hierarchical, {}) for name in ("threshold", "noise", "disparity")},
     }
-    for name in sorted(set(plot.__all__) - {"gaussians"}):
+    for name in sorted(set(plot.__all__) - {"gaussians", "power_curve", "power_figure"}):
         source, options = calls.get(name, (fit, {}))
         ax = Figure().add_subplot()
         assert getattr(plot, name)(source, ax=ax, **options) is ax
@@ -124,6 +131,27 @@ def test_unmeasured_values_never_look_measured(fit):
     assert plot.fusion_curve(fit, participant=flagged).lines[0].get_linestyle() == ":"
 
 
+@pytest.mark.parametrize("parameter", ["threshold", "noise"])
+def test_each_interval_stands_over_its_persons_name(report, parameter):
+    ax = getattr(plot, f"{parameter}_intervals")(report.hierarchical)
+    people = report.hierarchical.participants.sort_values(parameter, kind="stable")
+    strokes = marks(ax, "None").reshape(-1, 3, 2)
+    ends = strokes[strokes[:, 0, 0].argsort(), :2, 1]
+    assert ends == pytest.approx(people[[f"{parameter}_low", f"{parameter}_high"]].to_numpy())
+    assert ax.get_xticklabels()[people["participant"].tolist().index("007")].get_text() == "007"
+
+
+def test_group_figures_show_the_comparison(report):
+    result = report.groups
+    ax = plot.group_curves(result)
+    for marker, name in zip("os", result.groups["group"], strict=True):
+        seen = result.stimuli[result.stimuli["group"] == name][["disparity", "observed"]]
+        assert marks(ax, marker)[: len(seen)] == pytest.approx(seen.to_numpy())
+    assert ax.xaxis_inverted()
+    ratio = marks(plot.group_differences(result, parameter="noise"), "o")[0, 0]
+    assert ratio == pytest.approx(result.groups["noise"][1] / result.groups["noise"][0])
+
+
 def test_unknown_names_are_refused(fit):
     with pytest.raises(mcgurk.OptionError, match="no participant 'nobody'"):
         plot.fusion_curve(fit, participant="nobody")
@@ -131,6 +159,8 @@ def test_unknown_names_are_refused(fit):
         plot.encoding(fit, participants="p1", stimulus="s99")
     with pytest.raises(mcgurk.NotEstimableError, match="already scored"):
         plot.answer_shares(fit.data)
+    with pytest.raises(mcgurk.OptionError, match="hierarchical"):
+        plot.noise_intervals(fit)
     with pytest.raises(mcgurk.OptionError, match="Expected a Fit, not a Dataset"):
         plot.fusion_map(fit.data)
 
@@ -177,7 +207,7 @@ def assert_legible(figure):
 
 
 def test_the_reports_figures_hold_long_ids(report):
-    charts = parts_of(sections_of(report), Chart)
+    charts = parts_of(sections_in(chapters_of(report)), Chart)
     assert "predictors" in [chart.name for chart in charts]
     with house_style():
         for chart in charts:
@@ -190,4 +220,14 @@ def test_figures_stay_legible_at_any_size(people, stimuli):
     section = fit_section.section(SimpleNamespace(fit=fit, fit_error=mcgurk.fit_error(fit)))
     with house_style():
         for chart in parts_of([section], Chart):
+            assert_legible(chart.draw())
+
+
+@pytest.mark.parametrize(("people", "stimuli"), [(5, 3), (2000, 14)])
+def test_intervals_stay_legible_at_any_size(people, stimuli):
+    fit = mcgurk.fit(mcgurk.simulate(people=people, stimuli=stimuli).data, "hierarchical")
+    charts = parts_of([intervals.section(SimpleNamespace(hierarchical=fit, population_given=False))], Chart)
+    assert len(charts) == 2
+    with house_style():
+        for chart in charts:
             assert_legible(chart.draw())

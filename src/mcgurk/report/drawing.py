@@ -17,7 +17,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from mcgurk.report.parts import Chart
-from mcgurk.report.plots.lettering import fit_names
+from mcgurk.report.plots.lettering import LONGEST_EMS, fit_names
 from mcgurk.report.plots.style import GREY, INK
 from mcgurk.report.wording import estimator_name
 
@@ -119,9 +119,9 @@ def depth_of_people(names: Sequence[str], width: float) -> float:
     return (ticks.depth if ticks.step == 1 else 14) / 72 + 0.08
 
 
-def room_beside(names: Sequence[str], height: float) -> float:
+def room_beside(names: Sequence[str], height: float, most_ems: float = LONGEST_EMS) -> float:
     """The margin, in inches, to the left of a panel with these names down its side."""
-    return max(fit_names(names, height, "y").depth / 72 + 0.15, 0.3)
+    return max(fit_names(names, height, "y", most_ems).depth / 72 + 0.15, 0.3)
 
 
 def letter(axes: Sequence[Axes], titles: Sequence[str]) -> None:

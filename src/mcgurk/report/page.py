@@ -39,6 +39,7 @@ def page(data: Dataset, chapters: Sequence[Chapter], pictures: Mapping[str, Pict
         cautions=headlines(sections, "cautions"),
         section_numbers={section.key: i for i, section in enumerate(sections, start=1)},
         pictures=pictures,
+        opening_charts=parts_of([each for each in sections if each.rank == ASKED], Chart)[:1],
         figure_numbers={chart.name: i for i, chart in enumerate(parts_of(sections, Chart), start=1)},
         table_numbers={table.name: i for i, table in enumerate(tables, start=1)},
         most_rows=MOST_ROWS,

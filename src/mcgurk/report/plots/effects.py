@@ -10,7 +10,7 @@ from mcgurk.dataset import CONDITION, ITEM
 from mcgurk.errors import require_choice
 from mcgurk.report.plots.errors import SYMBOLS
 from mcgurk.report.plots.intervals import ENDS, forest
-from mcgurk.report.plots.lettering import name_ticks
+from mcgurk.report.plots.lettering import LONGEST_TERM_EMS, name_ticks
 from mcgurk.report.plots.style import dot_size, look, name_legend, prepared, whiskers
 
 
@@ -27,7 +27,8 @@ def condition_disparities(result: ConditionComparison, *, ax: Axes | None = None
         ax.plot(*whiskers(x, low, x, high), color=colour, lw=size / 5, alpha=0.7)
         handles += ax.plot(x, value, marker, color=colour, ms=size, mew=0)
     name_ticks(ax, items.tolist())
-    name_legend(ax, handles, names, "upper left", columns=4)
+    labels = [f"{result.condition} {name}" if name.isdigit() else name for name in names]
+    name_legend(ax, handles, labels, "upper left", columns=4)
     bottom, top = ax.get_ylim()
     ax.set_ylim(bottom, top + 0.12 * np.ceil(len(names) / 4) * (top - bottom))
     ax.locator_params(axis="y", nbins=5)
@@ -41,6 +42,6 @@ def covariate_sizes(result: CovariateEffects, *, parameter: str, ax: Axes | None
     ax, effects = prepared(ax, simulated=result.simulated), result.effects
     rows = effects[effects["parameter"] == parameter]
     in_sds = rows[["estimate", "low", "high"]].mul(rows["effect_size"] / rows["estimate"], axis=0)
-    forest(ax, rows["term"].tolist(), in_sds, null=0)
+    forest(ax, rows["term"].tolist(), in_sds, null=0, most_ems=LONGEST_TERM_EMS)
     ax.set_xlabel("Effect, in SDs between people")
     return ax

@@ -11,7 +11,7 @@ from mcgurk.estimation.hierarchical.result import HierarchicalFit
 from mcgurk.estimation.result import Fit
 from mcgurk.model import Mask
 from mcgurk.report.plots.errors import SYMBOLS
-from mcgurk.report.plots.lettering import axis_inches, name_ticks
+from mcgurk.report.plots.lettering import LONGEST_EMS, axis_inches, name_ticks
 from mcgurk.report.plots.style import (
     BLUE,
     GREY,
@@ -80,7 +80,13 @@ def _ranked(ax: Axes, table: pd.DataFrame, parameter: str, measured: Mask) -> No
 
 
 def forest(
-    ax: Axes, names: Sequence[str], ends: pd.DataFrame, *, null: float, colours: Sequence[str] | None = None
+    ax: Axes,
+    names: Sequence[str],
+    ends: pd.DataFrame,
+    *,
+    null: float,
+    colours: Sequence[str] | None = None,
+    most_ems: float = LONGEST_EMS,
 ) -> None:
     """A row for each name, from the top. `ends` has the estimate, low and high; a dashed line marks `null`."""
     ax.axvline(null, color=GREY, lw=0.7, ls=(0, (4, 3)))
@@ -88,7 +94,7 @@ def forest(
         colour = colours[y] if colours else BLUE if low > null or high < null else INK
         ax.plot([low, high], [y, y], color=colour, lw=1.3, solid_capstyle="butt")
         ax.plot(value, y, "o", color=colour, ms=4.5, mew=0)
-    name_ticks(ax, names, "y")
+    name_ticks(ax, names, "y", most_ems=most_ems)
     ax.spines["left"].set_visible(False)
     ax.locator_params(axis="x", nbins=4)
     ax.margins(x=0.12)

@@ -16,7 +16,7 @@ FALLBACK_FONTS = (
     *("Hiragino Sans", "PingFang SC", "Apple SD Gothic Neo", "Yu Gothic", "Meiryo", "MS Gothic"),
     *("Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"),
 )
-LONGEST_EMS = 14.0
+LONGEST_EMS, LONGEST_TERM_EMS = 14.0, 26.0
 SMALLEST_POINTS, LARGEST_POINTS = 5.5, 8.0
 _LINE_HEIGHT = 1.15
 # A longer name, in points, would slant out past the left margin.
@@ -87,11 +87,13 @@ class Ticks(NamedTuple):
     depth: float
 
 
-def fit_names(names: Sequence[str], inches: float, axis: Literal["x", "y"] = "x") -> Ticks:
+def fit_names(
+    names: Sequence[str], inches: float, axis: Literal["x", "y"] = "x", most_ems: float = LONGEST_EMS
+) -> Ticks:
     room = 72 * inches / len(names)
     step = ceil(SMALLEST_POINTS * _LINE_HEIGHT / room)
     size = min(LARGEST_POINTS, step * room / _LINE_HEIGHT)
-    labels, plain = lettered(shortened(names[::step]))
+    labels, plain = lettered(shortened(names[::step], most_ems))
     longest = size * max(map(ems, labels))
     properties = {**plain, "size": size}
     if axis == "y":
@@ -108,9 +110,16 @@ def axis_inches(ax: Axes, axis: Literal["x", "y"]) -> float:
     return (ax.bbox.width if axis == "x" else ax.bbox.height) / ax.figure.dpi
 
 
-def name_ticks(ax: Axes, names: Sequence[str], axis: Literal["x", "y"] = "x", *, thin: bool = True) -> None:
+def name_ticks(
+    ax: Axes,
+    names: Sequence[str],
+    axis: Literal["x", "y"] = "x",
+    *,
+    thin: bool = True,
+    most_ems: float = LONGEST_EMS,
+) -> None:
     """Names positions 0, 1, 2... If not all fit, shows every few, or without `thin` counts instead."""
-    ticks = fit_names(names, axis_inches(ax, axis), axis)
+    ticks = fit_names(names, axis_inches(ax, axis), axis, most_ems)
     ruler = ax.xaxis if axis == "x" else ax.yaxis
     if ticks.step == 1 or thin:
         ruler.set_ticks(range(0, len(names), ticks.step), ticks.labels, **ticks.properties)

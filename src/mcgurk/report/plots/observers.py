@@ -41,21 +41,25 @@ def gaussians(
     ax = prepared(ax, simulated=False)
     thresholds, noises = np.array(list(observers.values()), dtype=float).T
     low, high = span or encoding_span(thresholds, noises, np.array([disparity]))
+    # One needle-thin curve must not flatten the others, so it is cut off. The legend has the room above.
+    peak = normal_density(np.zeros(1))[0] / max(noises.min(), noises.max() / 6)
+    share = min(0.74, 0.94 - 0.08 * len(observers))
     lines, labels = [], []
     short = dict(zip(observers, shortened(list(observers)), strict=True))
     for (name, (threshold, noise)), colour in zip(observers.items(), colours, strict=False):
         x = np.sort([low, high, threshold, *(disparity + noise * np.linspace(-6, 6, 121))])
         density = normal_density((x - disparity) / noise) / noise
-        ax.fill_between(x[x <= threshold], density[x <= threshold], color=colour, alpha=0.3, lw=0)
+        ax.fill_between(
+            x[x <= threshold], density[x <= threshold].clip(max=peak), color=colour, alpha=0.3, lw=0
+        )
+        density[density > 1.001 * peak] = np.nan
         lines += ax.plot(x, density, color=colour, lw=1.2, ls=":" if name in unmeasured else "-")
-        ax.plot([threshold] * 2, [0, 0.74], color=colour, lw=1, ls="--", transform=ax.get_xaxis_transform())
+        ax.plot([threshold] * 2, [0, share], color=colour, lw=1, ls="--", transform=ax.get_xaxis_transform())
         fused = f"{fusion_probability(threshold, noise, disparity):.0%} fusion"
         caveat = f" ({NOT_MEASURED})" if name in unmeasured else ""
         labels.append(f"{short[name]}{caveat}: {fused}" if len(observers) > 1 else fused)
-    # One needle-thin curve must not flatten the others.
-    peak = normal_density(np.zeros(1))[0] / max(noises.min(), noises.max() / 6)
     ax.plot([disparity] * 2, [0, peak], color=GREY, lw=0.7)
-    ax.set(xlim=(low, high), ylim=(0, peak * 1.35), yticks=[], xlabel="Encoded disparity")
+    ax.set(xlim=(low, high), ylim=(0, peak / share), yticks=[], xlabel="Encoded disparity")
     ax.spines["left"].set_visible(False)
     if len(labels) == 1:
         ax.text(0.5, 0.8, labels[0], transform=ax.transAxes, ha="center", size="small", color=INK)

@@ -80,11 +80,11 @@ def _findings(result: ConditionComparison) -> list[str]:
 
 
 def _pair(variable: str, row: Any, corrected: str) -> str:
+    levels = f"when '{variable}' was '{row.condition}' than when it was '{row.reference}'"
     verdict = (
-        f"There was {'less' if row.estimate > 0 else 'more'} fusion when '{variable}' was '{row.condition}' "
-        f"than when it was '{row.reference}'"
+        f"There was {'less' if row.estimate > 0 else 'more'} fusion {levels}"
         if row.p_holm < LEVEL
-        else f"Fusion did not differ reliably between '{row.condition}' and '{row.reference}' of '{variable}'"
+        else f"Fusion was not reliably {'lower' if row.estimate > 0 else 'higher'} {levels}"
     )
     test = evidence(row.low, row.high, row.p_holm)
     return f"{verdict} (shift in disparity {number(row.estimate)}, {test}{corrected}; hierarchical model)"

@@ -10,6 +10,7 @@ from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import letter, panels, room_beside
 from mcgurk.report.parts import Chart, Column, Items, Part, Section, Table, table_of
 from mcgurk.report.plots.effects import covariate_sizes
+from mcgurk.report.plots.lettering import LONGEST_TERM_EMS
 from mcgurk.report.sections.columns import PARAMETER, P, with_interval
 from mcgurk.report.wording import (
     LEVEL,
@@ -97,7 +98,7 @@ def _findings(result: CovariateEffects, by: str | None) -> list[str]:
 def _forests(result: CovariateEffects) -> Figure:
     terms = result.effects["term"].unique().tolist()
     height = min(0.25 + 0.2 * len(terms), 6)
-    left = room_beside(terms, height)
+    left = room_beside(terms, height, LONGEST_TERM_EMS)
     width = (6.5 - left) / 2
     figure, axes = panels([left, width, 0.35, width, 0.15], [0.25, height, 0.6])
     for ax, parameter in zip(axes, PARAMETERS, strict=True):

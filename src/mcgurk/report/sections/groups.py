@@ -136,8 +136,8 @@ def _strong_and_weak(result: GroupComparison) -> list[str]:
 
 
 def _encodings(result: GroupComparison, stimuli: list[str]) -> Figure:
-    figure, axes = panels([0.2, 3.15, 0.3, 3.15, 0.2], [0.25, 1.35 + 0.12 * min(len(result.groups), 6), 0.6])
+    figure, axes = panels([0.2, 3.15, 0.3, 3.15, 0.2], [0.25, 1.3 + 0.17 * min(len(result.groups), 6), 0.6])
     for ax, stimulus in zip(axes, stimuli, strict=True):
         group_encoding(result, stimulus=stimulus, ax=ax)
-    letter(axes, ["A strong stimulus", "A weak stimulus"])
+    letter(axes, ["Strong stimulus", "Weak stimulus"])
     return figure
