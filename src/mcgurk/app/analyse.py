@@ -49,13 +49,9 @@ def server(session: Session, uploads: Uploads) -> Job:
     version: reactive.Value[int | None] = reactive.Value(None)  # of the uploads; None until there are data
 
     @reactive.effect
-    @reactive.event(input.uploaded)
-    def uploaded() -> None:
-        version.set(uploads.version)
-
-    @reactive.effect
-    @reactive.event(input.example)
-    def example() -> None:
+    @reactive.event(input.load)
+    def load() -> None:
+        """After an upload, or with no files for the example."""
         version.set(uploads.version)
 
     @reactive.effect
@@ -69,6 +65,11 @@ def server(session: Session, uploads: Uploads) -> Job:
     def reclassify() -> None:
         answer, meaning = input.meaning()
         meanings.set({key: value for key, value in (meanings() | {plain(answer): meaning}).items() if value})
+
+    @reactive.effect
+    @reactive.event(input.by, ignore_init=True)
+    def forget_reference() -> None:
+        ui.update_select("reference", selected="")
 
     @reactive.calc
     def request() -> Request | None:
@@ -113,7 +114,7 @@ def server(session: Session, uploads: Uploads) -> Job:
     output("report", lambda: _report(session, req(job.result())))
     shown(VIEW, "loaded", lambda: version() is not None)
     shown(VIEW, "reading", lambda: not up_to_date(request()))
-    shown(VIEW, "workbook", lambda: len(found().sheets) > 1)
+    shown(VIEW, "workbook", lambda: len(found().sheets or ()) > 1 or bool(input.sheet()))
     shown(VIEW, "scored", lambda: _is_scored(found(), request()))
     shown(VIEW, "blocked", lambda: found().problem is not None)
     problems(VIEW, lambda: found().problem or job.problem())

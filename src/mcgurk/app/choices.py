@@ -11,7 +11,7 @@ from mcgurk.app.inspection import Inspection
 from mcgurk.app.request import Request
 from mcgurk.app.uploads import DATA, Uploads
 from mcgurk.app.widgets import Menus, named, short
-from mcgurk.dataset import CONDITION, ITEM, natural_key
+from mcgurk.dataset import CONDITION, ITEM, Dataset, natural_key
 from mcgurk.reading.options import Filter
 from mcgurk.reading.roles import FILE_NAME
 
@@ -21,7 +21,7 @@ _EXTRAS = {
     "participant": {FILE_NAME: "Each file's name"},
     "trials": {_NUMBER: "The same for all…"},
 }
-_MOST_TICKS, _MOST_GROUPS = 500, 20
+_MOST_TICKS, _MOST_CODES, _MOST_GROUPS = 1_000, 40, 20
 
 
 def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> Request:
@@ -68,7 +68,8 @@ def _filter(input: Inputs, number: int) -> str | None:
 
 def fill_menus(menus: Menus, found: Inspection) -> None:
     """What cannot be known because of an error stays as it was, so that choices survive it."""
-    menus.offer("sheet", {"": "Automatic", **named(found.sheets)})
+    if found.sheets is not None:
+        menus.offer("sheet", {"": "Automatic", **named(found.sheets)})
     if found.preview is None:
         return
     columns, every_column = named(found.preview.columns), named(found.columns)
@@ -77,34 +78,33 @@ def fill_menus(menus: Menus, found: Inspection) -> None:
         automatic = f"{short(guess)} (found)" if guess else "Automatic"
         menus.offer(role, {"": automatic, _NONE: "No such column", **_EXTRAS.get(role, {}), **columns})
     menus.offer("condition", {"": "No condition", **every_column})
-    menus.offer_ticks("variables", named(found.preview.columns))
+    menus.offer_ticks("variables", columns)
     for number in range(FILTERS):
         menus.offer(f"filter{number}", {"": "No filter", **every_column})
-        column = menus.chosen(f"filter{number}")
-        if column in found.values:
-            values = found.values[column][:_MOST_TICKS]
-            labels = {json.dumps([column, value]): short(value) or "(empty)" for value in values}
-            menus.offer_ticks(f"filter{number}_values", labels)
-    answers = [answer for answer, _, _ in found.answers[:40] if answer]
-    menus.offer_ticks("fusion", named(sorted({*answers, *menus.chosen("fusion")}, key=natural_key)))
-    _fill_variables(menus, found)
+        _fill_filter(menus, f"filter{number}", found)
+    answers = [answer for answer, _, _ in found.answers[:_MOST_CODES] if answer]
+    menus.offer_ticks("fusion", named(sorted(answers, key=natural_key)))
+    if found.data is not None:
+        _fill_variables(menus, found.data)
 
 
-def _fill_variables(menus: Menus, found: Inspection) -> None:
+def _fill_filter(menus: Menus, name: str, found: Inspection) -> None:
+    if (column := menus.chosen(name)) in found.values:
+        values = found.values[column][:_MOST_TICKS]
+        labels = {json.dumps([column, value]): short(value) or "(empty)" for value in values}
+        menus.offer_ticks(f"{name}_values", labels, keep=lambda tick: json.loads(tick)[0] == column)
+
+
+def _fill_variables(menus: Menus, data: Dataset) -> None:
     by = menus.chosen("by")
-    groups, variables = (
-        [by] * (by in found.columns),
-        [n for n in menus.chosen("covariates") if n in found.columns],
-    )
-    if (data := found.data) is not None:
-        people = _columns(data.unnamed_participant_columns, data.participant_variables)
-        stimuli = _columns(data.unnamed_stimulus_columns, data.stimulus_variables)
-        groups += [name for name, values in people.items() if 2 <= values.nunique() <= _MOST_GROUPS]
-        variables += [name for name in people | stimuli if not (data.condition and name in (ITEM, CONDITION))]
-        levels = people[by].dropna().unique()[:_MOST_GROUPS] if by in people else ()
-        labels = [level if isinstance(level, str) else f"{level:g}" for level in levels]
-        menus.offer("reference", {"": "Automatic", **named(sorted(labels, key=natural_key))})
+    people = _columns(data.unnamed_participant_columns, data.participant_variables)
+    stimuli = _columns(data.unnamed_stimulus_columns, data.stimulus_variables)
+    groups = [name for name, values in people.items() if name == by or 2 <= values.nunique() <= _MOST_GROUPS]
+    variables = [name for name in people | stimuli if not (data.condition and name in (ITEM, CONDITION))]
+    levels = people[by].dropna().unique()[:_MOST_GROUPS] if by in people else ()
+    labels = [level if isinstance(level, str) else f"{level:g}" for level in levels]
     menus.offer("by", {"": "No groups", **named(sorted(groups, key=natural_key))})
+    menus.offer("reference", {"": "Automatic", **named(sorted(labels, key=natural_key))})
     menus.offer_ticks("covariates", named(sorted(variables, key=natural_key)))
 
 

@@ -44,7 +44,7 @@ def layout(found: Inspection) -> str:
         return "The first rows appear here once the file can be opened."
     audit = found.data and found.data.audit
     kind = _LAYOUTS.get((audit.layout if audit else found.preview.layout) or "", "")
-    return f"{kind} Check the label over each column."
+    return f"{kind} Check the labels; the columns in use come first."
 
 
 def first_rows(found: Inspection) -> Tag | None:
@@ -53,21 +53,23 @@ def first_rows(found: Inspection) -> Tag | None:
     roles = {name: role for role, name in found.preview.roles.items()}
     if found.data is not None and found.data.audit is not None:
         roles = dict(found.data.audit.columns.itertuples(index=False))
-    rows = found.preview.rows.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
-    heads = [TagList(_role(roles.get(name, "not used")), short(name, 40)) for name in rows.columns]
+    roles = {name: role for name, role in roles.items() if not role.startswith("not used")}
+    names = sorted(found.preview.columns, key=lambda name: name not in roles)[:_MOST_COLUMNS]
+    rows = found.preview.rows[names].head(_MOST_ROWS)
+    heads = [TagList(_role(roles.get(name)), short(name, 40)) for name in rows.columns]
     return table(heads, ([short(cell, 40) for cell in row] for row in rows.itertuples(index=False)))
 
 
-def _role(role: str) -> Tag:
-    idle = role.startswith("not used")
-    label = "not used" if idle else ROLE_NAMES.get(role, role).lower()
-    return tags.span(label, class_="role" + " idle" * idle)
+def _role(role: str | None) -> Tag:
+    if role is None:
+        return tags.span("not used", class_="role idle")
+    return tags.span(ROLE_NAMES.get(role, role).lower(), class_="role")
 
 
 def answers_title(found: Inspection, meanings: dict[str, str]) -> TagList:
     unscored = sum(UNSCORED in category for _, _, category in found.answers)
     return TagList(
-        f"Review {counted(len(found.answers), 'distinct answer')}",
+        f"Review {counted(len(found.answers), 'distinct answer')}" if found.answers else "Review the answers",
         tags.span(f"{unscored:,} unscored", class_="role warm") if unscored else None,
         tags.span(f"{len(meanings):,} reclassified", class_="role") if meanings else None,
     )
@@ -75,7 +77,9 @@ def answers_title(found: Inspection, meanings: dict[str, str]) -> TagList:
 
 def answer_table(found: Inspection, meanings: dict[str, str], search: str) -> TagChild:
     wanted = plain(search)
-    matches = [each for each in found.answers if wanted in plain(each[0]) or wanted == each[2]]
+    absent = sorted(meanings.keys() - {plain(answer) for answer, _, _ in found.answers})
+    listed = [*((answer, 0, "not in these data") for answer in absent), *found.answers]
+    matches = [each for each in listed if wanted in plain(each[0]) or wanted == each[2]]
     rows = [
         [
             short(answer) or tags.i("empty"),
@@ -87,7 +91,9 @@ def answer_table(found: Inspection, meanings: dict[str, str], search: str) -> Ta
     ]
     rest = len(matches) - len(rows)
     more = tags.p(f"Search to reach the other {rest:,}.", class_="hint") if rest else None
-    return TagList(table(["Answer", "Times", "Scored as", "Treat it as"], rows), more)
+    return TagList(
+        table(["Answer", "Times", "Scored as (it depends on the stimulus)", "Treat it as"], rows), more
+    )
 
 
 def _meaning_menu(answer: str, chosen: str) -> Tag:
@@ -118,7 +124,7 @@ def summary(found: Inspection) -> TagChild:
     figures |= {"excluded": len(audit.excluded)} if audit.excluded else {}
     return TagList(
         tags.p("Simulated data", class_="role warm") if found.data.simulated else None,
-        tags.div(*(tags.div(tags.b(f"{n:,}"), name) for name, n in figures.items()), class_="figures"),
+        tags.div(*(tags.div(tags.b(f"{n:,}"), f" {name} ") for name, n in figures.items()), class_="figures"),
         table([f"Your {unit}", ""], ([fate, f"{count:,}"] for fate, count in fates), class_="fates"),
         tags.p(audit.scoring, class_="hint"),
         *(tags.p(note, class_="note") for note in audit.notes),

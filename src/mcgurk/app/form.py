@@ -23,8 +23,8 @@ _RULES = {rule: f"{what[0].upper()}{what[1:]} ({rule})" for rule, (what, _) in R
 _RULES["fusion"] = "An answer that starts with d, t or th (fusion)"
 _NA = {
     "": "Decide from the data",
-    "syllable": "A syllable; only empty cells are missing",
-    "missing": "No answer",
+    "syllable": 'A syllable (--missing "")',
+    "missing": "No answer (--missing NA)",
 }
 _ENCODINGS = {
     "": "Automatic",
@@ -69,6 +69,7 @@ def _chooser(slot: str, *label: TagChild, class_: str) -> Tag:
         type="file",
         id=f"upload_{slot}",
         multiple=slot == DATA,
+        data_shiny_no_bind_input=True,
         data_slot=slot,
         data_most=MOST_BYTES,
         data_too_much=TOO_MUCH,
@@ -97,7 +98,7 @@ def _data() -> list[Tag]:
     return [
         button("start_over", "Start over", class_="btn-link later corner"),
         field(DATA, _chooser(DATA, empty, filled, class_="drop")),
-        tags.p("No data at hand?", button("example", "Load the simulated example"), class_="empty offer"),
+        tags.p("No data at hand?", button("load", "Load the simulated example"), class_="empty offer"),
         tags.div(
             tags.div(menu("sheet", "Sheet", {"": "Automatic"}), class_="if-workbook"),
             fold(
@@ -161,6 +162,8 @@ def _answers() -> list[Tag]:
                     ui.input_select("na", "What “NA” means", _NA),
                     ui.input_text("missing", "Other codes for no answer", placeholder="such as 999, -1"),
                 ),
+                hint="When NA is a syllable, only empty cells and your own codes are missing.",
+                data_title="Missing values",
             ),
         ),
     ]
@@ -202,7 +205,7 @@ def _groups() -> list[Tag]:
                 "condition",
                 "Condition",
                 {"": "No condition"},
-                "It varies within people, as a noise level does.",
+                "It varies within each person.",
             ),
             columns=3,
         ),
@@ -211,8 +214,8 @@ def _groups() -> list[Tag]:
             field(
                 "covariates",
                 ticks("covariates", "Predictors"),
-                hint="Those of participants also adjust the comparison of groups. With none ticked, every kept "
-                "variable is tried as a predictor, and nothing is adjusted.",
+                hint="Predictors that describe people also adjust the comparison of groups. With none "
+                "ticked, every kept variable is tried as a predictor, and nothing is adjusted.",
             ),
             field(
                 "variables",

@@ -25,7 +25,7 @@ class Inspection:
     data: Dataset | None = None
     problem: McGurkError | None = None
     preview: Preview | None = None
-    sheets: list[str] = field(default_factory=list)
+    sheets: list[str] | None = None  # None when the file cannot be opened
     columns: list[str] = field(default_factory=list)  # with those of the side tables
     values: dict[str, list[str]] = field(default_factory=dict)  # of the columns that filters use
     answers: list[tuple[str, int, str]] = field(default_factory=list)  # answer, count, how it is scored
@@ -35,7 +35,6 @@ def inspect(asked: tuple[Request, list[str]]) -> Inspection:
     request, filtered = asked
     outcome = attempt(request.read)
     found = Inspection(data=outcome) if isinstance(outcome, Dataset) else Inspection(problem=outcome)
-    found.sheets = _sheets(request.files[0]) if request.files else []
     tables = {} if request.files else example_tables()
     source = request.files or tables.pop("trials")
     opening = {name: request.options.get(name) for name in ("sheet", "encoding")}
@@ -53,6 +52,8 @@ def inspect(asked: tuple[Request, list[str]]) -> Inspection:
             values = distinct_values(source, name, **opening)["value"] if own else sides[name]
             found.values[name] = sorted(values, key=natural_key)
         found.answers = _answers(found, source, opening)
+    if found.preview is not None or (found.problem is not None and found.problem.option == "sheet"):
+        found.sheets = _sheets(request.files[0]) if request.files else []
     return found
 
 
@@ -66,7 +67,7 @@ def _preview(source: Any, options: dict[str, Any], opening: dict[str, Any]) -> P
 def _sheets(path: Path) -> list[str]:
     try:
         with path.open("rb") as file:
-            return CalamineWorkbook.from_filelike(file).sheet_names if path.suffix.lower() != ".csv" else []
+            return CalamineWorkbook.from_filelike(file).sheet_names
     except (CalamineError, OSError):
         return []
 

@@ -58,7 +58,7 @@ def analyse(request: Request, data: Dataset | None, *, progress: Progress) -> An
         **request.comparison,
     )
     files = {**report.files, "command.txt": _REPEATING.format(command=command).encode()}
-    return Analysed(report.files[PAGE], _zipped(files), command, report.fit)
+    return Analysed(report.files[PAGE], _zipped(files), command, report.main_fit)
 
 
 def plan(options: dict[str, Any], *, progress: Progress) -> Planned:

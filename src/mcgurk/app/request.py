@@ -1,10 +1,12 @@
 """What the user has asked for, in the library's terms."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from mcgurk.dataset import Dataset
+from mcgurk.errors import OptionError
 from mcgurk.example import example_data
 from mcgurk.reading.reader import read
 
@@ -20,7 +22,15 @@ class Request:
     calibration: Path | None = None
 
     def read(self) -> Dataset:
-        used = [self.comparison["by"], *self.comparison["covariates"]]
-        options = {**self.options}
-        options["variables"] = [*options["variables"], *filter(None, used)]
-        return read(self.files, **options) if self.files else example_data(**options)
+        by = self.comparison["by"]
+        fields = {"variables": self.options["variables"], "by": [by] if by else []}
+        fields["covariates"] = self.comparison["covariates"]
+        options: dict[str, Any] = {**self.options, "variables": list(chain(*fields.values()))}
+        try:
+            return read(self.files, **options) if self.files else example_data(**options)
+        except OptionError as error:
+            # To `read` they are all variables. On the page, the error belongs where its column was chosen.
+            owners = {f"'{name}' is": field for field, names in fields.items() for name in names}
+            if error.option in (None, "variables"):
+                error.option = next((field for start, field in owners.items() if start in str(error)), None)
+            raise

@@ -5,7 +5,6 @@ import signal
 import socket
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
@@ -43,8 +42,7 @@ def serve(*, port: int | None, announce: Callable[[str], None]) -> None:
             signal.signal(number, server.handle_exit)
         announce(f"http://{LOOPBACK}:{port}/")
         try:
-            with suppress(KeyboardInterrupt):
-                server.run([listener])
+            server.run([listener])
         finally:
             stop_all()
 

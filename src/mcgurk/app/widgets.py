@@ -11,6 +11,8 @@ from starlette.responses import Response
 
 from mcgurk.errors import McGurkError
 
+_GONE = " (not in these data)"
+
 
 def field(option: str, *controls: TagChild, hint: str = "", **attributes: Any) -> Tag:
     """Controls that stand for one of the library's options. Errors that name it appear here."""
@@ -102,14 +104,22 @@ class Menus:
             return self._input[name]()
 
     def offer(self, name: str, choices: Mapping[str, str]) -> None:
-        if self._is_new(name, choices):
-            kept = self.chosen(name) if self.chosen(name) in choices else next(iter(choices))
-            ui.update_select(name, choices=dict(choices), selected=kept)
+        chosen = self.chosen(name)
+        if self._is_new(name, offered := self._with(name, choices, [chosen])):
+            ui.update_select(name, choices=offered, selected=chosen)
 
-    def offer_ticks(self, name: str, choices: Mapping[str, str]) -> None:
-        if self._is_new(name, choices):
-            kept = [each for each in self.chosen(name) or () if each in choices]
-            ui.update_checkbox_group(name, choices=dict(choices), selected=kept)
+    def offer_ticks(self, name: str, choices: Mapping[str, str], keep: Callable[[str], bool] = bool) -> None:
+        chosen = list(filter(keep, self.chosen(name)))
+        if self._is_new(name, offered := self._with(name, choices, chosen)):
+            ui.update_checkbox_group(name, choices=offered, selected=chosen)
+
+    def _with(self, name: str, choices: Mapping[str, str], chosen: list[str]) -> dict[str, str]:
+        """A choice that no longer fits stays, so that the library objects to it. Dropped, it would go unnoticed."""
+        labels = self._offered.get(name, {})
+        gone = {
+            each: labels.get(each, each).removesuffix(_GONE) + _GONE for each in chosen if each not in choices
+        }
+        return {**choices, **gone}
 
     def _is_new(self, name: str, choices: Mapping[str, str]) -> bool:
         new = self._offered.get(name) != choices

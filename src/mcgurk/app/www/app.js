@@ -14,7 +14,7 @@ function element(tag, className, ...children) {
 }
 
 on("click", "[data-send]", (button) => {
-  if (button.dataset.send === "start_over") location.reload();
+  if (button.dataset.send === "start_over") location.replace("/"); // a reload would refill the form in Firefox
   else send(button.dataset.send, button.value || true);
 });
 
@@ -42,14 +42,23 @@ function linkTo(field, text) {
 
 const fieldOf = (section, option) => section.querySelector(`[data-option="${option}"]`);
 
-// The library speaks of command-line options, so say which field each one is.
+// The library speaks of command-line options, so each one becomes a link to its field.
+const FLAG = /(--[a-z][a-z-]*)/;
+const fieldOfFlag = (section, flag) => fieldOf(section, flag.slice(2).replaceAll("-", "_"));
+const titleOf = (field) => field.dataset.title ?? field.querySelector(".control-label").textContent;
+
+function linked(section, text) {
+  return text.split(FLAG).map((part, index) => {
+    const field = index % 2 && fieldOfFlag(section, part);
+    if (!field) return part;
+    return Object.assign(linkTo(field, part), { className: "btn btn-link flag", title: titleOf(field) });
+  });
+}
+
 function problem(section, text) {
-  const box = element("div", "problem", element("p", "", text));
-  box.role = "alert";
-  for (const flag of new Set(text.match(/--[a-z-]+/g))) {
-    const field = fieldOf(section, flag.slice(2).replaceAll("-", "_"));
-    const title = field?.dataset.title ?? field?.querySelector(".control-label").textContent;
-    if (field) box.append(element("span", "key", element("code", "", flag), " is ", linkTo(field, title)));
+  const box = Object.assign(element("div", "problem", element("p", "", ...linked(section, text))), { role: "alert" });
+  for (const [flag, title] of new Map([...box.querySelectorAll(".flag")].map((to) => [to.textContent, to.title]))) {
+    box.append(element("span", "key", element("code", "", flag), ` is “${title}” on this page.`));
   }
   return box;
 }
@@ -92,8 +101,8 @@ async function upload(chooser, files) {
   }
   field.classList.remove("uploading");
   chooser.value = ""; // so that the same file, once corrected, can be chosen again
-  if (!refusal) return send("uploaded", true);
-  field.append(Object.assign(element("div", "problem refusal", element("p", "", refusal)), { role: "alert" }));
+  if (!refusal) return send("load", true);
+  field.appendChild(problem(field.closest(".view"), refusal)).classList.add("refusal");
 }
 
 on("change", "[data-slot]", (chooser) => upload(chooser, [...chooser.files]));
@@ -141,11 +150,14 @@ Shiny.addCustomMessageHandler("sliders", (values) => {
   }
 });
 
-// After an output is replaced: go to a new report, and keep the keyboard's place among the answers.
+// After an output is replaced: go to a new report, link the notes, and keep the keyboard's place among the answers.
 $(document).on("shiny:value", ({ name, value }) => {
   const answer = document.activeElement.dataset.answer;
   setTimeout(() => {
     if (name === "report" && value) document.getElementById(name).parentNode.scrollIntoView();
+    for (const note of document.querySelectorAll(`#${name} .note`)) {
+      note.replaceChildren(...linked(note.closest(".view"), note.textContent));
+    }
     if (name === "answers" && answer) document.querySelector(`[data-answer="${CSS.escape(answer)}"]`)?.focus();
   }, 50);
 });

@@ -1,0 +1,211 @@
+"""The app in Chromium, from upload to download or to a clear error."""
+
+import io
+import shlex
+from contextlib import chdir
+
+import pandas as pd
+import pytest
+from app.driving import downloaded, finish, opened, shows, start, tick, unfold
+from browser import browser  # noqa: F401
+from scipy.stats import norm
+from support import REAL_DATA, needs_real_data, run
+
+import mcgurk
+from mcgurk.example import example_tables
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def page(browser, server):  # noqa: F811
+    with opened(browser, server) as tab:
+        yield tab
+
+
+def small_study(first=0):
+    """Eight simulated people on four stimuli, who answer in kana and in letters."""
+    tables = example_tables()
+    stimuli = tables["stimuli"].iloc[[9, 11, 13, 14]]
+    return tables["trials"].merge(stimuli).merge(tables["participants"].iloc[first : first + 8])
+
+
+def assert_the_command_repeats(files, folder):
+    """Every table, estimate and figure, and the report itself."""
+    program, *words = shlex.split(files.pop("command.txt").decode().splitlines()[-1])
+    with chdir(folder):
+        assert (program, run(*words).exit_code) == ("mcgurk", 0)
+    written = {
+        path.relative_to(folder / "results").as_posix(): path for path in folder.glob("results/**/*.*")
+    }
+    assert set(written) - {".mcgurk-files.json"} == set(files)
+    assert [
+        name for name in files if written[name].read_bytes() != files[name] and name != "results.xlsx"
+    ] == []
+    return words
+
+
+def table_of(files, name):
+    return pd.read_csv(io.BytesIO(files[name]), dtype={"participant": str})
+
+
+def test_the_example_from_cancelling_to_exploring(page, tmp_path):
+    page.click("text=Load the simulated example")
+    shows(page, ".figures", "80 participants")
+    start(page)
+    shows(page, ".step", "0:0")
+    page.click("#analyse >> text=Cancel")
+    page.wait_for_selector("#analyse:not(.is-running):not(.is-done)")
+
+    page.select_option("#filter0", "english")
+    tick(page, "filter0_values", "1")
+    page.select_option("#by", "group")
+    page.wait_for_selector("#reference [value=B]", state="attached")
+    page.select_option("#reference", "B")
+    unfold(page, "Review")
+    page.get_by_label("Meaning of ?", exact=True).focus()
+    page.get_by_label("Meaning of ?", exact=True).select_option("other")
+    shows(page, "summary", "1 reclassified")
+    start(page)
+    finish(page)
+    assert "allow-same-origin" not in page.get_attribute("#report iframe", "sandbox")
+    files = downloaded(page)
+    words = " ".join(assert_the_command_repeats(files, tmp_path))
+    assert "--example --where english=1 --answer ?=other --by group --reference B" in words
+
+    page.select_option("#rule", "neither")
+    shows(page, ".outdated", "Your choices have changed")
+    assert page.locator("#analyse a[download]").is_hidden()
+    page.select_option("#rule", "fusion")
+    page.locator("#analyse a[download]").wait_for()
+
+    page.click("#view >> text=Explore")
+    shows(page, "#chance", f"{norm.cdf((0.9 - 0.7) / 0.3):.0%}")
+    before = page.get_attribute("#pictures img", "src")
+    page.fill("#slider_disparity", "1.2")
+    shows(page, "#chance", f"{norm.cdf(-1):.0%}")
+    assert page.get_attribute("#pictures img", "src") != before
+    person = table_of(files, "hierarchical/participants.csv").iloc[2]
+    page.select_option("#person", person.participant)
+    shows(page, "#about_person", person.participant)
+    for name in ("threshold", "noise"):
+        assert float(page.input_value(f"#slider_{name}")) == pytest.approx(person[name], abs=0.001)
+
+
+def test_a_semicolon_csv_and_a_workbook_with_kana_at_once(browser, server, page, tmp_path):  # noqa: F811
+    csv, workbook = tmp_path / "one" / "Größe 1.csv", tmp_path / "two" / "実験.xlsx"
+    csv.parent.mkdir(), workbook.parent.mkdir()
+    counts = mcgurk.read(small_study()).counts.replace({"p01": MARKUP}).rename(columns={"fused": "Treffer"})
+    counts.drop(columns="rate").assign(email="a@example.org").to_csv(csv, sep=";", decimal=",", index=False)
+    trials = small_study(first=8)
+    assert trials.response.str.contains("だ|ダ").any()
+    with pytest.importorskip("xlsxwriter").Workbook(workbook) as book:
+        for title, rows in [("pilot", trials.head(30)), ("本実験", trials)]:
+            sheet = book.add_worksheet(title)
+            for number, row in enumerate([rows.columns, *rows.to_numpy()]):
+                sheet.write_row(number, 0, row)
+
+    with opened(browser, server) as other:
+        page.set_input_files("#upload_files", csv)
+        shows(page, ".problem[data-about=response]", "Treffer")
+        shows(page, "#rows td", MARKUP)
+        page.select_option("#fused", "Treffer")
+        other.set_input_files("#upload_files", workbook)
+        shows(other, "[data-option=sheet] .problem", "has the sheets 'pilot', '本実験'")
+        other.select_option("#sheet", "本実験")
+        assert {csv.name, workbook.name} <= set(server.stored())
+        start(page), start(other)
+        finish(page), finish(other)
+        first, second = downloaded(page), downloaded(other)
+
+    assert set(table_of(first, "tables/counts.csv").participant) == set(counts.participant)
+    assert table_of(first, "tables/counts.csv").fused.sum() == counts.Treffer.sum()
+    assert table_of(second, "tables/counts.csv").fused.sum() == mcgurk.read(trials).counts.fused.sum()
+    assert not any(b"example.org" in content for content in first.values())
+    assert_the_command_repeats(first, csv.parent)
+    assert_the_command_repeats(second, workbook.parent)
+    assert workbook.name not in server.stored()
+    assert csv.name in server.stored()
+
+
+def test_choices_survive_a_broken_file(page, tmp_path):
+    paths = [tmp_path / f"{name}.csv" for name in ("anna", "ben")]
+    for path in paths:
+        path.write_text(f"clip,taste\nweak,1\nweak,2\nstrong,2\nstrong,2\n{path.stem},1\n", encoding="utf-8")
+    (people := tmp_path / "participants.csv").write_text("id,band\nanna,a\nben,b\n", encoding="utf-8")
+    page.set_input_files("#upload_files", [*paths, people])
+    unfold(page, "Correct the columns")
+    page.select_option("#stimulus", "clip")
+    page.select_option("#response", "taste")
+    shows(page, "[data-option=fusion] .problem", "--fusion")
+    tick(page, "fusion", "2")
+    page.select_option("#by", "band")
+    shows(page, ".figures", "2 participants")
+
+    good = paths[1].read_bytes()
+    paths[1].write_text('clip,taste\nweak,1\nweak,"2\nstrong,2\n', encoding="utf-8")
+    with pytest.raises(mcgurk.DataError, match="line 3") as refusal:
+        mcgurk.read(paths)
+    page.set_input_files("#upload_files", paths)
+    shows(page, "[data-option=files] .problem", str(refusal.value))
+    assert page.locator("#analyse .start").is_disabled()
+
+    (wrong := tmp_path / "other.csv").write_text("a,b\n0.1,0.2\n", encoding="utf-8")
+    page.set_input_files("#upload_files", wrong)
+    shows(page, "#stimulus option:checked", "clip (not in these data)", state="attached")
+
+    paths[1].write_bytes(good)
+    page.set_input_files("#upload_files", paths)
+    shows(page, ".figures", "2 participants")
+    assert [page.input_value(f"#{name}") for name in ("stimulus", "response", "by")] == [
+        "clip",
+        "taste",
+        "band",
+    ]
+    assert page.locator(".problem").count() == 0
+
+
+@needs_real_data
+def test_politzer_ahles_by_menus_alone(page):
+    path = REAL_DATA / "politzer-ahles-2019" / "trials.csv"
+    page.set_input_files("#upload_files", path)
+    unfold(page, "Correct the columns")
+    page.select_option("#response", "Fullresp")
+    shows(page, "[data-option=missing] .problem", "'NA'")
+    page.select_option("#na", "syllable")
+    page.select_option("#rule", "non-auditory")
+    page.fill("#min_accuracy", "0")
+    page.select_option("#by", "Group")
+    shows(page, ".figures", "124 participants 56 stimuli")
+    # The whole file takes long, and benchmarks/app.py runs it. Four pairs take the same route.
+    page.select_option("#filter0", "Audio")
+    page.select_option("#filter1", "Video")
+    for group, labels in [("filter0_values", "BP"), ("filter1_values", "KT")]:
+        for label in labels:
+            tick(page, group, label)
+    shows(page, ".figures", "124 participants 4 stimuli")
+    start(page)
+    finish(page)
+    options = {"response": "Fullresp", "missing": "", "rule": "non-auditory", "min_accuracy": 0}
+    expected = mcgurk.read(path, where=["Audio=B,P", "Video=K,T"], **options).counts
+    assert table_of(downloaded(page), "tables/counts.csv").fused.tolist() == pytest.approx(
+        expected.fused.tolist()
+    )
+
+
+def test_a_power_curve(page):
+    page.click("#view >> text=Plan")
+    unfold(page, "Population")
+    page.select_option("#plan_test", "raw-rate")
+    page.fill("#plan_trials", "0")
+    page.click("text=Draw the power curve")
+    shows(page, ".problem[data-about=trials]", "not 0")
+    page.fill("#plan_trials", "5")
+    page.click("text=Draw the power curve")
+    page.locator("#curve img").wait_for()
+    design = {"people": 80, "stimuli": 14, "trials": 5, "test": "raw-rate", "studies": 200}
+    expected = mcgurk.power(parameter="fusion", effect=15, curves="people", **design)
+    assert page.inner_text("#curve .answer") == expected.answer
+    assert downloaded(page, "plan")["curves.csv"] == expected.files()["curves.csv"]
+    page.fill("#plan_people", "40")
+    shows(page, "#plan .outdated", "have changed")
