@@ -1,6 +1,6 @@
 """The results folder, as file names and contents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from operator import call
 from typing import Any
@@ -31,11 +31,11 @@ def report_files(
     ]
     # The estimates, which have no CSV of their own here, are what people open the workbook for.
     sheets = sorted((table for table in tables if table.sheet), key=lambda table: table.csv)
-    tasks = [
+    tasks: list[Callable[[], Any]] = [
         partial(workbook, sheets, about, simulated=simulated),
         *(partial(render, chart) for chart in charts),
     ]
-    made: list[Any] = run_all(call, tasks, task="Figures", jobs=jobs, progress=progress)
+    made = run_all(call, tasks, task="Figures", jobs=jobs, progress=progress)
     pictures = {chart.name: picture for chart, picture in zip(charts, made[1:], strict=True)}
     files = {PAGE: page(study.data, chapters, pictures), WORKBOOK: made[0]}
     for fit in study.fits:

@@ -111,7 +111,9 @@ def sections_in(chapters: Iterable[Chapter]) -> list[Section]:
 
 def headlines(sections: Iterable[Section], kind: Literal["findings", "cautions"]) -> dict[str, Section]:
     """Each sentence for the top of the report, the most important first, and the section that it is from."""
-    ranked = sorted(sections, key=lambda section: section.rank if kind == "findings" else 0)
+    ranked = sorted(
+        sections, key=lambda section: section.rank if kind == "findings" else section.rank > ASKED
+    )
     return {sentence: section for section in ranked for sentence in getattr(section, kind)}
 
 

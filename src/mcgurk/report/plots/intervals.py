@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from mcgurk.errors import OptionError
 from mcgurk.estimation.hierarchical.result import HierarchicalFit
@@ -64,14 +65,15 @@ def _ranked(ax: Axes, table: pd.DataFrame, parameter: str, measured: Mask) -> No
     value, low, high = (table[parameter + end].to_numpy()[order] for end in ENDS)
     x, size, measured = np.arange(count), dot_size(2 * count), measured[order]
     width = np.clip(0.55 * 72 * axis_inches(ax, "x") / count, 0.25, 2)
-    marks = []
     for who, stroke, dot, marker in [(measured, SKY, BLUE, "o"), (~measured, "#b9bdc2", GREY, "x")]:
         ax.plot(*whiskers(x[who], low[who], x[who], high[who]), color=stroke, lw=width, solid_capstyle="butt")
         edge = size / 5 * (marker == "x")
-        marks += ax.plot(x[who], value[who], marker, color=dot, ms=size, mew=edge, zorder=3)
+        ax.plot(x[who], value[who], marker, color=dot, ms=size, mew=edge, zorder=3)
     if not measured.all():
         legend_above(
-            ax, marks[1:], ["Only a limit" if parameter == "disparity" else "Leans on the population"]
+            ax,
+            [Line2D([], [], ls="", marker="x", color=GREY, ms=4)],
+            ["Only a limit" if parameter == "disparity" else "Leans on the population"],
         )
     name_ticks(ax, table.iloc[order, 0].tolist(), thin=parameter == "disparity")
     margin = max(0.6, count / 100)

@@ -66,7 +66,7 @@ def chapters_of(study: Analyses) -> list[Chapter]:
         Chapter(
             "Estimates and tests",
             written(*HIERARCHICAL),
-            "This part fits all participants together, as a sample from a population. That gives every estimate "
+            "This part treats the participants as a sample from a population. That gives every estimate "
             "an interval, and tests that allow for how well each person was measured. The findings come from here.",
         ),
         Chapter(

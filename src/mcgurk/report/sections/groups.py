@@ -55,7 +55,8 @@ def section(study: Analyses) -> Section | None:
     }
     curves = (
         "(A) Each group's average fusion in the model, with a 95% band, and its observed mean for each "
-        "stimulus (marks). (B, C) Estimates and 95% intervals against the reference group, "
+        "stimulus (marks). A crossing means little unless noise differs. "
+        "(B, C) Estimates and 95% intervals against the reference group, "
         f"'{result.groups['group'][0]}', which is the dashed line."
     )
     if not study.fit.calibration:

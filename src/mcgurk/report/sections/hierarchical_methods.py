@@ -22,6 +22,8 @@ def _model(fit: HierarchicalFit, *, given: bool) -> list[str]:
         if given or fit.counts.trials.max() > 1
         else "With one trial in each cell, answers were Bernoulli around the model's probability."
     )
+    origin = fit.shared.layout().threshold.start
+    skewed = bool(not fit.calibration and fit.shared.covariance[origin, origin] > 1e-9)
     lapses = f"A lapse rate ({fine_percent(fit.shared.lapse)} of answers given at random)"
     if given:
         estimation = [
@@ -48,7 +50,9 @@ def _model(fit: HierarchicalFit, *, given: bool) -> list[str]:
         cells,
         *filter(None, estimation),
         "Participants' estimates are posterior means (for σ, geometric), with central 95% intervals widened for "
-        "the uncertainty of the shared parameters; those parameters have Wald intervals.",
+        "the uncertainty of the shared parameters; those parameters have Wald intervals."
+        + " Thresholds were skewed (by a score test), so these also allow for doubt about the scale."
+        * skewed,
     ]
 
 

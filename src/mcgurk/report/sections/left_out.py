@@ -1,7 +1,7 @@
 """The analyses that these data cannot support."""
 
 from mcgurk.report.analyses import CONDITIONS, GROUPS, HIERARCHICAL, Analyses
-from mcgurk.report.parts import Items, Section
+from mcgurk.report.parts import ASKED, Items, Section
 
 _MISSED = {
     HIERARCHICAL: "There are no intervals, and every estimate is from least squares.",
@@ -23,4 +23,6 @@ def section(study: Analyses) -> Section | None:
         cautions.append(
             "No cell could be held out, so nothing here shows that the model predicts these answers."
         )
-    return Section("left-out", "Left out", ["These data cannot support:", reasons], cautions=cautions)
+    return Section(
+        "left-out", "Left out", ["These data cannot support:", reasons], cautions=cautions, rank=ASKED
+    )
