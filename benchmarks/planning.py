@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 from baselines.least_squares import published_in_scipy
+from threadpoolctl import threadpool_limits
 from timing import first_seed, print_table
 
 import mcgurk
@@ -14,11 +15,15 @@ import mcgurk
 FRAME_MS = 1000 / 60
 
 
+def clocks():
+    """Time on the wall, and of the processor, which a busy machine disturbs less."""
+    return np.array([time.perf_counter(), time.process_time()])
+
+
 def seconds_of(job):
-    """On the clock, and of the processor, which a busy machine disturbs less."""
-    began = np.array([time.perf_counter(), time.process_time()])
+    began = clocks()
     job()
-    return np.array([time.perf_counter(), time.process_time()]) - began
+    return clocks() - began
 
 
 def studies(seed):
@@ -46,12 +51,13 @@ def adaptive_trials(seed):
         test = mcgurk.AdaptiveTest(calibration)
         while not test.finished:
             answer = "da" if rng.random() < chance else "ba"
-            began = time.perf_counter()
+            began = clocks()
             stimulus = test.next_stimulus()
-            chosen = time.perf_counter()
+            chosen = clocks()
             test.record(stimulus, answer)
-            times.append([chosen - began, time.perf_counter() - began])
-    names = [f"next_stimulus (target: under {FRAME_MS / 10:.2f})", f"with record (a frame is {FRAME_MS:.1f})"]
+            times.append([*(chosen - began), *(clocks() - began)])
+    steps = [f"next_stimulus (target: under {FRAME_MS / 10:.2f})", f"with record (a frame is {FRAME_MS:.1f})"]
+    names = [step + clock for step in steps for clock in ("", ", processor time")]
     spread = 1000 * np.percentile(times, [50, 99, 100], axis=0).T
     print_table(
         [f"milliseconds, {len(times)} trials", "median", "99th percentile", "longest"],
@@ -62,4 +68,6 @@ def adaptive_trials(seed):
 if __name__ == "__main__":
     first = first_seed()
     adaptive_trials(first)
-    studies(first)
+    # Threads only slow the baseline's tiny problems, and would count as its processor time.
+    with threadpool_limits(1):
+        studies(first)

@@ -8,6 +8,7 @@ import click
 
 from mcgurk.cli import (
     analyze,
+    app,
     compare,
     example,
     fit,
@@ -61,5 +62,6 @@ for command in (
     power.power,
     power.recovery,
     schedule.schedule,
+    app.app,
 ):
     main.add_command(command)
