@@ -50,7 +50,7 @@ def opened(browser, server):
         seen.page.set_default_timeout(PATIENCE)
         seen.page.wait_for_function("() => Shiny.shinyapp?.config?.sessionId")
         yield seen.page
-        assert seen.errors == []
+        assert not seen.errors, seen.errors
         assert [asked for asked in seen.requests if not asked.startswith(server.address)] == []
 
 

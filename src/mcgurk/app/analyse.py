@@ -57,13 +57,14 @@ def server(session: Session, uploads: Uploads) -> Job:
     @reactive.effect
     @reactive.event(input.remove)
     def remove() -> None:
-        uploads.remove(input.remove())
+        _, slot = input.remove()
+        uploads.remove(slot)
         version.set(uploads.version)
 
     @reactive.effect
     @reactive.event(input.meaning)
     def reclassify() -> None:
-        answer, meaning = input.meaning()
+        _, answer, meaning = input.meaning()
         meanings.set({key: value for key, value in (meanings() | {plain(answer): meaning}).items() if value})
 
     @reactive.effect

@@ -1,6 +1,7 @@
 // The page's half of widgets.py, and the uploads. Users' text only ever becomes text nodes.
 
-const send = (name, value) => Shiny.setInputValue(name, value, { priority: "event" });
+// Always a list, since Shiny can take a repeated plain value for no change.
+const send = (name, ...values) => Shiny.setInputValue(name, [name, ...values], { priority: "event" });
 const on = (type, selector, handle) =>
   document.addEventListener(type, (event) => {
     const target = event.target.closest?.(selector);
@@ -15,7 +16,7 @@ function element(tag, className, ...children) {
 
 on("click", "[data-send]", (button) => {
   if (button.dataset.send === "start_over") location.replace("/"); // a reload would refill the form in Firefox
-  else send(button.dataset.send, button.value || true);
+  else send(button.dataset.send, button.value);
 });
 
 Shiny.addCustomMessageHandler("state", ({ view, state, holds }) => {
@@ -101,7 +102,7 @@ async function upload(chooser, files) {
   }
   field.classList.remove("uploading");
   chooser.value = ""; // so that the same file, once corrected, can be chosen again
-  if (!refusal) return send("load", true);
+  if (!refusal) return send("load");
   field.appendChild(problem(field.closest(".view"), refusal)).classList.add("refusal");
 }
 
@@ -129,7 +130,7 @@ function offerMeanings(menu) {
 }
 on("pointerdown", "[data-answer]", offerMeanings);
 on("focusin", "[data-answer]", offerMeanings);
-on("change", "[data-answer]", (menu) => send("meaning", [menu.dataset.answer, menu.value]));
+on("change", "[data-answer]", (menu) => send("meaning", menu.dataset.answer, menu.value));
 
 // Sliders
 
