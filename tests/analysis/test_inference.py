@@ -97,6 +97,15 @@ def test_a_stimulus_that_differs_between_groups_is_named():
     assert any("'4'" in note for note in result.notes)
 
 
+def test_a_stimulus_that_one_small_group_always_fuses_is_named():
+    data = study(45, labels="abc")
+    rates = data.rates.copy()
+    rates[2::3, 6] = 1
+    named = mcgurk.compare_groups(replace(data, rates=rates), "group").invariance.query("differs")
+    assert ("7", "c") in zip(named["stimulus"], named["group"], strict=True)
+    assert set(named["stimulus"]) == {"7"}
+
+
 def test_different_stimuli_fool_the_raw_rates_but_not_the_model():
     data = study(300)
     last = np.arange(300)[:, None] % 2 == 1

@@ -31,7 +31,8 @@ class Analysis(Result):
         """The tables that have rows as CSV, each with its estimator, and the notes as text."""
         files = {
             f"{prefix}-{name.replace('_', '-')}.csv": csv_bytes(
-                table.assign(estimator=self.estimator) if self.estimator else table, simulated=self.simulated
+                table.assign(estimator=table.get("estimator", self.estimator)) if self.estimator else table,
+                simulated=self.simulated,
             )
             for name, table in self.tables.items()
             if len(table)

@@ -26,16 +26,21 @@ def group_curves(found: Estimate, typical: Array, groups: Sequence[str]) -> tupl
     def curves(values: Array) -> Array:
         return logit(np.clip(layout.mean_fusion(values, disparity), 1e-9, 1 - 1e-9))
 
-    predicted, rest = expit(curves(found.values)), slice(layout.stimuli, None)
-    slopes = population_slopes(curves, found)[..., rest]
-    half = Z_95 * np.sqrt(np.abs((slopes @ found.step.covariance[rest, rest] * slopes).sum(axis=-1)))
+    here, slopes = curves(found.values), population_slopes(curves, found)
+    # Each point keeps its place among the stimuli as their estimates move. Otherwise the reference group, which
+    # fixes the scale, would seem to be known exactly.
+    centred = tested - tested.mean()
+    follow = 1 / len(tested) + np.outer(disparity - tested.mean(), centred) / (centred @ centred + 1e-3)
+    slopes[..., layout.disparity] = np.gradient(here, disparity, axis=1)[..., None] * follow
+    predicted = expit(here)
+    half = Z_95 * np.sqrt(np.abs((slopes @ found.step.covariance * slopes).sum(axis=-1)))
     table = pd.DataFrame(
         {
             "group": np.repeat(np.array(groups, dtype=object), _POINTS),
             "disparity": np.tile(disparity, len(groups)),
             "predicted": predicted.ravel(),
-            "low": expit(logit(predicted) - half).ravel(),
-            "high": expit(logit(predicted) + half).ravel(),
+            "low": expit(here - half).ravel(),
+            "high": expit(here + half).ravel(),
         }
     )
     crossings = []

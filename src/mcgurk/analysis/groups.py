@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,11 @@ from mcgurk.analysis import effects
 from mcgurk.analysis.base import Analysis
 from mcgurk.analysis.effects import PARAMETERS, coefficient_test
 from mcgurk.analysis.group_curves import group_curves
+from mcgurk.analysis.grouping import groups_of
 from mcgurk.analysis.invariance import stimulus_invariance
 from mcgurk.analysis.significance import holm, welch
-from mcgurk.analysis.variables import as_variable, predictors
 from mcgurk.dataset import Dataset
-from mcgurk.errors import NotEstimableError, listing
+from mcgurk.errors import listing
 from mcgurk.estimation.calibration import Calibration
 from mcgurk.estimation.fitting import fit, require_dataset
 from mcgurk.estimation.hierarchical.intervals import Z_95
@@ -24,7 +23,6 @@ from mcgurk.estimation.hierarchical.newton import Estimate
 from mcgurk.model import Array, Indices
 from mcgurk.results import Block
 
-MAX_GROUPS, FEWEST_IN_GROUP = 12, 3
 _FEW_IN_GROUP = 8
 
 
@@ -42,7 +40,7 @@ class GroupComparison(Analysis):
     stimuli: group, stimulus, disparity, observed (the group's mean fusion).
     invariance: stimulus, group, shift, se, p_value, p_holm, differs.
     other_tests: test ("raw rate", "two-step"), parameter, group, reference, estimate, low, high, p_value, se,
-        df: Welch's test of mean fusion, and of the least-squares values. Neither is adjusted for covariates.
+        df, estimator: Welch's test of mean fusion, and of the least-squares values. Neither is adjusted for covariates.
     """
 
     title = "Group comparison"
@@ -74,14 +72,6 @@ class GroupComparison(Analysis):
         ]
 
 
-class _Groups(NamedTuple):
-    data: Dataset
-    names: list[str]
-    membership: Indices
-    covariates: dict[str, Array]
-    notes: list[str]
-
-
 def compare_groups(
     data: Dataset,
     by: str,
@@ -97,7 +87,7 @@ def compare_groups(
     """
     require_dataset(data)
     by = data.variable_name(by)
-    data, names, index, adjusters, notes = _groups(data, by, covariates, reference)
+    data, names, index, adjusters, notes = groups_of(data, by, covariates, reference)
     found = estimate_groups(data, index, adjusters.values(), calibration)
     typical = typical_members(found)
     pairs = list(combinations(range(len(names)), 2))
@@ -147,40 +137,6 @@ def typical_members(found: Estimate) -> Array:
     rows = np.eye(layout.groups, layout.design.shape[1])
     rows[:, 0] = 1
     return rows
-
-
-def _groups(data: Dataset, by: str, covariates: Iterable[str], reference: str | None) -> _Groups:
-    variable = as_variable(effects.participant_variables(data, by, "by")[by])
-    if variable.dtype.kind == "f":
-        variable = variable.astype("category").cat.rename_categories(lambda value: f"{value:.15g}")
-    names, notes = list(variable.cat.categories), []
-    if not 2 <= len(names) <= MAX_GROUPS:
-        raise NotEstimableError(
-            f"A comparison takes 2 to {MAX_GROUPS} groups, and '{by}' has {len(names)}: {listing(names)}. For a "
-            "quantity such as age, use regress.",
-            "by",
-        )
-    if missing := int(variable.isna().sum()):
-        notes.append(f"{missing:,} participants have no '{by}' and are left out of the comparison.")
-    table = effects.participant_variables(data, covariates, "covariates").drop(columns=by, errors="ignore")
-    usable = predictors(table[variable.notna().to_numpy()], "participants")
-    rows = np.flatnonzero(variable.notna())[usable.rows]
-    names = effects.reference_first(names, reference, by)
-    index = variable.cat.reorder_categories(names).cat.codes.to_numpy(dtype=np.intp)[rows]
-    sizes = np.bincount(index, minlength=len(names))
-    if small := [name for name, size in zip(names, sizes, strict=True) if size < FEWEST_IN_GROUP]:
-        raise NotEstimableError(
-            f"Each group needs {FEWEST_IN_GROUP} participants, and {listing(small)} of '{by}' has fewer. Correct "
-            f"the label if it is a slip, or leave the group out with --where '{by}!={small[0]}'.",
-            "by",
-        )
-    for name, columns in usable.columns.items():
-        design = np.hstack([np.eye(len(names))[index], columns])
-        if np.linalg.matrix_rank(design) < design.shape[1]:
-            raise NotEstimableError(
-                f"'{name}' goes wholly with '{by}', so it cannot be adjusted for.", "covariates"
-            )
-    return _Groups(data.select(rows), names, index, usable.columns, [*notes, *usable.notes])
 
 
 def _effects(found: Estimate, parameter: str, names: list[str], pairs: list[tuple[int, int]]) -> pd.DataFrame:
@@ -233,12 +189,13 @@ def _other_tests(
     seed: int,
 ) -> pd.DataFrame:
     fitted = fit(data, seed=seed, calibration=calibration)
-    measures = [("raw rate", "mean fusion", np.nanmean(data.rates, axis=1))]
-    measures += [("two-step", name, getattr(fitted, name)) for name in PARAMETERS]
+    measures = [("raw rate", "observed rates", "mean fusion", np.nanmean(data.rates, axis=1))]
+    measures += [("two-step", fitted.method, name, getattr(fitted, name)) for name in PARAMETERS]
     return pd.DataFrame(
         {"test": test, "parameter": parameter, "group": names[b], "reference": names[a]}
         | welch(values[index == a], values[index == b])._asdict()
-        for test, parameter, values in measures
+        | {"estimator": estimator}
+        for test, estimator, parameter, values in measures
         for a, b in pairs
     )
 

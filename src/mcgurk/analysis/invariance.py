@@ -32,7 +32,7 @@ def stimulus_invariance(found: Estimate, stimuli: Sequence[str], groups: Sequenc
     shift, se = np.full((2, len(tested), len(stimuli)), np.nan)
     with one_thread():
         for refits in range(_MOST_REFITS + 1):
-            new_shift, new_se = np.stack([_shifts(found, group) for group in tested], axis=1)
+            new_shift, new_se = np.array([_shifts(found, group) for group in tested]).transpose(1, 0, 2)
             testable = ~np.isnan(new_shift)
             shift[testable], se[testable] = new_shift[testable], new_se[testable]
             p_values = np.where(testable, t_p_value(new_shift / new_se, df), 1)
@@ -66,12 +66,13 @@ def _shifts(found: Estimate, group: int) -> Array:
     comparable = seen >= _FEWEST_PEOPLE
     if found.model.own_scale:
         comparable &= (counts.trials > 0).sum(axis=0) - seen >= _FEWEST_PEOPLE
-    # Two stimuli only fix the group's origin and unit.
-    testable = (
-        comparable & (information > _LEAST_SEPARABLE * np.abs(rows.diagonal())) & (comparable.sum() > 2)
-    )
-    information = np.where(testable, information, np.nan)
-    # With few people the curvature can be small by chance; the spread of their pulls then knows better.
     pull = at.scores @ absorbed
     pull[members] -= at.scores[members, part]
-    return np.array([score, np.sqrt(np.maximum(information, (pull**2).sum(axis=0)))]) / information
+    separable = (pull**2).sum(axis=0) > _LEAST_SEPARABLE * (at.scores[members, part] ** 2).sum(axis=0)
+    # The curvature can be small by chance with few people, and negative when a stimulus is far off. The spread
+    # of people's pulls then knows better.
+    pull[members] -= pull[members].mean(axis=0)
+    variance = np.maximum(information, (pull**2).sum(axis=0)) + 1e-12
+    # Two stimuli only fix the group's origin and unit.
+    variance = np.where(comparable & separable & (comparable.sum() > 2), variance, np.nan)
+    return np.array([score / variance, variance**-0.5])

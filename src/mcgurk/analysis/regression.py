@@ -8,6 +8,7 @@ import pandas as pd
 
 from mcgurk.analysis import effects
 from mcgurk.analysis.base import Analysis
+from mcgurk.analysis.significance import holm
 from mcgurk.analysis.stepwise import MAX_VARIABLES, Stepwise, stepwise
 from mcgurk.analysis.variables import predictors
 from mcgurk.dataset import Dataset
@@ -21,7 +22,7 @@ from mcgurk.results import Block, Result
 class CovariateEffects(Analysis):
     """effects: parameter, variable, term, estimate (per unit of the variable, the others held; for noise, of its
     natural logarithm), low, high (95%), p_value, se, df, effect_size (SDs between people, per SD of a number or
-    between two categories).
+    between two categories), p_holm (adjusted for all these tests).
     """
 
     title = "Covariates inside the model"
@@ -132,5 +133,5 @@ def covariate_effects(
         simulated=data.simulated,
         notes=usable.notes if found.converged else (*usable.notes, effects.NOT_CONVERGED),
         participants=len(columns),
-        effects=pd.DataFrame(rows),
+        effects=pd.DataFrame(rows).assign(p_holm=lambda table: holm(table["p_value"].to_numpy())),
     )

@@ -23,7 +23,8 @@ from mcgurk.parallel import one_thread
 from mcgurk.results import Block
 from mcgurk.sampling import draw_people, draw_rates
 
-SPLITS, _SIMULATED_PEOPLE, _ADEQUATE = 6, 800, 0.7
+SPLITS, _SIMULATED_PEOPLE = 6, 800
+ADEQUATE = 0.7  # the usual least for ranking individuals
 Row = tuple[str, str, float, float, float, int]
 
 
@@ -68,7 +69,7 @@ def reliability(
             "same. It shows stability, and can exceed what other stimuli would give."
         )
     for parameter, _, value, *_ in rows[:2]:
-        if value < _ADEQUATE:
+        if value < ADEQUATE:
             notes.append(
                 f"The reliability of {parameter} is {value:.2f}: too low to rank individuals. Compare groups, or "
                 "regress, inside the model, which allows for that; more stimuli of varied strength would raise it."

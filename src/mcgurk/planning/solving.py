@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from mcgurk.analysis.groups import FEWEST_IN_GROUP
+from mcgurk.analysis.grouping import FEWEST_IN_GROUP
 from mcgurk.dataset import MAX_CELLS
 from mcgurk.errors import NotEstimableError
 from mcgurk.model import Array, normal_density

@@ -91,6 +91,12 @@ class HierarchicalFit(Fit):
         return pd.DataFrame(table, columns=["parameter", "estimate", "low", "high"])
 
     @property
+    def skewed(self) -> bool:
+        """Whether the intervals allow for skewed thresholds, which alone leave the scale's origin in doubt."""
+        origin = self.shared.layout().threshold.start
+        return bool(not self.calibration and self.shared.covariance[origin, origin] > 1e-9)
+
+    @property
     def notes(self) -> tuple[str, ...]:
         notes = list(super().notes)
         if self.shared.lapses and not self.calibration:
@@ -98,8 +104,7 @@ class HierarchicalFit(Fit):
                 f"About {self.shared.lapse:.1%} of answers look random, so the model includes lapses at that rate. "
                 "Without them, precise people would seem noisy."
             )
-        origin = self.shared.layout().threshold.start
-        if not self.calibration and self.shared.covariance[origin, origin] > 1e-9:
+        if self.skewed:
             notes.append(
                 "Thresholds are skewed, which makes the scale's origin and unit less certain. The intervals are "
                 "wider to allow for it; predictions and the order of people and of stimuli are not affected."

@@ -17,7 +17,7 @@ from mcgurk.parallel import one_thread
 
 FEWEST_PEOPLE = 5
 # Lapses enter the model when they raise the log-likelihood by this much (a one-sided test at about 1%).
-_LAPSE_EVIDENCE = 2.7
+LAPSE_EVIDENCE = 2.7
 _TRIAL_LAPSE = 0.015
 
 
@@ -118,7 +118,7 @@ def _with_lapses(plain: Estimate, known: Array | None) -> Estimate | None:
     model, _ = _set_up(counts, replace(plain.model.layout, lapses=True), known)
     model = replace(model, free=np.insert(plain.model.free, cell.stop, True))
     values = np.insert(plain.values, cell.stop, np.log(_TRIAL_LAPSE))
-    needed = plain.at.log_evidence.sum() + _LAPSE_EVIDENCE
+    needed = plain.at.log_evidence.sum() + LAPSE_EVIDENCE
     held = replace(model, free=model.free & (np.arange(len(values)) != cell.stop))
     glance = maximise(held, values, plain.at.better_nodes.rescaled(0, 1), most_steps=0)
     if glance.at.log_evidence.sum() + glance.step.distance / 2 < needed - 2:

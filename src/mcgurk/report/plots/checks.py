@@ -3,12 +3,10 @@
 from matplotlib.axes import Axes
 
 from mcgurk.analysis.checks import ModelChecks
-from mcgurk.analysis.reliability import Reliability
+from mcgurk.analysis.reliability import ADEQUATE, Reliability
 from mcgurk.report.plots.intervals import forest
 from mcgurk.report.plots.style import BLUE, ORANGE, PALE, legend_above, prepared, whiskers
 
-# The usual least reliability for ranking individuals.
-ADEQUATE = 0.7
 METHOD_NAMES = {"model": "by the model", "stimulus halves": "by halves", "visits": "between visits"}
 
 

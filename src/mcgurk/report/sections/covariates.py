@@ -32,6 +32,7 @@ _VIEW: dict[str, Column] = {
     **with_interval("estimate", "Effect", significant),
     "effect_size": ("Effect size", number),
     **P,
+    "p_holm": ("Holm's p", P["p_value"][1]),
 }
 
 
@@ -54,8 +55,8 @@ def section(study: Analyses) -> Section | None:
     parts: list[Part] = [
         f"All the variables entered the model at once, with no selection, for "
         f"{counted(result.participants, 'participant')}. "
-        "Unlike a regression on fitted values, this allows for how well each person was measured. The p-values "
-        f"are not corrected for the {len(rows)} tests, so expect about one in twenty below 0.05 by chance.",
+        "Unlike a regression on fitted values, this allows for how well each person was measured. Expect about "
+        f"one p-value in twenty below 0.05 by chance; Holm's p corrects for the {len(rows)} tests.",
         Items([note for note in result.notes if note != NOT_CONVERGED]),
         Chart("covariates", "Effects of the variables", figure, partial(_forests, result), result.estimator),
         Table("covariates", caption, rows, view, result.estimator, csv=False, sheet=False),

@@ -59,10 +59,6 @@ def section(study: Analyses) -> Section | None:
         "(B, C) Estimates and 95% intervals against the reference group, "
         f"'{result.groups['group'][0]}', which is the dashed line."
     )
-    if not study.fit.calibration:
-        curves += (
-            " That group sets the scale's origin, so its band is narrower: the doubt shows in the others'."
-        )
     stimuli = _strong_and_weak(result)
     which = "each group" if len(result.groups) <= len(SERIES) else "the first six groups"
     encoding = (
@@ -71,7 +67,6 @@ def section(study: Analyses) -> Section | None:
         "threshold, is fused."
     )
     other = result.other_tests
-    other["estimator"] = other["test"].map({"raw rate": "observed rates", "two-step": "least-squares"})
     parts: list[Part] = [
         say.design(result, calibrated=bool(study.fit.calibration)),
         say.outcome(result),

@@ -4,6 +4,7 @@ from mcgurk.analysis.checks import DRAWS
 from mcgurk.analysis.reliability import SPLITS
 from mcgurk.estimation.hierarchical.parameters import MEAN_THRESHOLD, SD_THRESHOLD
 from mcgurk.estimation.hierarchical.result import HierarchicalFit
+from mcgurk.estimation.hierarchical.solver import LAPSE_EVIDENCE
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.wording import counted, fine_percent, quoted
 
@@ -22,8 +23,6 @@ def _model(fit: HierarchicalFit, *, given: bool) -> list[str]:
         if given or fit.counts.trials.max() > 1
         else "With one trial in each cell, answers were Bernoulli around the model's probability."
     )
-    origin = fit.shared.layout().threshold.start
-    skewed = bool(not fit.calibration and fit.shared.covariance[origin, origin] > 1e-9)
     lapses = f"A lapse rate ({fine_percent(fit.shared.lapse)} of answers given at random)"
     if given:
         estimation = [
@@ -36,7 +35,7 @@ def _model(fit: HierarchicalFit, *, given: bool) -> list[str]:
             f"The {'unknown disparities' if fit.calibration else 'disparities'} and the population's parameters "
             "maximised the marginal likelihood under weak normal priors (on the log scale for SDs, noise and "
             "dispersion), with each participant integrated out by adaptive quadrature.",
-            f"{lapses} was included because it raised the log-likelihood by more than 2.7."
+            f"{lapses} was included because it raised the log-likelihood by more than {LAPSE_EVIDENCE}."
             if fit.shared.lapses
             else "A lapse rate was tried, and left out because the data did not show one.",
             "The calibration's disparities set the scale."
@@ -52,7 +51,7 @@ def _model(fit: HierarchicalFit, *, given: bool) -> list[str]:
         "Participants' estimates are posterior means (for σ, geometric), with central 95% intervals widened for "
         "the uncertainty of the shared parameters; those parameters have Wald intervals."
         + " Thresholds were skewed (by a score test), so these also allow for doubt about the scale."
-        * skewed,
+        * fit.skewed,
     ]
 
 

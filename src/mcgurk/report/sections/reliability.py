@@ -4,11 +4,11 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.reliability import Reliability
+from mcgurk.analysis.reliability import ADEQUATE, Reliability
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels
 from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
-from mcgurk.report.plots.checks import ADEQUATE, METHOD_NAMES, reliabilities
+from mcgurk.report.plots.checks import METHOD_NAMES, reliabilities
 from mcgurk.report.sections.columns import PARAMETER, with_interval
 from mcgurk.report.wording import capitalised, count, joined, number
 
