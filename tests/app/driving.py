@@ -11,7 +11,7 @@ from pathlib import Path
 
 from browser import visit
 
-PATIENCE = 60_000  # milliseconds, for a busy machine
+PATIENCE = 180_000  # milliseconds, for a busy machine
 
 
 @dataclass

@@ -140,6 +140,7 @@ def test_choices_survive_a_broken_file(page, tmp_path):
     shows(page, "[data-option=fusion] .problem", "--fusion")
     tick(page, "fusion", "2")
     page.select_option("#by", "band")
+    shows(page, "#data_files", "participants: participants.csv")
     shows(page, ".figures", "2 participants")
 
     good = paths[1].read_bytes()

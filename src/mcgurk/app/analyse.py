@@ -12,7 +12,7 @@ from mcgurk.app.choices import fill_menus, filtered_columns, request_of
 from mcgurk.app.inspection import Inspection, inspect
 from mcgurk.app.request import Request
 from mcgurk.app.tasks import Job, following, job_controls
-from mcgurk.app.uploads import DATA, SIDES, Uploads
+from mcgurk.app.uploads import SIDES, Uploads
 from mcgurk.app.widgets import Menus, button, download, fold, output, problems, shown
 from mcgurk.app.workers import Worker
 from mcgurk.errors import McGurkError
@@ -52,6 +52,8 @@ def server(session: Session, uploads: Uploads) -> Job:
     @reactive.event(input.load)
     def load() -> None:
         """After an upload, or with no files for the example."""
+        if version() is None:
+            job.worker.prepare()
         version.set(uploads.version)
 
     @reactive.effect
@@ -106,7 +108,7 @@ def server(session: Session, uploads: Uploads) -> Job:
 
     for slot in SIDES:
         output(f"{slot}_file", partial(side_file, slot))
-    output("data_files", lambda: None if version() is None else findings.file_names(uploads.paths(DATA)))
+    output("data_files", lambda: None if version() is None else findings.file_names(uploads))
     output("layout", lambda: findings.layout(found()))
     output("rows", lambda: findings.first_rows(found()))
     output("answers_title", lambda: findings.answers_title(found(), meanings()))

@@ -133,7 +133,8 @@ def _draw(values: tuple[Any, ...]) -> bytes:
 def _about(fit: Fit, row: int, *, stale: bool) -> Tag:
     measured = {"threshold": fit.threshold_measured[row], "noise": fit.noise_measured[row]}
     sentences = [
-        f"Dots are the rates of {fit.data.participant_ids[row]}, and the grey line is their {fit.method} fit.",
+        f"Dots are the rates of participant {fit.data.participant_ids[row]}.",
+        f"Their {fit.method} fit stays behind in grey when you move a slider.",
         *(f"The data do not measure this person's {name}." for name, known in measured.items() if not known),
         *["The fit is from before your last change under Analyse."] * stale,
     ]

@@ -1,11 +1,10 @@
 """What the Analyse view says about the files, before they are analysed."""
 
-from pathlib import Path
-
 from shiny.ui import Tag, TagChild, TagList, tags
 
 from mcgurk.app.form import ROLE_NAMES
 from mcgurk.app.inspection import Inspection
+from mcgurk.app.uploads import DATA, SIDES, Uploads
 from mcgurk.app.widgets import short, table
 from mcgurk.errors import listing
 from mcgurk.report.wording import counted
@@ -33,10 +32,16 @@ _MEANINGS = {
 }
 
 
-def file_names(paths: tuple[Path, ...]) -> Tag:
-    if len(paths) > 1:
-        return tags.strong(f"{len(paths):,} files: {listing((path.name for path in paths), 2)}")
-    return tags.strong(paths[0].name if paths else "The simulated example")
+def file_names(uploads: Uploads) -> TagList:
+    names = uploads.names.get(DATA) or ["The simulated example"]
+    return TagList(
+        tags.strong(names[0] if len(names) == 1 else f"{len(names):,} files: {listing(names, 2)}"),
+        *(
+            tags.span(f"{slot}: {name}", class_="role")
+            for slot in SIDES
+            for name in uploads.names.get(slot, ())
+        ),
+    )
 
 
 def layout(found: Inspection) -> str:

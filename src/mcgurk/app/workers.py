@@ -11,11 +11,12 @@ import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mcgurk.errors import McGurkError
+from mcgurk.workflow.workers import workers_starting
 
 
 class Step(NamedTuple):
@@ -53,6 +54,11 @@ class Worker:
             with theirs:
                 self._process = spawn.Process(target=_work, args=(theirs, self._folder))
                 self._process.start()
+
+    def prepare(self) -> None:
+        """Has it start its own workers, ahead of the first job."""
+        self.start()
+        self._pipe.send(None)
 
     def stop(self) -> None:
         if self._process is not None:
@@ -111,9 +117,12 @@ def _work(pipe: Any, folder: Path) -> None:
     os.environ |= {"JOBLIB_TEMP_FOLDER": str(folder), "PYTHONWARNINGS": "ignore:resource_tracker"}
     threading.Thread(target=_end_with_server, daemon=True).start()
     importlib.import_module("mcgurk.workflow.running")  # while the user is still choosing
-    with suppress(EOFError, OSError):
+    with suppress(EOFError, OSError), ExitStack() as background:
         while True:
-            job, arguments = pipe.recv()
+            if (message := pipe.recv()) is None:
+                background.enter_context(workers_starting(-1))
+                continue
+            job, arguments = message
             pipe.send(attempt(job, *arguments, progress=lambda *step: pipe.send(Step(*step))))
 
 
