@@ -29,6 +29,10 @@ class _Commands(click.Group):
             return super().invoke(context)
         except McGurkError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has seen enough
+        except OSError as error:
+            raise click.ClickException(f"The system refused an operation: {error}") from error
         except MemoryError as error:
             raise click.ClickException("The computer ran out of memory. Nothing was written.") from error
 

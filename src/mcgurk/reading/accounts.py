@@ -105,7 +105,7 @@ def answer_tables(
     unscored = answers[(answers.category == UNSCORED) & (answers.trial_type != "control")]
     if len(unscored):
         notes.append(
-            f"Unscored, because they are not syllables: {unscored['count'].sum():,} answers such as "
+            f"Unscored, because they are not syllables: {unscored['count'].sum():,} answers in all, such as "
             f"{listing(dict.fromkeys(text[:30] for text in unscored.answer), 5)}. They are neither fused "
             "nor trials. To score them, give their meanings with --answers."
         )

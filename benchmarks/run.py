@@ -1,0 +1,9 @@
+"""Runs every benchmark in turn, which takes about 40 minutes. Run: python benchmarks/run.py."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+for name in ("least_squares", "hierarchical", "scaling", "reading", "planning", "features"):
+    print(f"\n## {name}.py", flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)
