@@ -32,7 +32,7 @@ def stimulus_invariance(found: Estimate, stimuli: Sequence[str], groups: Sequenc
     shift, se = np.full((2, len(tested), len(stimuli)), np.nan)
     with one_thread():
         for refits in range(_MOST_REFITS + 1):
-            new_shift, new_se = np.array([_shifts(found, group) for group in tested]).transpose(1, 0, 2)
+            new_shift, new_se = np.array([_shifts(found, int(group)) for group in tested]).transpose(1, 0, 2)
             testable = ~np.isnan(new_shift)
             shift[testable], se[testable] = new_shift[testable], new_se[testable]
             p_values = np.where(testable, t_p_value(new_shift / new_se, df), 1)
