@@ -29,6 +29,16 @@ class HierarchicalFit(Fit):
     threshold_posterior: Summary
     log_noise_posterior: Summary
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for array in (
+            self.shared.values,
+            self.shared.covariance,
+            *self.threshold_posterior,
+            *self.log_noise_posterior,
+        ):
+            array.flags.writeable = False
+
     @cached_property
     def counts(self) -> Counts:
         return counts_of(self.data, len(self.shared.stimuli))

@@ -23,7 +23,8 @@ _SAME = 0.012
 def explore(problem: Problem, scale: Scale, start: Array, seed: int) -> Point:
     """The best point found, in single precision."""
     problem, rng = problem.rough(), np.random.default_rng(seed)
-    count = int(np.clip(_CELL_BUDGET / (problem.rates.size + 600), 2, 120))
+    # A candidate costs its cells and a fixed part; with hundreds of stimuli, their curvature costs more.
+    count = max(2, _CELL_BUDGET // max(problem.rates.size + 600, len(start) ** 2 // 4))
     parents, half = max(count // 5, 1), count // 2
 
     # With a floor under the noise the surface is smoother, which finds the right region.
