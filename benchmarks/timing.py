@@ -1,12 +1,10 @@
 """What the benchmarks share. Peak memory needs Linux or macOS."""
 
 import argparse
-import os
 import secrets
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -44,13 +42,20 @@ class Finished(NamedTuple):
     output: str
 
 
+# A process inherits the peak memory of the one that starts it, so a small one starts the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print(f"\\n{time.perf_counter() - began} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}", end="")
+sys.exit(status)
+"""
+
+
 def run_measured(command):
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        began = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - began, status
-        output.seek(0), errors.seek(0)
-        if status:
-            raise RuntimeError(f"{command} failed: {errors.read().decode()}")
-        return Finished(seconds, usage.ru_maxrss / PEAK_PER_MEGABYTE, output.read().decode())
+    finished = subprocess.run([sys.executable, "-c", _LAUNCHER, *map(str, command)], capture_output=True)
+    if finished.returncode:
+        raise RuntimeError(f"{command} failed: {finished.stderr.decode()}")
+    output, _, measures = finished.stdout.decode().rpartition("\n")
+    seconds, peak = map(float, measures.split())
+    return Finished(seconds, peak / PEAK_PER_MEGABYTE, output)

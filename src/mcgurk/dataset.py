@@ -23,6 +23,8 @@ MAX_TRIALS_PER_CELL = 100_000
 # stimulus variables say which it is.
 ITEM, CONDITION = "item", "condition"
 
+_DIGITS = re.compile(r"[0-9]+")
+
 
 def require_size(people: int, stimuli: int) -> None:
     for count, limit, what in [
@@ -37,10 +39,9 @@ def require_size(people: int, stimuli: int) -> None:
             )
 
 
-def natural_key(name: str) -> tuple[list[tuple[int, str]], str]:
+def natural_key(name: str) -> tuple[str, str]:
     """Sorts 'p2' before 'p10'."""
-    parts = re.split(r"([0-9]+)", name.casefold())
-    return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else (0, p) for i, p in enumerate(parts)], name
+    return _DIGITS.sub(lambda digits: digits[0].zfill(24), name.casefold()), name
 
 
 @dataclass(frozen=True, repr=False, eq=False)
