@@ -42,9 +42,10 @@ def test_calibration_from_a_fit_or_a_table(matrix, tmp_path):
     (tmp_path / "new.csv").write_text("s1,s3\n0.8,0.2\n")
     disparities = mcgurk.load(tmp_path / "old/fit.json").disparities
     typed = "My stimuli\nStimulus;Disparity\n" + "".join(f"{s};{d}\n" for s, d in disparities.items())
-    (tmp_path / "typed.csv").write_text(typed.replace(".", ","))
+    (tmp_path / "typed.csv").write_text(typed.replace(".", ",").upper() + "Total;2,5\n")
     for calibration in ("old/fit.json", "old/stimuli.csv", "typed.csv"):
         run("fit", tmp_path / "new.csv", "--calibration", tmp_path / calibration, "--out", tmp_path / "new")
+        assert len(mcgurk.load(tmp_path / "new/fit.json").disparities) == 3
         # Rates of 0.8 and 0.2 put the threshold halfway.
         halfway = (disparities["s1"] + disparities["s3"]) / 2
         assert mcgurk.load(tmp_path / "new/fit.json").threshold == pytest.approx([halfway], abs=1e-4)

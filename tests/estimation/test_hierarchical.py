@@ -139,6 +139,13 @@ def test_a_hierarchical_calibration_gives_a_person_the_same_result_alone(fit):
     assert alone.stimuli["disparity_low"].tolist() == pytest.approx(fit.stimuli["disparity_low"])
 
 
+def test_a_calibrations_names_match_in_any_letter_case(fit):
+    person = fit.data.select([7], [6, 2, 4])
+    shouted = replace(person, stimulus_ids=tuple(name.upper() for name in person.stimulus_ids))
+    first, second = (mcgurk.fit(data, "hierarchical", calibration=fit) for data in (person, shouted))
+    assert first.participants.equals(second.participants)
+
+
 def test_unseen_and_new_stimuli_under_a_calibration(fit):
     old = mcgurk.fit(fit.data.select(stimuli=slice(0, 7)), "hierarchical")
     new = mcgurk.fit(fit.data.select(stimuli=slice(2, 8)), "hierarchical", calibration=old)

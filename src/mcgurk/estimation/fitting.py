@@ -1,5 +1,6 @@
 """The front door to the estimators."""
 
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -24,10 +25,11 @@ def fit(
     require_choice("method", method, METHODS)
     require_seed(seed)
     require_dataset(data)
-    disparities = {} if calibration is None else disparities_of(calibration)
+    disparities = {} if calibration is None else disparities_of(calibration, data.stimulus_ids)
     given = (
         calibration.shared if method == "hierarchical" and isinstance(calibration, HierarchicalFit) else None
     )
+    given = given and replace(given, stimuli=tuple(disparities))
     known = known_disparities(data, calibration)
     # A known population supplies the unit, so one known stimulus is then anchor enough.
     require_one_scale(data, known, anchors_needed=1 if given else 2)
@@ -57,5 +59,5 @@ def known_disparities(data: Dataset, calibration: Calibration | None) -> Array |
     """The calibration's disparity for each stimulus of the data, NaN where it has none."""
     if calibration is None:
         return None
-    disparities = disparities_of(calibration)
+    disparities = disparities_of(calibration, data.stimulus_ids)
     return np.array([disparities.get(name, np.nan) for name in data.stimulus_ids])
