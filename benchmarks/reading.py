@@ -12,13 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from timing import PEAK_PER_MEGABYTE
 
 import mcgurk
 from mcgurk.example import example_tables
 
 REPEATS = 3
-# Linux counts memory in kilobytes, and macOS in bytes.
-PEAK_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
 
 def trials_of(count: int) -> pd.DataFrame:

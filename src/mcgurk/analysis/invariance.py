@@ -41,9 +41,7 @@ def stimulus_invariance(found: Estimate, stimuli: Sequence[str], groups: Sequenc
             row, stimulus = np.unravel_index(p_values.argmin(), p_values.shape)
             kept = ~np.outer(layout.group == tested[row], np.arange(len(stimuli)) == stimulus)
             counts = Counts(found.model.counts.fused * kept, found.model.counts.trials * kept)
-            found = maximise(
-                replace(found.model, counts=counts), found.values, found.at.better_nodes.rescaled(0, 1)
-            )
+            found = maximise(replace(found.model, counts=counts), found.values, found.at.better_nodes.copy())
     names = np.array(groups, dtype=object)[tested].repeat(len(stimuli))
     columns = {"stimulus": [*stimuli] * len(tested), "group": names, "shift": shift.ravel(), "se": se.ravel()}
     table = pd.DataFrame(columns).dropna(ignore_index=True)

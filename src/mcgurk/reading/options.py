@@ -10,7 +10,6 @@ from mcgurk.errors import OptionError, require_choice
 from mcgurk.scoring.rules import RULES
 
 SIDE_TABLES = ("participants", "stimuli", "answers")
-LAYOUTS = ("matrix", "counts", "trials", "survey")
 MIN_ACCURACY = 0.9
 
 

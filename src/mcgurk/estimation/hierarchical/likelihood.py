@@ -32,7 +32,7 @@ def evaluate(
     found = Evaluation(
         values=values,
         nodes=nodes,
-        better_nodes=nodes.rescaled(0, 1),
+        better_nodes=nodes.copy(),
         weight=np.empty((people, nodes.grid.size)),
         log_evidence=np.empty(people),
         scores=np.empty((people, size)),

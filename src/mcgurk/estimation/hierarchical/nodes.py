@@ -62,6 +62,9 @@ class Nodes:
         self.row_centre[people], self.row_sd[people] = other.row_centre, other.row_sd
         self.centre[people], self.sd[people] = other.centre, other.sd
 
+    def copy(self) -> "Nodes":
+        return self.rescaled(0, 1)
+
     def rescaled(self, origin: float, stretch: float) -> "Nodes":
         """On the scale where x becomes origin + stretch × x."""
         centre, row_centre = origin + stretch * self.centre, self.row_centre + np.log(stretch)

@@ -120,7 +120,7 @@ def _with_lapses(plain: Estimate, known: Array | None) -> Estimate | None:
     values = np.insert(plain.values, cell.stop, np.log(_TRIAL_LAPSE))
     needed = plain.at.log_evidence.sum() + LAPSE_EVIDENCE
     held = replace(model, free=model.free & (np.arange(len(values)) != cell.stop))
-    glance = maximise(held, values, plain.at.better_nodes.rescaled(0, 1), most_steps=0)
+    glance = maximise(held, values, plain.at.better_nodes.copy(), most_steps=0)
     if glance.at.log_evidence.sum() + glance.step.distance / 2 < needed - 2:
         return None
     found = maximise(model, values, glance.at.better_nodes)
