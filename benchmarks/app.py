@@ -15,7 +15,7 @@ import psutil
 from timing import REAL_SETS, first_seed, print_table, run_measured
 
 import mcgurk
-from mcgurk.example import example_tables
+from mcgurk.planning.example import example_tables
 from mcgurk.reading.options import command_words
 
 sys.path += [str(Path(__file__).resolve().parents[1] / folder) for folder in ("tests", "tests/app")]

@@ -15,7 +15,7 @@ import pandas as pd
 from timing import PEAK_PER_MEGABYTE
 
 import mcgurk
-from mcgurk.example import example_tables
+from mcgurk.planning.example import example_tables
 
 REPEATS = 3
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcgurk import OutputError
-from mcgurk.csv_text import csv_text, guard, unguard
-from mcgurk.output import MANIFEST, write_file, write_folder
+from mcgurk.support.csv_text import csv_text, guard, unguard
+from mcgurk.support.output import MANIFEST, write_file, write_folder
 
 OLD, NEW = {"a.csv": b"old", "sub/b.csv": b"old"}, {"a.csv": b"new", "other/c.csv": b"new"}
 

@@ -8,13 +8,13 @@ import pandas as pd
 from studies import PAPER, answer, as_dataset, percent, print_table, repeat, spread_disparities, study_count
 
 import mcgurk
-from mcgurk.analysis.effects import PARAMETERS, coefficient_test
-from mcgurk.analysis.groups import estimate_groups
-from mcgurk.analysis.invariance import stimulus_invariance
-from mcgurk.analysis.regression import covariate_effects
-from mcgurk.analysis.significance import welch
-from mcgurk.planning.population import PAPER_LIKE
-from mcgurk.sampling import draw_people
+from mcgurk.inference.groups import estimate_groups
+from mcgurk.model.hierarchical.effects import PARAMETERS, coefficient_test
+from mcgurk.model.hierarchical.invariance import stimulus_invariance
+from mcgurk.model.sampling import draw_people
+from mcgurk.papers.regression import covariate_effects
+from mcgurk.planning.sources import PAPER_LIKE
+from mcgurk.support.statistics import welch
 
 DISPARITY = spread_disparities(PAPER, 12)
 

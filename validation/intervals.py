@@ -7,9 +7,9 @@ import numpy as np
 from studies import PAPER, answer, as_dataset, percent, print_table, repeat, study_count
 
 import mcgurk
-from mcgurk.model import fusion_matrix, with_lapses
-from mcgurk.planning.population import PAPER_LIKE
-from mcgurk.sampling import draw_people
+from mcgurk.model.equation import fusion_matrix, with_lapses
+from mcgurk.model.sampling import draw_people
+from mcgurk.planning.sources import PAPER_LIKE
 
 
 def skewed(rng, count):

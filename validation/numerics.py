@@ -8,10 +8,10 @@ import numpy as np
 from studies import PAPER, print_table, real_sets
 
 import mcgurk
-from mcgurk.estimation.hierarchical.fitting import fit_hierarchical
-from mcgurk.estimation.hierarchical.intervals import TAILS, Z_95
-from mcgurk.estimation.hierarchical.nodes import Grid
-from mcgurk.estimation.hierarchical.solver import estimate
+from mcgurk.model.hierarchical.hierarchical_fitting import fit_hierarchical
+from mcgurk.model.hierarchical.maximising import estimate
+from mcgurk.model.hierarchical.nodes import Grid
+from mcgurk.support.statistics import TAILS, Z_95
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "benchmarks"))
 from baselines.hierarchical import mcmc

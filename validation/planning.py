@@ -9,8 +9,8 @@ import numpy as np
 from studies import as_dataset, percent, print_table, repeat, study_count, with_error
 
 import mcgurk
-from mcgurk.planning.population import PAPER_LIKE
-from mcgurk.sampling import draw_people, draw_rates
+from mcgurk.model.sampling import draw_people, draw_rates
+from mcgurk.planning.sources import PAPER_LIKE
 
 NEW_PEOPLE, SHORT = 100, 28
 ROUTES = ["adaptive, 28", "fixed schedule, 28", "raw mean, 140", "least squares, 140", "hierarchical, 140"]

@@ -15,8 +15,8 @@ from studies import (
 )
 
 import mcgurk
-from mcgurk.planning.population import PAPER_LIKE
-from mcgurk.sampling import draw_people
+from mcgurk.model.sampling import draw_people
+from mcgurk.planning.sources import PAPER_LIKE
 
 
 def reliabilities(population, people, stimuli, seed):

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 import mcgurk
-from mcgurk.parallel import run_all
-from mcgurk.planning.population import PAPER_LIKE
-from mcgurk.sampling import draw_people, draw_rates
+from mcgurk.model.sampling import draw_people, draw_rates
+from mcgurk.planning.sources import PAPER_LIKE
+from mcgurk.support.parallel import run_all
 
 PAPER = PAPER_LIKE["2015"]
 REAL_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -12,7 +12,7 @@ from scipy.stats import norm
 from support import REAL_DATA, needs_real_data, run
 
 import mcgurk
-from mcgurk.example import example_tables
+from mcgurk.planning.example import example_tables
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -9,7 +9,7 @@ from scipy import stats
 import mcgurk
 from mcgurk import McGurkError, Population, power, simulate
 from mcgurk.planning import replicates
-from mcgurk.report.plots.planning import power_curve, power_figure
+from mcgurk.plot.planning import power_curve, power_figure
 
 raw_power = partial(power, test="raw-rate")
 # Mean fusion is nearly linear in threshold here, so it is normal and the t-test's power has a closed form.

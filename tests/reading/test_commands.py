@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from support import run
 
 from mcgurk.cli.reading import reading_options
-from mcgurk.csv_text import csv_bytes
-from mcgurk.example import example_data
+from mcgurk.planning.example import example_data
 from mcgurk.reading.options import command_words
 from mcgurk.reading.reader import read
+from mcgurk.support.csv_text import csv_bytes
 
 
 def test_the_example_is_shaped_like_the_2024_study():

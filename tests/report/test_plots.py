@@ -12,13 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from mcgurk.report.plots import lettering
 from scipy.stats import norm
 
 import mcgurk
 from mcgurk import plot
 from mcgurk.report.drawing import house_style
 from mcgurk.report.parts import Chart, parts_of, sections_in
-from mcgurk.report.plots import lettering
 from mcgurk.report.sections import chapters_of, intervals
 from mcgurk.report.sections import fit as fit_section
 

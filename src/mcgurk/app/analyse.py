@@ -15,8 +15,8 @@ from mcgurk.app.tasks import Job, following, job_controls
 from mcgurk.app.uploads import SIDES, Uploads
 from mcgurk.app.widgets import Menus, button, download, fold, output, problems, shown
 from mcgurk.app.workers import Worker
-from mcgurk.errors import McGurkError
 from mcgurk.scoring.answers import plain
+from mcgurk.support.errors import McGurkError
 
 VIEW = "analyse"
 _SANDBOX = "allow-scripts allow-modals"

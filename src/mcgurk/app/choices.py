@@ -11,7 +11,8 @@ from mcgurk.app.inspection import Inspection
 from mcgurk.app.request import Request
 from mcgurk.app.uploads import DATA, Uploads
 from mcgurk.app.widgets import Menus, named, short
-from mcgurk.dataset import CONDITION, ITEM, Dataset, natural_key
+from mcgurk.data.dataset import ITEM, Dataset
+from mcgurk.data.labels import natural_key
 from mcgurk.reading.options import Filter
 from mcgurk.reading.roles import FILE_NAME
 
@@ -100,7 +101,7 @@ def _fill_variables(menus: Menus, data: Dataset) -> None:
     people = _columns(data.unnamed_participant_columns, data.participant_variables)
     stimuli = _columns(data.unnamed_stimulus_columns, data.stimulus_variables)
     groups = [name for name, values in people.items() if name == by or 2 <= values.nunique() <= _MOST_GROUPS]
-    variables = [name for name in people | stimuli if not (data.condition and name in (ITEM, CONDITION))]
+    variables = [name for name in people | stimuli if not (data.conditions and name in (ITEM, "condition"))]
     levels = people[by].dropna().unique()[:_MOST_GROUPS] if by in people else ()
     labels = [level if isinstance(level, str) else f"{level:g}" for level in levels]
     menus.offer("by", {"": "No groups", **named(sorted(groups, key=natural_key))})

@@ -7,9 +7,9 @@ from shiny.ui import Tag, TagChild, tags
 
 from mcgurk.app.tasks import Job, following
 from mcgurk.app.widgets import Menus, field, menu, named, output, picture, shown, tell
-from mcgurk.errors import McGurkError
-from mcgurk.estimation.result import Fit
-from mcgurk.model import fusion_probability
+from mcgurk.model.equation import fusion_probability
+from mcgurk.model.fitted import Fit
+from mcgurk.support.errors import McGurkError
 
 VIEW = "explore"
 _MOST_PEOPLE = 5_000

@@ -4,11 +4,11 @@ import io
 
 import numpy as np
 
-from mcgurk.estimation.result import Fit
-from mcgurk.model import fusion_probability
+from mcgurk.model.equation import fusion_probability
+from mcgurk.model.fitted import Fit
+from mcgurk.plot.observers import gaussians
+from mcgurk.plot.style import BLUE, GREY, INK, ORANGE, prepared, rate_axis
 from mcgurk.report.drawing import house_style, panels
-from mcgurk.report.plots.observers import gaussians
-from mcgurk.report.plots.style import BLUE, GREY, INK, ORANGE, prepared, rate_axis
 
 
 def model_pictures(threshold: float, noise: float, disparity: float, person: tuple[Fit, int] | None) -> bytes:

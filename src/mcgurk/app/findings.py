@@ -6,10 +6,10 @@ from mcgurk.app.form import ROLE_NAMES
 from mcgurk.app.inspection import Inspection
 from mcgurk.app.uploads import DATA, SIDES, Uploads
 from mcgurk.app.widgets import short, table
-from mcgurk.errors import listing
-from mcgurk.report.wording import counted
 from mcgurk.scoring.answers import UNANSWERED, UNSCORED, plain
 from mcgurk.scoring.rules import CATEGORIES
+from mcgurk.support.errors import listing
+from mcgurk.support.wording import counted
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_ANSWERS = 5, 200, 300
 _LAYOUTS = {

@@ -10,12 +10,13 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from mcgurk.app.request import Request
 from mcgurk.app.workers import attempt
-from mcgurk.dataset import Dataset, natural_key
-from mcgurk.errors import McGurkError
-from mcgurk.example import example_tables
+from mcgurk.data.dataset import Dataset
+from mcgurk.data.labels import natural_key
+from mcgurk.planning.example import example_tables
 from mcgurk.reading.options import Options
 from mcgurk.reading.preview import Preview, distinct_values, preview
 from mcgurk.reading.side_tables import side_table
+from mcgurk.support.errors import McGurkError
 
 
 @dataclass

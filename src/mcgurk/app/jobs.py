@@ -10,9 +10,9 @@ import pandas as pd
 
 import mcgurk
 from mcgurk.app.request import Request
-from mcgurk.dataset import Dataset
-from mcgurk.estimation.result import Fit
-from mcgurk.parallel import Progress
+from mcgurk.data.dataset import Dataset
+from mcgurk.model.fitted import Fit
+from mcgurk.support.parallel import Progress
 
 _REPEATING = """\
 To repeat this analysis, open a terminal in the folder that holds your data files, and run:
@@ -41,7 +41,7 @@ class Planned:
 
 def analyse(request: Request, data: Dataset | None, *, progress: Progress) -> Analysed:
     """`data` is the request's, if it has been read already."""
-    from mcgurk.estimation.calibration import read_calibration
+    from mcgurk.model.calibration import read_calibration
     from mcgurk.report.files import PAGE
     from mcgurk.workflow.repeating import command_line
 
@@ -62,9 +62,9 @@ def analyse(request: Request, data: Dataset | None, *, progress: Progress) -> An
 
 
 def plan(options: dict[str, Any], *, progress: Progress) -> Planned:
+    from mcgurk.plot.planning import power_curve
     from mcgurk.report.drawing import panels, render
     from mcgurk.report.parts import Chart
-    from mcgurk.report.plots.planning import power_curve
 
     result = mcgurk.power(**options, curves="people", jobs=-1, progress=progress)
 

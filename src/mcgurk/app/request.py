@@ -5,10 +5,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from mcgurk.dataset import Dataset
-from mcgurk.errors import OptionError
-from mcgurk.example import example_data
+from mcgurk.data.dataset import Dataset
+from mcgurk.planning.example import example_data
 from mcgurk.reading.reader import read
+from mcgurk.support.errors import OptionError
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import uvicorn
 from mcgurk.app.guard import LOOPBACK, guarded
 from mcgurk.app.page import application
 from mcgurk.app.workers import stop_all
-from mcgurk.errors import OptionError
+from mcgurk.support.errors import OptionError
 
 # Closing the terminal sends SIGHUP, and Ctrl-Break on Windows sends SIGBREAK.
 _STOPPING = [

@@ -11,7 +11,7 @@ from shiny.ui import Tag, tags
 
 from mcgurk.app.widgets import button, output, shown
 from mcgurk.app.workers import Step, Worker, attempt
-from mcgurk.errors import McGurkError
+from mcgurk.support.errors import McGurkError
 
 
 def following(wanted: Callable[[], Any], work: Callable[[Any], Any]) -> reactive.Value[tuple[Any, Any]]:

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 
-from mcgurk.errors import DataError, McGurkError
+from mcgurk.support.errors import DataError, McGurkError
 
 MOST_BYTES, MOST_FILES = 200_000_000, 5_000
 LIMIT = f"{MOST_BYTES // 10**6} MB and {MOST_FILES:,} files"

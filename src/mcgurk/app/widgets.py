@@ -9,7 +9,7 @@ from shiny.session import require_active_session
 from shiny.ui import Tag, TagChild, tags
 from starlette.responses import Response
 
-from mcgurk.errors import McGurkError
+from mcgurk.support.errors import McGurkError
 
 _GONE = " (not in these data)"
 

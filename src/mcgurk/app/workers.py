@@ -15,7 +15,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mcgurk.errors import McGurkError
+from mcgurk.support.errors import McGurkError
 from mcgurk.workflow.workers import workers_starting
 
 

@@ -20,13 +20,15 @@ from mcgurk.cli import (
     simulate,
     validate,
 )
-from mcgurk.errors import McGurkError
+from mcgurk.support.errors import McGurkError
+from mcgurk.support.remedies import as_flag, options_spelled
 
 
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
+            with options_spelled(as_flag):
+                return super().invoke(context)
         except McGurkError as error:
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcgurk.cli.terminal import tell
-from mcgurk.output import write_folder
+from mcgurk.support.output import write_folder
 
 if TYPE_CHECKING:
-    from mcgurk.analysis.base import Analysis
+    from mcgurk.support.results import Analysis
 
 tables_option = click.option("--out", metavar="DIR", help="Also write every table to this folder, as CSV.")
 by_option = click.option("--by", metavar="COL", help="Compare the groups that this column names.")

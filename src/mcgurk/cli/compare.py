@@ -41,7 +41,7 @@ def compare(
         results["groups"] = mcgurk.compare_groups(
             data, by, covariates=covariates, reference=reference, calibration=known, seed=seed
         )
-    if data.condition:
+    if data.conditions:
         results["conditions"] = mcgurk.compare_conditions(
             data, reference=None if by else reference, calibration=known
         )

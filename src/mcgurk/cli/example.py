@@ -12,9 +12,9 @@ from mcgurk.cli.terminal import tell
 @click.option("--out", metavar="DIR", required=True, help="Folder for the three files.")
 def example(out: str) -> None:
     """Write the raw files of the bundled, simulated study."""
-    from mcgurk.csv_text import csv_bytes
-    from mcgurk.example import example_tables
-    from mcgurk.output import write_folder
+    from mcgurk.planning.example import example_tables
+    from mcgurk.support.csv_text import csv_bytes
+    from mcgurk.support.output import write_folder
 
     tables = example_tables()
     write_folder(out, {f"{name}.csv": csv_bytes(table, simulated=True) for name, table in tables.items()})

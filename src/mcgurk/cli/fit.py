@@ -9,7 +9,7 @@ from mcgurk.cli.reading import reading_options
 from mcgurk.cli.terminal import seed_option, show, show_csv, tell
 
 if TYPE_CHECKING:
-    from mcgurk.estimation.calibration import Calibration
+    from mcgurk.model.calibration import Calibration
 
 existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 calibration_option = click.option(
@@ -23,7 +23,7 @@ method_option = click.option(
 
 
 def load_calibration(path: Path | None) -> "Calibration | None":
-    from mcgurk.estimation.calibration import read_calibration
+    from mcgurk.model.calibration import read_calibration
 
     return None if path is None else read_calibration(path)
 
@@ -38,8 +38,8 @@ def load_calibration(path: Path | None) -> "Calibration | None":
 )
 def fit(source: Any, method: str, calibration: Path | None, seed: int, out: Path | None) -> None:
     """Estimate thresholds, noise and disparities."""
-    from mcgurk.estimation import fitting, saving
-    from mcgurk.output import write_folder
+    from mcgurk.model import fitting, saving
+    from mcgurk.support.output import write_folder
 
     result = fitting.fit(source.read(), method, seed=seed, calibration=load_calibration(calibration))
     if out:
@@ -57,8 +57,8 @@ def fit(source: Any, method: str, calibration: Path | None, seed: int, out: Path
 )
 def predict(saved_fit: Path, disparities: Path | None) -> None:
     """Print every person's predicted fusion for every stimulus, seen or not, as CSV."""
-    from mcgurk.estimation.calibration import disparities_of
-    from mcgurk.estimation.saving import load
+    from mcgurk.model.calibration import disparities_of
+    from mcgurk.model.saving import load
 
     result, others = load(saved_fit), load_calibration(disparities)
     table = result.predict(None if others is None else disparities_of(others))

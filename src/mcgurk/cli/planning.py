@@ -9,11 +9,11 @@ import click
 
 from mcgurk.cli.fit import load_calibration
 from mcgurk.cli.terminal import show, tell
-from mcgurk.errors import OptionError
-from mcgurk.output import write_folder
+from mcgurk.support.errors import OptionError
+from mcgurk.support.output import write_folder
 
 if TYPE_CHECKING:
-    from mcgurk.planning.population import Source
+    from mcgurk.planning.sources import Source
 
 Command = Callable[..., Any]
 
@@ -105,7 +105,7 @@ predictor_options = _together(
 
 
 def source_named(name: str) -> "Source":
-    from mcgurk.planning.population import PAPER_LIKE
+    from mcgurk.planning.sources import PAPER_LIKE
 
     if name in PAPER_LIKE:
         return name
@@ -116,7 +116,7 @@ def source_named(name: str) -> "Source":
 
 def take_source(options: dict[str, Any]) -> "Source":
     """Removes the source and the user's own values from `options`, and puts them together."""
-    from mcgurk.planning.population import population_of
+    from mcgurk.planning.sources import population_of
 
     source = source_named(options.pop("source"))
     own = {name: value for name in ("disparities", *_OWN_VALUES) if (value := options.pop(name)) is not None}

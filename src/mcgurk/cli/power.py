@@ -14,7 +14,7 @@ from mcgurk.cli.planning import (
     take_source,
 )
 from mcgurk.cli.terminal import jobs_option, progress_bars, seed_option
-from mcgurk.output import check_folder
+from mcgurk.support.output import check_folder
 
 if TYPE_CHECKING:
     from mcgurk.planning.power import Power
@@ -66,9 +66,9 @@ def power(curves: str | None, out: str | None, **options: Any) -> None:
 def _figure_files(result: "Power") -> dict[str, bytes]:
     if result.curves.empty:
         return {}
+    from mcgurk.plot.planning import power_figure
     from mcgurk.report.drawing import render
     from mcgurk.report.parts import Chart
-    from mcgurk.report.plots.planning import power_figure
 
     picture = render(Chart("power", "Power", result.design, partial(power_figure, result)))
     return {"power.png": picture.png, "power.pdf": picture.pdf}

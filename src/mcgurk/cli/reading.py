@@ -13,7 +13,7 @@ from mcgurk.reading.options import Options, command_words
 from mcgurk.scoring.rules import RULES
 
 if TYPE_CHECKING:
-    from mcgurk.dataset import Dataset
+    from mcgurk.data.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Source:
         if self.files:
             data = read(self.files, **options)
         else:
-            from mcgurk.example import example_data
+            from mcgurk.planning.example import example_data
 
             data = example_data(**options)
         if data.audit is not None and not quiet:

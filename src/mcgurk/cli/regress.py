@@ -24,7 +24,7 @@ def regress(
     out: str | None,
 ) -> None:
     """Find predictors of threshold, noise and disparity: inside the model, and stepwise."""
-    from mcgurk.analysis import regression
+    from mcgurk.papers import regression
 
     data = source.read(covariates)
     result = regression.regress(

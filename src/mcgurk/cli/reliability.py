@@ -29,7 +29,7 @@ def reliability(
     out: str | None,
 ) -> None:
     """How reliably threshold and noise are measured: by the model, by halves, and between visits."""
-    from mcgurk.analysis import reliability as analysis
+    from mcgurk.inference import reliability as analysis
 
     if visit and (retest or source.options["condition"]):
         raise click.UsageError("--visit goes with neither --retest nor --condition.")

@@ -12,8 +12,8 @@ from mcgurk.cli.terminal import show, show_csv
 @reading_options
 def score(source: Source, audit: bool, out: str | None) -> None:
     """Score trials, and print the fusion counts as CSV."""
-    from mcgurk.csv_text import csv_bytes
-    from mcgurk.output import write_folder
+    from mcgurk.support.csv_text import csv_bytes
+    from mcgurk.support.output import write_folder
 
     data = source.read(quiet=audit)
     assert data.audit is not None

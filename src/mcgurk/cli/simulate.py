@@ -6,7 +6,7 @@ import click
 
 from mcgurk.cli.planning import design_options, own_values_options, predictor_options, take_source
 from mcgurk.cli.terminal import seed_option, show_csv, tell
-from mcgurk.output import write_folder
+from mcgurk.support.output import write_folder
 
 
 @click.command()

@@ -9,8 +9,8 @@ import click
 if TYPE_CHECKING:
     import pandas as pd
 
-    from mcgurk.parallel import Progress
-    from mcgurk.results import Result
+    from mcgurk.support.parallel import Progress
+    from mcgurk.support.results import Result
 
 seed_option = click.option("--seed", type=int, default=0, help="Seed of every random choice.")
 jobs_option = click.option(
@@ -26,7 +26,7 @@ def show(result: "Result") -> None:
 
 
 def show_csv(table: "pd.DataFrame", *, simulated: bool) -> None:
-    from mcgurk.csv_text import csv_text
+    from mcgurk.support.csv_text import csv_text
 
     click.echo(csv_text(table, simulated=simulated), nl=False)
 

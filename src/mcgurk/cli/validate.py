@@ -11,7 +11,7 @@ from mcgurk.cli.analyses import deliver, tables_option
 from mcgurk.cli.fit import calibration_option, existing_file, load_calibration, method_option
 from mcgurk.cli.reading import Source, reading_options
 from mcgurk.cli.terminal import jobs_option, progress_bars, seed_option, tell
-from mcgurk.errors import NotEstimableError
+from mcgurk.support.errors import NotEstimableError
 
 _SCHEMES = ["random-cell", "leave-one-out"]
 

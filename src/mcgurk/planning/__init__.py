@@ -1,1 +1,1 @@
-"""Before the data: simulation, power, schedules and adaptive testing."""
+"""Before the data: simulation, power and recovery."""

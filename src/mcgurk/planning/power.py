@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from mcgurk.csv_text import csv_bytes
-from mcgurk.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
-from mcgurk.parallel import Progress
-from mcgurk.planning import effects
-from mcgurk.planning.curves import Curves, curve_points, curve_table
-from mcgurk.planning.population import Source, population_of
+from mcgurk.planning import effect_sizes as effects
+from mcgurk.planning.power_curves import Curves, curve_points, curve_table
 from mcgurk.planning.replicates import HIERARCHICAL, MAX_STUDIES, RAW_RATE, TESTS, Runner
 from mcgurk.planning.solving import Search, Solution, fewest_people, most_people, usual_studies
+from mcgurk.planning.sources import Source, population_of
 from mcgurk.planning.study import PREDICTORS, Stimuli, Study, Trials, plan, require_between
-from mcgurk.results import Block, Result
+from mcgurk.support.csv_text import csv_bytes
+from mcgurk.support.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
+from mcgurk.support.parallel import Progress
+from mcgurk.support.results import Block, Result
 
 USUAL_POWER = 0.8
 

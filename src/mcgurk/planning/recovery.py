@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.csv_text import csv_bytes
-from mcgurk.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
-from mcgurk.estimation.calibration import Calibration
-from mcgurk.estimation.fitting import fit
-from mcgurk.estimation.hierarchical.parameters import MEAN_THRESHOLD, SD_THRESHOLD
-from mcgurk.estimation.hierarchical.result import HierarchicalFit
-from mcgurk.estimation.hierarchical.solver import FEWEST_PEOPLE
-from mcgurk.estimation.result import Fit
-from mcgurk.model import Array
-from mcgurk.parallel import Progress, run_all
-from mcgurk.planning.population import Source, opened, population_of
+from mcgurk.model.calibration import Calibration
+from mcgurk.model.fitted import Fit
+from mcgurk.model.fitting import fit
+from mcgurk.model.hierarchical.maximising import FEWEST_PEOPLE
+from mcgurk.model.hierarchical.parameters import MEAN_THRESHOLD, SD_THRESHOLD
+from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.planning.replicates import study_seeds
+from mcgurk.planning.sources import Source, opened, population_of
 from mcgurk.planning.study import Draw, Stimuli, Study, Trials, plan
-from mcgurk.results import Block, Result
+from mcgurk.support.arrays import Array
+from mcgurk.support.csv_text import csv_bytes
+from mcgurk.support.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
+from mcgurk.support.parallel import Progress, run_all
+from mcgurk.support.results import Block, Result
 
 MAX_PEOPLE, MAX_STUDIES = 2_000, 10_000
 _MEASURES = ["correlation", "rmse", "coverage", "interval_width", "measured"]

@@ -7,15 +7,15 @@ from math import ceil, sqrt
 import numpy as np
 import pandas as pd
 
-from mcgurk.analysis.effects import coefficient_test, estimate_with
-from mcgurk.analysis.groups import estimate_groups, typical_members
-from mcgurk.analysis.significance import Test, welch
-from mcgurk.errors import NotEstimableError
-from mcgurk.estimation.hierarchical.parameters import SD_THRESHOLD
-from mcgurk.model import Array
-from mcgurk.parallel import Progress, run_all
-from mcgurk.planning.effects import fusion_effect
+from mcgurk.inference.groups import estimate_groups, typical_members
+from mcgurk.model.hierarchical.effects import coefficient_test, estimate_with
+from mcgurk.model.hierarchical.parameters import SD_THRESHOLD
+from mcgurk.planning.effect_sizes import fusion_effect
 from mcgurk.planning.study import Draw, Study
+from mcgurk.support.arrays import Array
+from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.parallel import Progress, run_all
+from mcgurk.support.statistics import Test, welch
 
 HIERARCHICAL, RAW_RATE = TESTS = ("hierarchical", "raw-rate")
 MAX_STUDIES = 100_000

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcgurk.csv_text import csv_bytes
-from mcgurk.dataset import Dataset
-from mcgurk.errors import OptionError, require_seed
-from mcgurk.planning.effects import with_effect
-from mcgurk.planning.population import Source, population_of
+from mcgurk.data.dataset import Dataset
+from mcgurk.planning.effect_sizes import with_effect
+from mcgurk.planning.sources import Source, population_of
 from mcgurk.planning.study import Stimuli, Trials, participant_ids, plan
-from mcgurk.results import Block, Result
+from mcgurk.support.csv_text import csv_bytes
+from mcgurk.support.errors import OptionError, require_seed
+from mcgurk.support.results import Block, Result
 
 PAPER_PEOPLE = {"2015": 165, "2024": 80}
 MAX_RAW_TRIALS = 5_000_000

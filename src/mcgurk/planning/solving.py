@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from mcgurk.analysis.grouping import FEWEST_IN_GROUP
-from mcgurk.dataset import MAX_CELLS
-from mcgurk.errors import NotEstimableError
-from mcgurk.model import Array, normal_density
-from mcgurk.planning import effects
+from mcgurk.data.dataset import MAX_CELLS
+from mcgurk.inference.grouping import FEWEST_IN_GROUP
+from mcgurk.model.equation import normal_density
+from mcgurk.planning import effect_sizes as effects
 from mcgurk.planning.replicates import HIERARCHICAL, RAW_RATE, Runner, share_error
 from mcgurk.planning.study import Study
+from mcgurk.support.arrays import Array
+from mcgurk.support.errors import NotEstimableError
 
 _MOST_PEOPLE = {HIERARCHICAL: 2_000, RAW_RATE: 20_000}
 _PILOT_STUDIES = {HIERARCHICAL: 32, RAW_RATE: 200}

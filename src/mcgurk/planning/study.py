@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mcgurk.dataset import MAX_CELLS, MAX_PARTICIPANTS, MAX_STIMULI, MAX_TRIALS_PER_CELL, Dataset
-from mcgurk.errors import OptionError, listing, require_choice, require_count
-from mcgurk.model import Array, Indices
-from mcgurk.sampling import Population, draw_people, draw_rates
+from mcgurk.data.dataset import MAX_CELLS, MAX_PARTICIPANTS, MAX_STIMULI, MAX_TRIALS_PER_CELL, Dataset
+from mcgurk.model.sampling import Population, draw_people, draw_rates
+from mcgurk.support.arrays import Array, Indices
+from mcgurk.support.errors import OptionError, listing, require_choice, require_count
 
 DESIGNS = ("complete", "by-group", "paper")
 PREDICTORS = ("group", "covariate")

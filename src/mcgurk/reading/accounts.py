@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.audit import FATES
-from mcgurk.dataset import Dataset, natural_key
-from mcgurk.errors import listing
+from mcgurk.data.audit import FATES
+from mcgurk.data.dataset import Dataset
+from mcgurk.data.labels import natural_key
 from mcgurk.reading.design import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Design
 from mcgurk.reading.options import MIN_ACCURACY
 from mcgurk.reading.records import Records
@@ -18,6 +18,7 @@ from mcgurk.reading.trials import Scores
 from mcgurk.scoring.answers import UNSCORED
 from mcgurk.scoring.exclusion import below
 from mcgurk.scoring.rules import CATEGORIES
+from mcgurk.support.errors import listing
 
 _CONTROL_NOTES = {
     UNKNOWN: "The syllables of {} are not known, so they are controls. To fit them, list them in --stimuli.",

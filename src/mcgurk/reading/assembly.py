@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.dataset import CONDITION, ITEM, Dataset, require_size
-from mcgurk.errors import OptionError
+from mcgurk.data.dataset import ITEM, Dataset, require_size
 from mcgurk.reading.copies import check_repeats
 from mcgurk.reading.counts import Amounts
 from mcgurk.reading.design import Design
@@ -15,6 +14,7 @@ from mcgurk.reading.names import usual_ranks
 from mcgurk.reading.records import Records
 from mcgurk.reading.table import Codes, Column, Table, combinations, first_repeat, name_key
 from mcgurk.reading.variables import constant_columns, note_stray_text, require_constant
+from mcgurk.support.errors import OptionError
 
 SIMULATED = "simulated"
 
@@ -61,7 +61,7 @@ def with_named_variables(
             require_constant(records, name, rows)
             raise
     for variables in (data.participant_variables, data.stimulus_variables):
-        note_stray_text(variables.drop(columns=[ITEM, CONDITION], errors="ignore"), notes)
+        note_stray_text(variables.drop(columns=[ITEM, "condition"], errors="ignore"), notes)
     return data
 
 
@@ -108,7 +108,7 @@ def _variables(records: Records, rows: Codes, levels: dict[str, Column]) -> dict
     if levels:
         firsts = rows[combinations(records.stimulus.codes[rows])[1]]
         stimuli = stimuli.reindex([records.stimulus.at(row) for row in firsts])
-        for name in (ITEM, CONDITION):
+        for name in (ITEM, "condition"):
             stimuli[name] = np.array([levels[name].at(row) for row in firsts], dtype=object)
     numbers_and_ids = ("participant", "stimulus", "response", "fused", "trials")
     taken = {name for role, name in records.roles.items() if role in numbers_and_ids}

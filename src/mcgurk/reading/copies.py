@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from mcgurk.errors import DataError
 from mcgurk.reading.names import usual_ranks
 from mcgurk.reading.records import Records
 from mcgurk.reading.table import Codes, combinations, first_repeat
+from mcgurk.support.errors import DataError
 
 _COPY = re.compile(r"copy|kopie|copie|コピー|\([0-9]+\)", re.IGNORECASE)
 _TALLY = re.compile(r"(n|num|p|prop|count)[_. A-Z].*|.*(count|rate|mean)|auditory|visual|other|\(column 1\)")

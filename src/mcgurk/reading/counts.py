@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mcgurk.dataset import MAX_TRIALS_PER_CELL
-from mcgurk.errors import DataError, OptionError
+from mcgurk.data.dataset import MAX_TRIALS_PER_CELL
 from mcgurk.reading.names import RATE
 from mcgurk.reading.numbers import is_blank, maybe_thousands, number, numbers
 from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records, constant
 from mcgurk.reading.table import Flags, combinations, name_key
+from mcgurk.support.errors import DataError, OptionError
 
 Numbers = NDArray[np.float64]
 _PERCENT = re.compile("%|percent|pct", re.IGNORECASE)

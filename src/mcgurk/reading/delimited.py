@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.errors import DataError
 from mcgurk.reading.limits import require_shape, require_within
 from mcgurk.reading.names import usual_ranks
 from mcgurk.reading.table import Cells, Codes
+from mcgurk.support.errors import DataError
 
 # A decimal comma makes commas look regular too, so they lose a tie.
 _SEPARATORS = "\t;|,"

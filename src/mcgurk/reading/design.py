@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcgurk.errors import DataError
 from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records
 from mcgurk.reading.roles import Roles, guess, is_absent, modality_of
@@ -13,6 +12,7 @@ from mcgurk.reading.table import Codes, Column, Flags, Row, Table, combinations
 from mcgurk.scoring.answers import unwrap
 from mcgurk.scoring.rules import Pair
 from mcgurk.scoring.syllables import Syllables, pair_in_name, single_in_name, stimulus_syllables
+from mcgurk.support.errors import DataError
 
 FITTED, CONGRUENT, AUDITORY_ONLY = "fitted", "congruent", "auditory only"
 UNKNOWN, NOT_MCGURK = "syllables unknown", "not a McGurk pair"

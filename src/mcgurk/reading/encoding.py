@@ -5,7 +5,7 @@ import re
 
 from charset_normalizer import CharsetMatch, from_bytes
 
-from mcgurk.errors import DataError, OptionError
+from mcgurk.support.errors import DataError, OptionError
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
 _JAPANESE = re.compile(r"[ぁ-ヺ！-～]|[一-龠]{2}|[ｶ-ﾎ][ﾞﾟ]|\bﾀ\b")

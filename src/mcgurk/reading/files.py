@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.errors import DataError, OptionError, listing
-from mcgurk.output import MANIFEST
 from mcgurk.reading import formats
 from mcgurk.reading.delimited import grid_of_text
 from mcgurk.reading.encoding import as_utf8
@@ -18,6 +16,8 @@ from mcgurk.reading.header import table_of_grid
 from mcgurk.reading.limits import require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES, Options, is_path
 from mcgurk.reading.table import Origin, Table, Texts
+from mcgurk.support.errors import DataError, OptionError, listing
+from mcgurk.support.output import MANIFEST
 
 _WORKBOOKS, _JSON, _SPSS = (".xlsx", ".xlsm", ".xls", ".ods"), (".json", ".jsonl"), (".sav", ".zsav")
 _TABLES = (".csv", ".tsv", *_WORKBOOKS, *_JSON, *_SPSS)

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.errors import DataError, OptionError, listing
 from mcgurk.reading.limits import require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES
 from mcgurk.reading.table import Texts, find_name, name_key
+from mcgurk.support.errors import DataError, OptionError, listing
 
 _NOT_DATA = {*SIDE_TABLES, "notes", "readme", "codebook", "info", "about", "legend"}
 

@@ -7,10 +7,10 @@ from itertools import takewhile
 
 import numpy as np
 
-from mcgurk.errors import DataError
 from mcgurk.reading.exports import survey_header
 from mcgurk.reading.names import usual_ranks
 from mcgurk.reading.table import Cells, Codes, Flags, Origin, Table, Texts, tidy
+from mcgurk.support.errors import DataError
 
 _LOOK_AHEAD = 40
 UNNAMED = re.compile(r"\(column [0-9]+\)|Unnamed: [0-9]+")

@@ -1,6 +1,6 @@
 """Limits on the input, far above any real study."""
 
-from mcgurk.errors import DataError
+from mcgurk.support.errors import DataError
 
 LIMITS = {
     "files": 20_000,

@@ -5,7 +5,6 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from mcgurk.errors import DataError, listing
 from mcgurk.reading.exports import trials_of_screens
 from mcgurk.reading.names import TRIAL_DETAIL, candidates
 from mcgurk.reading.numbers import is_blank
@@ -14,6 +13,7 @@ from mcgurk.reading.records import Records, constant
 from mcgurk.reading.roles import FILE_NAME, Roles, ask, fill_roles, is_absent
 from mcgurk.reading.table import Column, Table, combinations, join, name_key
 from mcgurk.scoring.answers import unwrap
+from mcgurk.support.errors import DataError, listing
 
 _BIDS_SUBJECT = re.compile(r"(?<![A-Za-z0-9])sub-[A-Za-z0-9]+")
 

@@ -6,8 +6,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from mcgurk.dataset import require_size
-from mcgurk.errors import DataError, listing
+from mcgurk.data.dataset import require_size
 from mcgurk.reading.header import UNNAMED, repeats_of
 from mcgurk.reading.names import PERSON_VARIABLE, STATISTIC, candidates, is_summary, usual_ranks
 from mcgurk.reading.numbers import is_blank, numbers
@@ -17,6 +16,7 @@ from mcgurk.reading.roles import Roles, fill_roles, is_personal
 from mcgurk.reading.table import Column, Table, name_key
 from mcgurk.reading.wide import holds_numbers, melt, require_row_per_person
 from mcgurk.scoring.syllables import pair_in_name
+from mcgurk.support.errors import DataError, listing
 
 _PERCENT_MARK = re.compile(r"[ _]?[(\[]?%[)\]]?$")
 _SPREAD = re.compile(r".*[\W_](sd|se|sem|std|rt)\W?", re.IGNORECASE)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from mcgurk.errors import OptionError, require_choice
 from mcgurk.scoring.rules import RULES
+from mcgurk.support.errors import OptionError, require_choice
 
 SIDE_TABLES = ("participants", "stimuli", "answers")
 MIN_ACCURACY = 0.9

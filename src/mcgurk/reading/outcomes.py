@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mcgurk.errors import DataError
 from mcgurk.reading import accounts
 from mcgurk.reading.counts import Amounts, amounts_of
 from mcgurk.reading.design import CONGRUENT, FITTED, Design
@@ -16,6 +15,7 @@ from mcgurk.reading.table import Flags
 from mcgurk.reading.trials import Scores, score
 from mcgurk.scoring.answers import UNSCORED, Scorer
 from mcgurk.scoring.exclusion import accuracy_table
+from mcgurk.support.errors import DataError
 
 _NO_EXCLUSION = "Exclusion on congruent accuracy could not run, because {}."
 

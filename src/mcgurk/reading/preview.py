@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from mcgurk.errors import McGurkError
 from mcgurk.reading.files import input_paths, load, load_one
 from mcgurk.reading.options import Options
 from mcgurk.reading.reader import Source
@@ -13,8 +12,9 @@ from mcgurk.reading.roles import ROLES, Roles, fill_roles
 from mcgurk.reading.selection import records_of
 from mcgurk.reading.side_tables import side_table
 from mcgurk.reading.table import Table
-from mcgurk.results import Block, Result
 from mcgurk.scoring.answers import unwrap
+from mcgurk.support.errors import McGurkError
+from mcgurk.support.results import Block, Result
 
 _ROWS_TO_GUESS_FROM, _ROWS_TO_SHOW = 2000, 10
 

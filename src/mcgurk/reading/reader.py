@@ -7,10 +7,8 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 import pandas as pd
 
-from mcgurk.audit import Audit
-from mcgurk.dataset import CONDITION, ITEM, Dataset
-from mcgurk.errors import DataError, listing
-from mcgurk.output import PathLike
+from mcgurk.data.audit import Audit
+from mcgurk.data.dataset import ITEM, Dataset
 from mcgurk.reading import accounts
 from mcgurk.reading.assembly import assemble, with_named_variables
 from mcgurk.reading.design import CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Design, design_of
@@ -23,6 +21,8 @@ from mcgurk.reading.side_tables import answer_meanings
 from mcgurk.reading.table import Column, Flags, join
 from mcgurk.reading.variables import label
 from mcgurk.scoring.answers import Scorer
+from mcgurk.support.errors import DataError, listing
+from mcgurk.support.output import PathLike
 
 Source: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
 Values = str | int | Iterable[str | int]
@@ -98,7 +98,7 @@ def read(
         **outcomes.details,
     )
     saved = options.changed() | ({"rule": options.rule} if scorer and not options.fusion else {})
-    return replace(data, condition=records.roles.get("condition"), reading_options=saved, audit=audit)
+    return replace(data, reading_options=saved, audit=audit)
 
 
 def _by_condition(records: Records, options: Options, fitted: Flags) -> tuple[Records, dict[str, Column]]:
@@ -113,7 +113,7 @@ def _by_condition(records: Records, options: Options, fitted: Flags) -> tuple[Re
             "condition",
         )
     stimulus = join(lambda item, each: f"{item} | {each}" if each else item, records.stimulus, level)
-    levels = {ITEM: records.stimulus, CONDITION: level}
+    levels = {ITEM: records.stimulus, "condition": level}
     return replace(records, stimulus=stimulus, roles=records.roles | {"condition": name}), levels
 
 

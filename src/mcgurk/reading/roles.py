@@ -7,7 +7,6 @@ from typing import NoReturn
 
 import numpy as np
 
-from mcgurk.errors import DataError, listing
 from mcgurk.reading.header import repeats_of
 from mcgurk.reading.names import PERSONAL, candidates
 from mcgurk.reading.numbers import is_blank, number, numbers
@@ -15,6 +14,7 @@ from mcgurk.reading.options import Options
 from mcgurk.reading.table import Table, name_key
 from mcgurk.scoring.answers import unwrap
 from mcgurk.scoring.syllables import stem, stimulus_syllables
+from mcgurk.support.errors import DataError, listing
 
 Roles = dict[str, str]  # role to column
 ROLES = ("participant", "stimulus", "response", "auditory", "visual", "modality", "fused", "trials")

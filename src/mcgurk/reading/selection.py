@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcgurk.errors import DataError, McGurkError, listing
 from mcgurk.reading.copies import require_no_copies
 from mcgurk.reading.counts import are_single_trials
 from mcgurk.reading.design import CONGRUENT, design_of
@@ -22,6 +21,7 @@ from mcgurk.reading.side_tables import joined, side_table
 from mcgurk.reading.survey import survey_key, survey_records
 from mcgurk.reading.table import Column, Flags, Table
 from mcgurk.scoring.answers import plain, unwrap
+from mcgurk.support.errors import DataError, McGurkError, listing
 
 
 @dataclass(frozen=True)

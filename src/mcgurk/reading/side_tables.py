@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mcgurk.errors import DataError, listing
 from mcgurk.reading.files import load_one
 from mcgurk.reading.formats import cell_text
 from mcgurk.reading.header import UNNAMED
@@ -14,6 +13,7 @@ from mcgurk.reading.table import Column, Table, combinations
 from mcgurk.scoring.answers import plain
 from mcgurk.scoring.rules import CATEGORIES
 from mcgurk.scoring.syllables import stem, stimulus_syllables
+from mcgurk.support.errors import DataError, listing
 
 
 def side_table(options: Options, option: str) -> Table | None:

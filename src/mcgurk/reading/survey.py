@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgurk.errors import DataError, listing
 from mcgurk.reading.header import repeats_of
 from mcgurk.reading.long import stimulus_ids
 from mcgurk.reading.options import Options
@@ -13,6 +12,7 @@ from mcgurk.reading.roles import Roles, fill_roles, guess
 from mcgurk.reading.table import Table, first_repeat
 from mcgurk.reading.wide import holds_numbers, melt, require_row_per_person
 from mcgurk.scoring.syllables import stimulus_syllables
+from mcgurk.support.errors import DataError, listing
 
 
 def survey_key(table: Table, options: Options, stimuli: Table) -> str | None:

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mcgurk.csv_text import unguard
-from mcgurk.errors import DataError, OptionError, listing
+from mcgurk.support.csv_text import unguard
+from mcgurk.support.errors import DataError, OptionError, listing
 
 Codes = NDArray[np.intp]
 Row = int | np.intp

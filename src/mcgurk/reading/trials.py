@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mcgurk.errors import DataError, listing
 from mcgurk.reading.counts import Amounts
 from mcgurk.reading.design import AMBIGUOUS_NA, FITTED, Design
 from mcgurk.reading.records import Records
 from mcgurk.reading.table import Codes, Column, Flags, combinations
 from mcgurk.scoring.answers import UNANSWERED, Scorer, plain, unwrap
 from mcgurk.scoring.rules import CATEGORIES, RULES
+from mcgurk.support.errors import DataError, listing
 
 
 @dataclass(frozen=True)

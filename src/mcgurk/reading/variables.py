@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from mcgurk.errors import OptionError, listing
 from mcgurk.reading.numbers import is_blank, maybe_thousands, numbers
 from mcgurk.reading.records import Records
 from mcgurk.reading.table import Codes, Column, Table, combinations, first_repeat
+from mcgurk.support.errors import OptionError, listing
 
 _TRIAL_RUN = 3000
 

@@ -5,13 +5,13 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from mcgurk.errors import listing
 from mcgurk.reading.limits import require_within
 from mcgurk.reading.numbers import is_blank, number
 from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records
 from mcgurk.reading.roles import FILE_NAME, Roles
 from mcgurk.reading.table import Column, Table, first_repeat, tidy
+from mcgurk.support.errors import listing
 
 
 def melt(layout: str, table: Table, options: Options, roles: Roles, names: list[str]) -> Records:

@@ -5,22 +5,22 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mcgurk.analysis.checks import ModelChecks
-from mcgurk.analysis.conditions import ConditionComparison
-from mcgurk.analysis.consistency import RankConsistency
-from mcgurk.analysis.descriptives import Descriptives
-from mcgurk.analysis.fit_error import FitError
-from mcgurk.analysis.groups import GroupComparison
-from mcgurk.analysis.holdout import CrossValidation
-from mcgurk.analysis.reduced import ReducedModels
-from mcgurk.analysis.regression import CovariateEffects
-from mcgurk.analysis.reliability import Reliability
-from mcgurk.analysis.stepwise import Stepwise
-from mcgurk.analysis.variability import NoiseCorrelates
-from mcgurk.dataset import Dataset
-from mcgurk.estimation.hierarchical.result import HierarchicalFit
-from mcgurk.estimation.result import Fit
-from mcgurk.results import Result
+from mcgurk.data.dataset import Dataset
+from mcgurk.diagnostics.checks import ModelChecks
+from mcgurk.diagnostics.holdout import CrossValidation
+from mcgurk.inference.conditions import ConditionComparison
+from mcgurk.inference.groups import GroupComparison
+from mcgurk.inference.reliability import Reliability
+from mcgurk.model.fitted import Fit
+from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.papers.consistency import RankConsistency
+from mcgurk.papers.descriptives import Descriptives
+from mcgurk.papers.fit_error import FitError
+from mcgurk.papers.reduced import ReducedModels
+from mcgurk.papers.regression import CovariateEffects
+from mcgurk.papers.stepwise import Stepwise
+from mcgurk.papers.variability import NoiseCorrelates
+from mcgurk.support.results import Result
 
 # Titles in `left_out`.
 HIERARCHICAL, GROUPS, CONDITIONS = "The hierarchical model", "Comparing groups", "Comparing conditions"

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcgurk.estimation.result import Fit
-from mcgurk.model import Array
-from mcgurk.report.plots.observers import curve_points, disparity_span
+from mcgurk.model.fitted import Fit
+from mcgurk.plot.observers import curve_points, disparity_span
+from mcgurk.support.arrays import Array
 
 WIDTH, HEIGHT = 400, 200
 

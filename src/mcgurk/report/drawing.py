@@ -16,10 +16,10 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
+from mcgurk.plot.lettering import LONGEST_EMS, fit_names
+from mcgurk.plot.style import GREY, INK
 from mcgurk.report.parts import Chart
-from mcgurk.report.plots.lettering import LONGEST_EMS, fit_names
-from mcgurk.report.plots.style import GREY, INK
-from mcgurk.report.wording import estimator_name
+from mcgurk.support.wording import estimator_name
 
 DPI = 300
 WIDTH = 7.0

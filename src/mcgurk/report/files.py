@@ -5,14 +5,14 @@ from functools import partial
 from operator import call
 from typing import Any
 
-from mcgurk.csv_text import csv_bytes
-from mcgurk.estimation.saving import fit_files
-from mcgurk.parallel import Progress, run_all
+from mcgurk.model.saving import fit_files
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import render
 from mcgurk.report.page import page
 from mcgurk.report.parts import Chapter, Chart, Table, headlines, parts_of, sections_in
 from mcgurk.report.workbook import workbook
+from mcgurk.support.csv_text import csv_bytes
+from mcgurk.support.parallel import Progress, run_all
 
 PAGE, WORKBOOK, TABLES, FIGURES = "report.html", "results.xlsx", "tables", "figures"
 

@@ -12,11 +12,12 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from mcgurk.dataset import Dataset
-from mcgurk.report import curves, wording
+from mcgurk.data.dataset import Dataset
+from mcgurk.report import curves
 from mcgurk.report.drawing import Picture
 from mcgurk.report.parts import ASKED, Chapter, Chart, Table, headlines, parts_of, sections_in
-from mcgurk.version import VERSION
+from mcgurk.support import wording
+from mcgurk.support.version import VERSION
 
 # Past this many rows or curves a browser grows slow, and the page points to the CSVs.
 MOST_ROWS = 5_000

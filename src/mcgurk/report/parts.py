@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import pandas as pd
 
-from mcgurk.analysis.base import Analysis
-from mcgurk.estimation.result import Fit
+from mcgurk.model.fitted import Fit
+from mcgurk.support.results import Analysis
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import compress
 
-from mcgurk.errors import OptionError, listing
 from mcgurk.scoring.rules import CATEGORIES, Pair, Shares
 from mcgurk.scoring.syllables import Syllables, stimulus_syllables, syllables_of
+from mcgurk.support.errors import OptionError, listing
 
 UNANSWERED, UNSCORED = "unanswered", "unscored"
 Meaning = str | Syllables  # one of those two, a category, or syllables

@@ -8,27 +8,27 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from mcgurk.analysis.checks import check_model
-from mcgurk.analysis.conditions import compare_conditions
-from mcgurk.analysis.consistency import rank_consistency
-from mcgurk.analysis.descriptives import describe
-from mcgurk.analysis.effects import participant_variables
-from mcgurk.analysis.fit_error import fit_error
-from mcgurk.analysis.groups import compare_groups
-from mcgurk.analysis.holdout import CrossValidation, cross_validate, error_difference
-from mcgurk.analysis.reduced import reduced_models
-from mcgurk.analysis.regression import covariate_effects
-from mcgurk.analysis.reliability import reliability
-from mcgurk.analysis.stepwise import stepwise
-from mcgurk.analysis.variability import noise_correlates
-from mcgurk.dataset import Dataset
-from mcgurk.errors import NotEstimableError, OptionError
-from mcgurk.estimation.calibration import Calibration
-from mcgurk.estimation.fitting import as_hierarchical, fit
-from mcgurk.estimation.hierarchical.result import HierarchicalFit
-from mcgurk.estimation.result import Fit
-from mcgurk.parallel import Progress
+from mcgurk.data.dataset import Dataset
+from mcgurk.diagnostics.checks import check_model
+from mcgurk.diagnostics.holdout import CrossValidation, cross_validate, error_difference
+from mcgurk.inference.conditions import compare_conditions
+from mcgurk.inference.groups import compare_groups
+from mcgurk.inference.reliability import reliability
+from mcgurk.model.calibration import Calibration
+from mcgurk.model.fitted import Fit
+from mcgurk.model.fitting import as_hierarchical, fit
+from mcgurk.model.hierarchical.effects import participant_variables
+from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.papers.consistency import rank_consistency
+from mcgurk.papers.descriptives import describe
+from mcgurk.papers.fit_error import fit_error
+from mcgurk.papers.reduced import reduced_models
+from mcgurk.papers.regression import covariate_effects
+from mcgurk.papers.stepwise import stepwise
+from mcgurk.papers.variability import noise_correlates
 from mcgurk.report.analyses import CONDITIONS, GROUPS, HIERARCHICAL, Analyses
+from mcgurk.support.errors import NotEstimableError, OptionError
+from mcgurk.support.parallel import Progress
 
 Outcome = TypeVar("Outcome")
 
@@ -69,7 +69,7 @@ def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
     """The hierarchical part comes first: it is quick, and it finds the faults in `by` and `reference`."""
     if request.by:
         participant_variables(data, request.by, "by")
-    elif request.reference and not data.condition:
+    elif request.reference and not data.conditions:
         raise OptionError("--reference names a group or a condition, so it needs --by or --condition.", "by")
     fitted = fit(data, seed=request.seed, calibration=request.calibration)
     results = _hierarchical(data, request)
@@ -103,7 +103,7 @@ def _hierarchical(data: Dataset, request: Request) -> dict[str, Any]:
     attempt, calibration, seed = request.attempt, request.calibration, request.seed
     fitted = attempt(HIERARCHICAL, _fit_hierarchical, data, request)
     if fitted is None:
-        for title, asked in [(GROUPS, request.by), (CONDITIONS, data.condition)]:
+        for title, asked in [(GROUPS, request.by), (CONDITIONS, data.conditions)]:
             if asked:
                 request.left_out[title] = "It takes the hierarchical model."
         return {}
@@ -119,7 +119,7 @@ def _hierarchical(data: Dataset, request: Request) -> dict[str, Any]:
         results["groups"] = compare_groups(
             data, by[0], covariates=chosen, reference=request.reference, calibration=calibration, seed=seed
         )
-    if data.condition:
+    if data.conditions:
         reference = None if by else request.reference
         results["conditions"] = attempt(
             CONDITIONS, compare_conditions, data, reference=reference, calibration=calibration

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from mcgurk.errors import OutputError
-from mcgurk.output import MANIFEST, PathLike, check_folder
 from mcgurk.report.files import FIGURES, PAGE, TABLES, WORKBOOK
+from mcgurk.support.errors import OutputError
+from mcgurk.support.output import MANIFEST, PathLike, check_folder
 
 _ESTIMATORS = ("least-squares", "hierarchical")
 _ESTIMATOR_FILES = ("participants.csv", "stimuli.csv", "fit.json")

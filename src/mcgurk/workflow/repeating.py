@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mcgurk.dataset import Dataset
-from mcgurk.output import PathLike
+from mcgurk.data.dataset import Dataset
 from mcgurk.reading.options import Options, command_words
+from mcgurk.support.output import PathLike
 
 
 def command_line(

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from mcgurk.output import PathLike, write_folder
 from mcgurk.report.analyses import Analyses
-from mcgurk.results import Block
+from mcgurk.support.output import PathLike, write_folder
+from mcgurk.support.results import Block
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

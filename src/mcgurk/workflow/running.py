@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import fields
 from types import MappingProxyType
 
-from mcgurk.dataset import Dataset
-from mcgurk.errors import require_count
-from mcgurk.estimation.calibration import Calibration
-from mcgurk.estimation.fitting import require_dataset
-from mcgurk.output import PathLike
-from mcgurk.parallel import MAX_JOBS, Progress
+from mcgurk.data.dataset import Dataset
+from mcgurk.model.calibration import Calibration
+from mcgurk.model.fitting import require_dataset
 from mcgurk.report.files import report_files
 from mcgurk.report.parts import headlines, sections_in
 from mcgurk.report.sections import chapters_of
+from mcgurk.support.errors import require_count
+from mcgurk.support.output import PathLike
+from mcgurk.support.parallel import MAX_JOBS, Progress
 from mcgurk.workflow.analysing import Request, run_analyses
 from mcgurk.workflow.folder import require_usable
 from mcgurk.workflow.repeating import python_call

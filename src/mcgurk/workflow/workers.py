@@ -8,7 +8,7 @@ from importlib import import_module
 
 import joblib
 
-from mcgurk.parallel import MAX_JOBS, run_all
+from mcgurk.support.parallel import MAX_JOBS, run_all
 
 
 @contextmanager

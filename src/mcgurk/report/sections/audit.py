@@ -5,14 +5,14 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.audit import TITLES, Audit
-from mcgurk.dataset import Dataset
+from mcgurk.data.audit import TITLES, Audit
+from mcgurk.data.dataset import Dataset
+from mcgurk.plot.answers import answer_shares
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels, room_for
 from mcgurk.report.parts import LAST, Chart, Column, Items, Part, Section, Table
-from mcgurk.report.plots.answers import answer_shares
-from mcgurk.report.wording import anything, count, counted, fine_percent, percent, text
 from mcgurk.scoring.rules import CATEGORIES
+from mcgurk.support.wording import anything, count, counted, fine_percent, percent, text
 
 # Exclusion is a caution, and not just a finding, from this share of the sample.
 MANY_EXCLUDED = 0.2

@@ -4,13 +4,13 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.checks import DRAWS, LEVEL, ModelChecks
+from mcgurk.diagnostics.checks import DRAWS, LEVEL, ModelChecks
+from mcgurk.plot.checks import rate_spread
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels
 from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
-from mcgurk.report.plots.checks import rate_spread
 from mcgurk.report.sections.columns import P
-from mcgurk.report.wording import anything, counted, number, percent, text
+from mcgurk.support.wording import anything, counted, number, percent, text
 
 # A few people in a hundred fit badly by chance, which is no reason to doubt the study.
 MANY_MISFITS = 0.05

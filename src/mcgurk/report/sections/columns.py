@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mcgurk.report.parts import Column
-from mcgurk.report.wording import count, number, p_value, precise, words
+from mcgurk.support.wording import count, number, p_value, precise, words
 
 PARAMETER: dict[str, Column] = {"parameter": ("Parameter", words)}
 P: dict[str, Column] = {"p_value": ("p", p_value)}

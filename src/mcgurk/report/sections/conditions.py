@@ -5,14 +5,14 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.conditions import ConditionComparison
-from mcgurk.dataset import CONDITION, ITEM
+from mcgurk.data.dataset import ITEM
+from mcgurk.inference.conditions import ConditionComparison
+from mcgurk.plot.effects import condition_disparities
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels, room_for
 from mcgurk.report.parts import ASKED, Chart, Column, Part, Section, table_of
-from mcgurk.report.plots.effects import condition_disparities
 from mcgurk.report.sections.columns import HOLM, P, with_interval
-from mcgurk.report.wording import LEVEL, count, evidence, fine_percent, number, p_value, text
+from mcgurk.support.wording import LEVEL, count, evidence, fine_percent, number, p_value, text
 
 _MOST_FINDINGS = 3
 _MEANS: dict[str, Column] = {
@@ -22,7 +22,7 @@ _MEANS: dict[str, Column] = {
 }
 _STIMULI: dict[str, Column] = {
     ITEM: ("Stimulus", text),
-    CONDITION: ("Condition", text),
+    "condition": ("Condition", text),
     **with_interval("disparity", "Disparity", prefixed=True),
     "observed": _MEANS["observed"],
 }

@@ -4,7 +4,7 @@ from functools import partial
 
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Part, Section, table_of
-from mcgurk.report.wording import count, joined, number, p_value, words
+from mcgurk.support.wording import count, joined, number, p_value, words
 
 _VIEW: dict[str, Column] = {
     "ranking_of": ("Order of", words),

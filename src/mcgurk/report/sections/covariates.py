@@ -4,15 +4,15 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.effects import NOT_CONVERGED, PARAMETERS
-from mcgurk.analysis.regression import CovariateEffects
+from mcgurk.model.hierarchical.effects import NOT_CONVERGED, PARAMETERS
+from mcgurk.papers.regression import CovariateEffects
+from mcgurk.plot.effects import covariate_sizes
+from mcgurk.plot.lettering import LONGEST_TERM_EMS
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import letter, panels, room_beside
 from mcgurk.report.parts import Chart, Column, Items, Part, Section, Table, table_of
-from mcgurk.report.plots.effects import covariate_sizes
-from mcgurk.report.plots.lettering import LONGEST_TERM_EMS
 from mcgurk.report.sections.columns import PARAMETER, P, with_interval
-from mcgurk.report.wording import (
+from mcgurk.support.wording import (
     LEVEL,
     anything,
     capitalised,

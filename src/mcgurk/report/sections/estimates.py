@@ -5,12 +5,12 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcgurk.estimation.result import NOT_MEASURED, Fit
+from mcgurk.model.fitted import NOT_MEASURED, Fit
+from mcgurk.plot.parameters import noises, thresholds
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import letter, panels
 from mcgurk.report.parts import Chart, Column, Part, Section, Table
-from mcgurk.report.plots.parameters import noises, thresholds
-from mcgurk.report.wording import anything, counted, estimator_name, fine_percent, precise, text
+from mcgurk.support.wording import anything, counted, estimator_name, fine_percent, precise, text
 
 _FIT: dict[str, Column] = {
     "observed": ("Observed fusion", fine_percent),

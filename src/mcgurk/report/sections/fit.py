@@ -4,15 +4,15 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.fit_error import FitError
-from mcgurk.estimation.result import Fit
+from mcgurk.model.fitted import Fit
+from mcgurk.papers.fit_error import FitError
+from mcgurk.plot.lettering import fit_names
+from mcgurk.plot.maps import fusion_map, residual_map
+from mcgurk.plot.means import participant_means, stimulus_means
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import WIDTH, depth_of_people, letter, panels, room_beside, room_for
 from mcgurk.report.parts import Chart, Column, Part, Section, table_of
-from mcgurk.report.plots.lettering import fit_names
-from mcgurk.report.plots.maps import fusion_map, residual_map
-from mcgurk.report.plots.means import participant_means, stimulus_means
-from mcgurk.report.wording import count, estimator_name, points, precise, words
+from mcgurk.support.wording import count, estimator_name, points, precise, words
 
 _TALLEST_MAP = 3.6
 _ERRORS: dict[str, Column] = {

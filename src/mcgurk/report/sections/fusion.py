@@ -4,7 +4,7 @@ from functools import partial
 
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Part, Section, Table, table_of
-from mcgurk.report.wording import count, counted, fine_percent, percent, plus_minus, text, words
+from mcgurk.support.wording import count, counted, fine_percent, percent, plus_minus, text, words
 
 # Stimuli whose mean fusion spans less than this show too little of anyone's curve to give its slope.
 LEAST_STIMULUS_RANGE = 0.25

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from mcgurk.analysis.groups import GroupComparison
-from mcgurk.errors import listing
-from mcgurk.report.wording import (
+from mcgurk.inference.groups import GroupComparison
+from mcgurk.support.errors import listing
+from mcgurk.support.wording import (
     LEVEL,
     capitalised,
     count,

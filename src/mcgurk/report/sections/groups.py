@@ -4,15 +4,15 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.groups import GroupComparison
+from mcgurk.inference.groups import GroupComparison
+from mcgurk.plot.groups import group_curves, group_differences, group_encoding
+from mcgurk.plot.style import SERIES
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import letter, panels, room_beside
 from mcgurk.report.parts import ASKED, Chart, Column, Part, Section, Table, table_of
-from mcgurk.report.plots.groups import group_curves, group_differences, group_encoding
-from mcgurk.report.plots.style import SERIES
 from mcgurk.report.sections import group_sentences as say
 from mcgurk.report.sections.columns import F_TEST, HOLM, PARAMETER, P, with_interval
-from mcgurk.report.wording import anything, count, estimator_name, fine_percent, number, precise, text, words
+from mcgurk.support.wording import anything, count, estimator_name, fine_percent, number, precise, text, words
 
 _PAIR: dict[str, Column] = {"group": ("Group", text), "reference": ("Against", text)}
 _GROUPS: dict[str, Column] = {

@@ -1,12 +1,12 @@
 """The hierarchical model and its tests, as a methods section would describe them."""
 
-from mcgurk.analysis.checks import DRAWS
-from mcgurk.analysis.reliability import SPLITS
-from mcgurk.estimation.hierarchical.parameters import MEAN_THRESHOLD, SD_THRESHOLD
-from mcgurk.estimation.hierarchical.result import HierarchicalFit
-from mcgurk.estimation.hierarchical.solver import LAPSE_EVIDENCE
+from mcgurk.diagnostics.checks import DRAWS
+from mcgurk.inference.reliability import SPLITS
+from mcgurk.model.hierarchical.maximising import LAPSE_EVIDENCE
+from mcgurk.model.hierarchical.parameters import MEAN_THRESHOLD, SD_THRESHOLD
+from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.wording import counted, fine_percent, quoted
+from mcgurk.support.wording import counted, fine_percent, quoted
 
 
 def paragraphs(study: Analyses) -> list[str]:

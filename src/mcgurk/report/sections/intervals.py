@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from mcgurk.estimation.hierarchical.result import HierarchicalFit
+from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.plot.intervals import disparity_intervals, noise_intervals, threshold_intervals
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import WIDTH, depth_of_people, letter, panels, room_for
 from mcgurk.report.parts import ASKED, Chart, Column, Items, Part, Section, Table
-from mcgurk.report.plots.intervals import disparity_intervals, noise_intervals, threshold_intervals
 from mcgurk.report.sections.columns import with_interval
-from mcgurk.report.wording import anything, counted, interval, number, percent, text
+from mcgurk.support.wording import anything, counted, interval, number, percent, text
 
 _PEOPLE: dict[str, Column] = {
     "participant": ("Participant", text),

@@ -3,12 +3,12 @@
 import platform
 from importlib.metadata import version
 
-from mcgurk.dataset import Dataset
+from mcgurk.data.dataset import Dataset
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Code, Items, Part, Section
 from mcgurk.report.sections import hierarchical_methods
-from mcgurk.report.wording import counted
-from mcgurk.version import VERSION
+from mcgurk.support.version import VERSION
+from mcgurk.support.wording import counted
 
 LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "pandas": "pandas", "Matplotlib": "matplotlib"}
 REFERENCES = (

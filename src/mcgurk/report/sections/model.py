@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from mcgurk.estimation.result import Fit
-from mcgurk.model import Array, Indices
+from mcgurk.model.fitted import Fit
+from mcgurk.plot.lettering import lettered, shortened
+from mcgurk.plot.observers import encoding, encoding_span, fusion_curve
+from mcgurk.plot.style import SERIES
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels
 from mcgurk.report.parts import Chart, Section
-from mcgurk.report.plots.lettering import lettered, shortened
-from mcgurk.report.plots.observers import encoding, encoding_span, fusion_curve
-from mcgurk.report.plots.style import SERIES
+from mcgurk.support.arrays import Array, Indices
 
 
 def section(study: Analyses) -> Section:

@@ -4,12 +4,12 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.variability import NoiseCorrelates
+from mcgurk.papers.variability import NoiseCorrelates
+from mcgurk.plot.scatter import noise_against_fusion, noise_against_variability
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import letter, panels
 from mcgurk.report.parts import Chart, Column, Part, Section, table_of
-from mcgurk.report.plots.scatter import noise_against_fusion, noise_against_variability
-from mcgurk.report.wording import count, number, p_phrase, p_value, words
+from mcgurk.support.wording import count, number, p_phrase, p_value, words
 
 _VIEW: dict[str, Column] = {
     "measure": ("Noise against", words),

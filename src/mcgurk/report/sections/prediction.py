@@ -6,18 +6,18 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.holdout import CrossValidation
-from mcgurk.analysis.holdout_notes import (
+from mcgurk.diagnostics.holdout import CrossValidation
+from mcgurk.diagnostics.holdout_notes import (
     BASELINE_NAMES,
     calibration_notes,
     design_notes,
     verdicts_by_baseline,
 )
+from mcgurk.plot.errors import held_out_error
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import letter, panels
 from mcgurk.report.parts import Chart, Column, Part, Section, Table, table_of
-from mcgurk.report.plots.errors import held_out_error
-from mcgurk.report.wording import (
+from mcgurk.support.wording import (
     counted,
     estimator_phrase,
     joined,

@@ -6,14 +6,14 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.stepwise import Stepwise
-from mcgurk.estimation.result import Fit
+from mcgurk.model.fitted import Fit
+from mcgurk.papers.stepwise import Stepwise
+from mcgurk.plot.scatter import predictor
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels
 from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
-from mcgurk.report.plots.scatter import predictor
 from mcgurk.report.sections.columns import F_TEST, PARAMETER, with_interval
-from mcgurk.report.wording import (
+from mcgurk.support.wording import (
     anything,
     capitalised,
     count,

@@ -4,12 +4,12 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.reduced import ReducedModels
+from mcgurk.papers.reduced import ReducedModels
+from mcgurk.plot.errors import error_reduction
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels
 from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
-from mcgurk.report.plots.errors import error_reduction
-from mcgurk.report.wording import (
+from mcgurk.support.wording import (
     count,
     estimator_name,
     fine_percent,

@@ -4,13 +4,13 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.analysis.reliability import ADEQUATE, Reliability
+from mcgurk.inference.reliability import ADEQUATE, Reliability
+from mcgurk.plot.checks import METHOD_NAMES, reliabilities
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.drawing import panels
 from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
-from mcgurk.report.plots.checks import METHOD_NAMES, reliabilities
 from mcgurk.report.sections.columns import PARAMETER, with_interval
-from mcgurk.report.wording import capitalised, count, joined, number
+from mcgurk.support.wording import capitalised, count, joined, number
 
 _VIEW: dict[str, Column] = {
     **PARAMETER,

@@ -1,0 +1,1 @@
+"""The Dataset, its audit, its variables and the design of a study."""

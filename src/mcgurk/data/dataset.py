@@ -1,0 +1,421 @@
+"""A study's answers, with what is known about its people and stimuli."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from mcgurk.data.audit import Audit
+from mcgurk.data.cells import ANSWERS, Cells, whole_counts
+from mcgurk.data.labels import in_order, labelled, natural_key
+from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.errors import DataError, OptionError, listing
+from mcgurk.support.remedies import option
+from mcgurk.support.results import Block, Result
+from mcgurk.support.wording import counted
+
+MAX_PARTICIPANTS = 100_000
+MAX_STIMULI = 1_000
+MAX_CELLS = 5_000_000
+MAX_TRIALS_PER_CELL = 100_000
+
+# The stimulus variable that says which files are one clip under different conditions.
+ITEM = "item"
+# In `Dataset.controls`, this keeps a condition's column apart from the table's own, whatever it is called.
+LEVEL_OF = "level of "
+
+_PARTICIPANT_TABLES = ("participant_variables", "unnamed_participant_columns")
+_STIMULUS_TABLES = ("stimulus_variables", "unnamed_stimulus_columns")
+
+
+class Spoken(NamedTuple):
+    """What a stimulus says and shows, as the input wrote it."""
+
+    auditory: str
+    visual: str
+    expected: str = ""  # its own fusions, if the stimulus table gives them
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Dataset(Result):
+    """People's answers to stimuli, under any number of conditions. Build one with `read` or `from_matrix`.
+
+    It is one table of cells, of which `answers`, `counts` and the matrices are views.
+
+    Attributes
+    ----------
+    answers, counts, unisensory : DataFrame
+        The cells with all four kinds of answer, the cells with their fusions, and the trials of one sense alone.
+    participants, stimuli : DataFrame
+        The ids, with the named variables.
+    rates, fused, trials : ndarray
+        People × stimuli, over all the conditions. Where a person did not see a stimulus, the first two are NaN and
+        `trials` is 0. The last two are None when the input had only proportions.
+    participant_ids, stimulus_ids : tuple of str
+        The rows and columns of those matrices.
+    levels : mapping
+        Each condition's levels, in order.
+    syllables : mapping
+        The auditory and visual syllable of each stimulus for which they are known.
+    controls : DataFrame
+        The congruent and unisensory trials, which are never fitted: participant, stimulus, modality ("congruent",
+        "auditory" or "visual"), sound (the auditory syllable), "level of NAME" for each condition, counts of the
+        four answers, and trials.
+    participant_variables, stimulus_variables : DataFrame
+        Indexed by id.
+    unnamed_participant_columns, unnamed_stimulus_columns : DataFrame
+        Columns that could serve as variables. They are never analysed, saved or exported until
+        `with_variables` names them.
+    audit : Audit or None
+        How the files became these data. A part that was taken with `select` has none.
+    """
+
+    participant_ids: tuple[str, ...]
+    stimulus_ids: tuple[str, ...]
+    cells: Cells
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    syllables: Mapping[str, Spoken] = field(default_factory=dict)
+    controls: pd.DataFrame = field(default_factory=pd.DataFrame)
+    participant_variables: pd.DataFrame = field(default_factory=pd.DataFrame)
+    stimulus_variables: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unnamed_participant_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    unnamed_stimulus_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    simulated: bool = False
+    reading_options: Mapping[str, Any] = field(default_factory=dict)
+    audit: Audit | None = None
+
+    @classmethod
+    def from_matrix(
+        cls,
+        rates: ArrayLike,
+        trials: ArrayLike | None = None,
+        *,
+        participant_ids: Sequence[str] | None = None,
+        stimulus_ids: Sequence[str] | None = None,
+        levels: Mapping[str, Sequence[str]] | None = None,
+        **details: Any,
+    ) -> "Dataset":
+        """Builds a Dataset from arrays. People and stimuli with no data are dropped, and the rest sorted by id.
+
+        Parameters
+        ----------
+        rates : array_like
+            People × stimuli, with a further axis for each of `levels`. NaN is a cell that was not tested.
+        trials : array_like, optional
+            The number of trials in each cell, or one number for all.
+        participant_ids, stimulus_ids : sequence of str, optional
+            By default "1", "2" and so on.
+        levels : mapping, optional
+            The name and levels of each condition, such as ``{"visit": ["pre", "post"]}``.
+        **details
+            Other attributes, such as `participant_variables`. A table of variables is matched by its index if that
+            holds ids, and otherwise row by row.
+
+        Returns
+        -------
+        Dataset
+
+        Examples
+        --------
+        >>> data = mcgurk.Dataset.from_matrix([[0.9, 0.4], [0.6, 0.1]], 10)
+        """
+        rates = np.array(rates, dtype=float)
+        levels = {str(name): tuple(map(str, each)) for name, each in (levels or {}).items()}
+        if rates.ndim < 2 or rates.shape[2:] != tuple(len(set(each)) for each in levels.values()):
+            raise DataError(
+                "Rates must be a table with a row per person and a column per stimulus, and a further axis for "
+                "the levels of each condition."
+            )
+        if trials is not None:
+            trials = np.where(np.isnan(rates), 0.0, np.asarray(trials, dtype=float))
+            rates[(trials == 0) & (rates >= 0) & (rates <= 1)] = np.nan
+        people = _checked_ids(participant_ids, rates.shape[0], "participant")
+        stimuli = _checked_ids(stimulus_ids, rates.shape[1], "stimulus")
+        for names, ids in [(_PARTICIPANT_TABLES, people), (_STIMULUS_TABLES, stimuli)]:
+            details |= {name: _by_id(details[name], ids, name) for name in names if name in details}
+        return cls(people, stimuli, Cells.of_arrays(rates, trials), levels, **details).checked().in_order()
+
+    def checked(self) -> "Dataset":
+        """The same data, once their size and numbers are found to be possible."""
+        cells = self.cells
+        require_size(len(self.participant_ids), len(self.stimulus_ids))
+        faults = {"a fusion rate outside 0 to 1": (cells.rate < 0) | (cells.rate > 1)}
+        if cells.trials is not None:
+            possible = (cells.trials > 0) & (cells.trials <= MAX_TRIALS_PER_CELL)
+            faults[f"a number of trials outside 0 to {MAX_TRIALS_PER_CELL:,}"] = ~possible
+        for fault, wrong in faults.items():
+            if wrong.any():
+                person = self.participant_ids[cells.person[wrong.argmax()]]
+                stimulus = self.stimulus_ids[cells.stimulus[wrong.argmax()]]
+                raise DataError(f"Participant '{person}' has {fault} for stimulus '{stimulus}'.")
+        return self
+
+    def in_order(self) -> "Dataset":
+        """With ids and levels in their natural order, and without those that no cell has."""
+        levels = [[each.index(level) for level in in_order(each)] for each in self.levels.values()]
+        return self._arranged(
+            self.cells, _id_order(self.participant_ids), _id_order(self.stimulus_ids), levels
+        )
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """The names of the variables that vary within participants."""
+        return tuple(self.levels)
+
+    @cached_property
+    def _matrices(self) -> tuple[Array, Array | None]:
+        shape = len(self.participant_ids), len(self.stimulus_ids)
+        rates, trials = self.cells.summed(
+            self.cells.person * shape[1] + self.cells.stimulus, shape[0] * shape[1]
+        )
+        for matrix in (rates, trials):
+            if matrix is not None:
+                matrix.flags.writeable = False
+        return rates.reshape(shape), None if trials is None else trials.reshape(shape)
+
+    @property
+    def rates(self) -> Array:
+        return self._matrices[0]
+
+    @property
+    def trials(self) -> Array | None:
+        return self._matrices[1]
+
+    @property
+    def fused(self) -> Array | None:
+        return None if self.trials is None else whole_counts(self.rates, self.trials)
+
+    @property
+    def observed(self) -> Mask:
+        return ~np.isnan(self.rates)
+
+    @property
+    def counts(self) -> pd.DataFrame:
+        """participant, stimulus, the conditions, fused, trials, rate: a row for each cell."""
+        return self._by_cell(fused=self.cells.fused, trials=self.cells.trials, rate=self.cells.rate)
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        """participant, stimulus, the conditions, counts of auditory, fusion, visual and other answers, trials.
+
+        Where the input told only fused from not fused, the other three counts are NaN.
+        """
+        cells = self.cells
+        counts = dict.fromkeys(ANSWERS) | {"fusion": cells.fused}
+        if cells.answers is not None:
+            counts = dict(zip(ANSWERS, cells.answers.T, strict=True))
+        return self._by_cell(**counts, trials=cells.trials)
+
+    @property
+    def unisensory(self) -> pd.DataFrame:
+        """participant, modality ("auditory" or "visual"), the conditions, trials, accuracy, fusion (a share)."""
+        levels = [LEVEL_OF + name for name in self.levels]
+        keys = ["participant", "modality", *levels]
+        alone = self.controls.reindex(columns=[*keys, *ANSWERS, "trials"]).query("modality != 'congruent'")
+        sums = alone.groupby(keys, sort=False, observed=True).sum().reset_index()
+        correct = sums["auditory"].where(sums["modality"] == "auditory", sums["visual"])
+        table = sums[["participant", "modality", "trials"]].assign(
+            accuracy=correct / sums["trials"], fusion=sums["fusion"] / sums["trials"]
+        )
+        return labelled(sums[levels].set_axis(self.conditions, axis="columns"), table, after=2)
+
+    @property
+    def participants(self) -> pd.DataFrame:
+        """participant, and the named variables."""
+        return _with_id(self.participant_variables, "participant", self.participant_ids)
+
+    @property
+    def stimuli(self) -> pd.DataFrame:
+        """stimulus, and the named variables."""
+        return _with_id(self.stimulus_variables, "stimulus", self.stimulus_ids)
+
+    def _by_cell(self, **columns: Array | None) -> pd.DataFrame:
+        cells = self.cells
+        known = {name: np.nan if values is None else values for name, values in columns.items()}
+        table = self._with_ids(cells.person, cells.stimulus, known)
+        levels = {
+            name: np.array(each, dtype=object)[codes]
+            for (name, each), codes in zip(self.levels.items(), cells.level.T, strict=True)
+        }
+        return labelled(pd.DataFrame(levels), table, after=2) if levels else table
+
+    def cell_table(self, cells: Mask | None = None, **matrices: Array) -> pd.DataFrame:
+        """People × stimuli matrices as a tidy table, for the chosen entries or for all."""
+        rows, columns = np.nonzero(np.ones(self.rates.shape, bool) if cells is None else cells)
+        return self._with_ids(rows, columns, {name: each[rows, columns] for name, each in matrices.items()})
+
+    def _with_ids(self, person: Indices, stimulus: Indices, columns: Mapping[str, Any]) -> pd.DataFrame:
+        ids = {
+            "participant": np.array(self.participant_ids, dtype=object)[person],
+            "stimulus": np.array(self.stimulus_ids, dtype=object)[stimulus],
+        }
+        return pd.DataFrame({**ids, **columns})
+
+    def select(self, people: Any = slice(None), stimuli: Any = slice(None)) -> "Dataset":
+        """Takes a part of the data, less any people and stimuli that are left with no answers.
+
+        Parameters
+        ----------
+        people, stimuli : slice, sequence of int or boolean mask
+            Positions among `participant_ids` and `stimulus_ids`; by default all.
+
+        Returns
+        -------
+        Dataset
+            It has no `audit` if anything was left out, since that describes the whole sample.
+        """
+        return self._arranged(self.cells, people, stimuli)
+
+    def with_cells(self, kept: Mask) -> "Dataset":
+        """Just these rows of the table of cells."""
+        return self._arranged(self.cells.take(kept))
+
+    def without_cells(self, hidden: Mask) -> "Dataset":
+        """Without these entries of the people × stimuli matrix, in any condition."""
+        return self.with_cells(~hidden[self.cells.person, self.cells.stimulus])
+
+    def _arranged(
+        self,
+        cells: Cells,
+        people: Any = slice(None),
+        stimuli: Any = slice(None),
+        levels: Sequence[Any] | None = None,
+    ) -> "Dataset":
+        """Keeps the chosen people, stimuli and levels, in the order chosen, where they have cells."""
+        labels = [self.participant_ids, self.stimulus_ids, *self.levels.values()]
+        choices = [people, stimuli, *(levels or [slice(None)] * len(self.levels))]
+        chosen = [np.arange(len(each))[choice] for each, choice in zip(labels, choices, strict=True)]
+        if any(len(np.unique(positions)) < len(positions) for positions in chosen):
+            raise OptionError("A participant or a stimulus can be selected only once.")
+        codes = [cells.person, cells.stimulus, *cells.level.T]
+        kept = np.ones(len(cells), bool)
+        for each, positions, code in zip(labels, chosen, codes, strict=True):
+            if len(positions) < len(each):
+                kept &= np.isin(code, positions)
+        if not kept.any():
+            raise DataError("There are no fusion rates to analyse: every cell is empty.")
+
+        new_labels, new_codes = [], []
+        for each, positions, code in zip(labels, chosen, codes, strict=True):
+            code = code[kept]
+            used = positions[np.bincount(code, minlength=len(each))[positions] > 0]
+            renumbered = np.empty(len(each), np.intp)
+            renumbered[used] = np.arange(len(used))
+            new_labels.append(tuple(each[position] for position in used.tolist()))
+            new_codes.append(renumbered[code])
+        order = np.argsort(np.ravel_multi_index(new_codes, list(map(len, new_labels))), kind="stable")
+        keys = np.array(new_codes)[:, order]
+        cells = replace(
+            cells.take(np.flatnonzero(kept)[order]), person=keys[0], stimulus=keys[1], level=keys[2:].T
+        )
+
+        participant_ids, stimulus_ids, *new_levels = new_labels
+        tables = {name: _rows(getattr(self, name), participant_ids) for name in _PARTICIPANT_TABLES}
+        tables |= {name: _rows(getattr(self, name), stimulus_ids) for name in _STIMULUS_TABLES}
+        controls = self.controls
+        if len(controls) and len(participant_ids) < len(self.participant_ids):
+            controls = controls[controls["participant"].isin(participant_ids)].reset_index(drop=True)
+        return replace(
+            self,
+            participant_ids=participant_ids,
+            stimulus_ids=stimulus_ids,
+            cells=cells,
+            levels=dict(zip(self.levels, new_levels, strict=True)),
+            syllables={name: self.syllables[name] for name in stimulus_ids if name in self.syllables},
+            controls=controls,
+            audit=self.audit if len(cells) == len(self.cells) else None,
+            **tables,
+        )
+
+    def counts_only(self) -> "Dataset":
+        """Just the ids and the people × stimuli matrices: all that a worker process needs."""
+        return Dataset(self.participant_ids, self.stimulus_ids, Cells.of_arrays(self.rates, self.trials))
+
+    def variable_name(self, name: str) -> str:
+        """The data's own spelling of a variable that the user named in any letter case."""
+        tables = [getattr(self, table) for table in (*_PARTICIPANT_TABLES, *_STIMULUS_TABLES)]
+        known = list(dict.fromkeys(column for table in tables for column in table.columns))
+        matches = [name] if name in known else [c for c in known if c.casefold() == name.strip().casefold()]
+        if len(matches) != 1:
+            raise OptionError(
+                f"'{name}' is not a variable of these data. A variable is a column that is constant within each "
+                f"participant or within each stimulus, or a column of the {option('participants')} or "
+                f"{option('stimuli')} table. These data have {listing(known, 20) or 'none'}."
+            )
+        return matches[0]
+
+    def with_variables(self, names: Iterable[str]) -> "Dataset":
+        """Names columns as variables, so that they are analysed, saved and exported."""
+        people, stimuli = self.participant_variables, self.stimulus_variables
+        for name in map(self.variable_name, names):
+            if name in people or name in stimuli:
+                continue
+            if name in self.unnamed_participant_columns:
+                people[name] = self.unnamed_participant_columns[name]
+            else:
+                stimuli[name] = self.unnamed_stimulus_columns[name]
+        return replace(self, participant_variables=people, stimulus_variables=stimuli)
+
+    def describe(self) -> str:
+        parts = [
+            counted(len(self.participant_ids), "participant"),
+            counted(len(self.stimulus_ids), "stimulus", "stimuli"),
+            *(f"{counted(len(each), 'level')} of '{name}'" for name, each in self.levels.items()),
+        ]
+        if self.cells.trials is not None:
+            parts.append(f"{self.cells.trials.sum():,.0f} trials")
+        return f"{'Simulated data: ' if self.simulated else ''}{', '.join(parts)}"
+
+    def blocks(self) -> list[Block]:
+        return [self.describe(), self.counts.dropna(axis="columns", how="all")]
+
+
+def require_size(people: int, stimuli: int) -> None:
+    for count, limit, what in [
+        (people, MAX_PARTICIPANTS, "participants"),
+        (stimuli, MAX_STIMULI, "stimuli"),
+        (people * stimuli, MAX_CELLS, "participant × stimulus cells"),
+    ]:
+        if count > limit:
+            raise DataError(
+                f"The data have {count:,} {what}; the limit is {limit:,}. "
+                f"Check that {option('participant')} and {option('stimulus')} name the right columns."
+            )
+
+
+def _checked_ids(ids: Sequence[str] | None, count: int, what: str) -> tuple[str, ...]:
+    names = tuple(map(str, range(1, count + 1) if ids is None else ids))
+    if len(names) != count or len(set(names)) != count:
+        raise DataError(f"There must be one distinct {what} id for each of the table's {count}.")
+    return names
+
+
+def _id_order(ids: tuple[str, ...]) -> list[int]:
+    return sorted(range(len(ids)), key=lambda position: natural_key(ids[position]))
+
+
+def _by_id(variables: Any, ids: tuple[str, ...], name: str) -> pd.DataFrame:
+    table = pd.DataFrame(variables)
+    if table.columns.empty:
+        return table
+    labels = table.index.map(str)
+    # pandas numbers rows from 0, which would otherwise be mistaken for the ids "1", "2", ... one row off.
+    only_numbered = table.index.equals(pd.RangeIndex(len(table)))
+    if labels.is_unique and labels.isin(ids).any() and not only_numbered:
+        return table.set_axis(labels)
+    if len(table) != len(ids) or not pd.api.types.is_integer_dtype(table.index):
+        raise DataError(f"{name} needs ids as its index, or else one row for each of {len(ids):,}, in order.")
+    return table.set_axis(list(ids))
+
+
+def _rows(table: pd.DataFrame, ids: tuple[str, ...]) -> pd.DataFrame:
+    return table if table.columns.empty else table.reindex(list(ids))
+
+
+def _with_id(variables: pd.DataFrame, name: str, ids: tuple[str, ...]) -> pd.DataFrame:
+    columns = {column: variables[column].to_numpy() for column in variables.columns if column != name}
+    return pd.DataFrame({name: list(ids), **columns})

@@ -1,0 +1,1 @@
+"""Whether the model describes the data: hold-outs and model checks."""

@@ -1,0 +1,129 @@
+"""Does the hierarchical model describe the data? Observed answers beside those that the fitted model simulates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.data.dataset import Dataset
+from mcgurk.model.equation import fusion_matrix, with_lapses
+from mcgurk.model.fitting import as_hierarchical
+from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.model.sampling import draw_rates
+from mcgurk.support.arrays import Array
+from mcgurk.support.errors import listing, require_seed
+from mcgurk.support.parallel import one_thread
+from mcgurk.support.results import Analysis, Block
+from mcgurk.support.statistics import TAILS
+
+DRAWS, LEVEL = 200, 0.01
+_BINS = 11
+_NOTABLE_GAP = 0.03
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ModelChecks(Analysis):
+    """participants, stimuli: the id, misfit (the error over the simulated error; 1 is as expected), p_value (how
+        often the simulated error was as large), fits_badly (p_value ≤ 0.01).
+    spread: rate (to the nearest tenth), observed (the share of cells), simulated, low, high (95% of simulations).
+    """
+
+    title = "Model checks"
+
+    participants: pd.DataFrame
+    stimuli: pd.DataFrame
+    spread: pd.DataFrame
+
+    def body(self) -> list[Block]:
+        people, stimuli = (table[table.pop("fits_badly")] for table in (self.participants, self.stimuli))
+        blocks: list[Block] = ["Participants who fit badly:", people, "Stimuli that fit badly:", stimuli]
+        return [*blocks, "Share of cells at each rate, observed and simulated:", self.spread]
+
+
+def check_model(fit: Dataset | HierarchicalFit, *, seed: int = 0) -> ModelChecks:
+    """Posterior predictive checks: each draw of a person's threshold and noise answers their own trials again."""
+    require_seed(seed)
+    fit, rng = as_hierarchical(fit), np.random.default_rng(seed)
+    data, population = fit.data, fit.shared.population()
+    people, stimuli = data.rates.shape
+    # First the observed answers, then the simulated ones.
+    by_person, by_stimulus = np.zeros((2, DRAWS, people)), np.zeros((2, DRAWS, stimuli))
+    histogram = np.zeros((DRAWS, _BINS))
+    with one_thread():
+        for batch in fit.shared.posteriors(fit.counts):
+            trials = np.ceil(fit.counts.trials[batch.people, :stimuli])
+            node = np.array(
+                [rng.choice(len(weight), DRAWS, p=weight / weight.sum()) for weight in batch.weight]
+            )
+            threshold = np.take_along_axis(batch.threshold, node, 1).T
+            noise = np.exp(np.take_along_axis(batch.log_noise, node, 1).T)
+            true_rates = draw_rates(population, threshold, noise, fit.disparity, rng)
+            simulated = rng.binomial(trials.astype(int), true_rates) / np.maximum(trials, 1)
+            expected = with_lapses(fusion_matrix(threshold, noise, fit.disparity), population.lapse)
+            for side, rates in enumerate([np.nan_to_num(data.rates[batch.people]), simulated]):
+                errors = _errors(rates, expected, trials, population.dispersion)
+                by_person[side, :, batch.people] = errors.sum(axis=2)
+                by_stimulus[side] += errors.sum(axis=1)
+            histogram += [_histogram(rates) for rates in simulated[:, trials > 0]]
+    cells = data.observed.sum()
+    low, high = np.quantile(histogram / cells, TAILS, axis=0)
+    spread = pd.DataFrame(
+        {
+            "rate": np.linspace(0, 1, _BINS),
+            "observed": _histogram(data.rates[data.observed]) / cells,
+            "simulated": histogram.mean(axis=0) / cells,
+            "low": low,
+            "high": high,
+        }
+    )
+    tables = (
+        _misfit("participant", data.participant_ids, by_person),
+        _misfit("stimulus", data.stimulus_ids, by_stimulus),
+    )
+    return ModelChecks(
+        estimator="hierarchical",
+        simulated=data.simulated,
+        notes=_notes(*tables, spread),
+        participants=tables[0],
+        stimuli=tables[1],
+        spread=spread,
+    )
+
+
+def _errors(rates: Array, expected: Array, trials: Array, dispersion: float) -> Array:
+    """Squared residuals over their variance, with a floor so that one stray answer does not outweigh the rest."""
+    trials_worth = np.maximum(trials, 1) * (1 + dispersion) / (1 + np.maximum(trials, 1) * dispersion)
+    return (trials > 0) * (rates - expected) ** 2 * trials_worth / (expected * (1 - expected) + 0.02)
+
+
+def _histogram(rates: Array) -> Array:
+    return np.bincount(np.rint(rates * (_BINS - 1)).astype(np.intp), minlength=_BINS).astype(float)
+
+
+def _misfit(unit: str, ids: tuple[str, ...], errors: Array) -> pd.DataFrame:
+    observed, simulated = errors
+    p_value = ((simulated >= observed - 1e-12).sum(axis=0) + 1) / (DRAWS + 1)
+    misfit = (observed.mean(axis=0) + 1e-9) / (simulated.mean(axis=0) + 1e-9)
+    return pd.DataFrame({unit: ids, "misfit": misfit, "p_value": p_value, "fits_badly": p_value <= LEVEL})
+
+
+def _notes(people: pd.DataFrame, stimuli: pd.DataFrame, spread: pd.DataFrame) -> tuple[str, ...]:
+    notes = []
+    if (bad := people["fits_badly"]).any():
+        notes.append(
+            f"{bad.sum():,} of {len(bad):,} participants fit the model badly ({listing(people['participant'][bad])}): "
+            "their answers do not follow the stimuli's order of strength. Look at their curves, and for a misread task."
+        )
+    if (bad := stimuli["fits_badly"]).any():
+        notes.append(
+            f"{bad.sum():,} of {len(bad):,} stimuli fit the model badly ({listing(stimuli['stimulus'][bad])}): they "
+            "rank people differently from the others. Repeat the analysis without them to see whether it holds."
+        )
+    beyond = np.maximum(spread["low"] - spread["observed"], spread["observed"] - spread["high"])
+    if beyond.max() > _NOTABLE_GAP:
+        worst = spread.loc[beyond.idxmax()]
+        notes.append(
+            f"The model misses the spread of rates: {worst['observed']:.0%} of cells are near {worst['rate']:.1f}, "
+            f"where it expects {worst['simulated']:.0%}. Treat the intervals as approximate."
+        )
+    return tuple(notes)

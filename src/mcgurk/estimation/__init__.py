@@ -1,1 +1,0 @@
-"""From counts to thresholds, noise and disparities."""

@@ -1,0 +1,1 @@
+"""Running a short test: fixed schedules and the adaptive test."""

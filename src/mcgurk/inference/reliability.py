@@ -1,0 +1,196 @@
+"""How reliably threshold and noise order people: from the model, by halves of the stimuli, and between visits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.data.dataset import ITEM, Dataset
+from mcgurk.inference.conditions import condition_table
+from mcgurk.model.calibration import Calibration
+from mcgurk.model.fitting import as_hierarchical
+from mcgurk.model.hierarchical.effects import PARAMETERS
+from mcgurk.model.hierarchical.intervals import moments
+from mcgurk.model.hierarchical.maximising import FEWEST_PEOPLE
+from mcgurk.model.hierarchical.posterior import Counts
+from mcgurk.model.hierarchical.shared import Shared
+from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.model.sampling import draw_people, draw_rates
+from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.errors import NotEstimableError, listing, require_seed
+from mcgurk.support.parallel import one_thread
+from mcgurk.support.results import Analysis, Block
+from mcgurk.support.statistics import Z_95, pearson
+
+SPLITS, _SIMULATED_PEOPLE = 6, 800
+ADEQUATE = 0.7  # the usual least for ranking individuals
+Row = tuple[str, str, float, float, float, int]
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Reliability(Analysis):
+    """estimates: parameter, method ("model", "stimulus halves", "visits"), reliability, low, high (95%),
+    participants. Noise is taken on the log scale.
+    """
+
+    title = "Reliability"
+
+    estimates: pd.DataFrame
+
+    def body(self) -> list[Block]:
+        return [self.estimates]
+
+
+def reliability(
+    data: Dataset | HierarchicalFit,
+    *,
+    retest: Dataset | None = None,
+    calibration: Calibration | None = None,
+    seed: int = 0,
+) -> Reliability:
+    """The share of the estimates' variance that is real. `retest` is a second visit of the same people."""
+    require_seed(seed)
+    fitted = as_hierarchical(data, calibration)
+    people = len(fitted.threshold)
+    if people < FEWEST_PEOPLE:
+        raise NotEstimableError(
+            f"Reliability takes at least {FEWEST_PEOPLE} participants; there are {people}."
+        )
+    rows, notes = _from_model(fitted), []
+    try:
+        rows += _by_halves(fitted, np.random.default_rng(seed))
+    except NotEstimableError as error:
+        notes.append(str(error))
+    if retest is not None:
+        rows += _between_visits(fitted, as_hierarchical(retest, calibration))
+        notes.append(
+            "Agreement between visits includes each person's own reaction to each stimulus, if the stimuli are the "
+            "same. It shows stability, and can exceed what other stimuli would give."
+        )
+    for parameter, _, value, *_ in rows[:2]:
+        if value < ADEQUATE:
+            notes.append(
+                f"The reliability of {parameter} is {value:.2f}: too low to rank individuals. Compare groups, or "
+                "regress, inside the model, which allows for that; more stimuli of varied strength would raise it."
+            )
+    table = pd.DataFrame(rows, columns=["parameter", "method", "reliability", "low", "high", "participants"])
+    table = table.sort_values("parameter", ascending=False, kind="stable", ignore_index=True)
+    return Reliability(
+        estimator="hierarchical", simulated=fitted.data.simulated, notes=tuple(notes), estimates=table
+    )
+
+
+def split_visits(data: Dataset) -> tuple[Dataset, Dataset]:
+    """The two visits of data that were read with the visit's column as `condition`."""
+    names, _ = condition_table(data)
+    if len(names) != 2:
+        raise NotEstimableError(
+            f"'{data.conditions}' has {len(names)} visits: {listing(names)}. Keep two with --where.", "visit"
+        )
+
+    def visit(name: str) -> Dataset:
+        one = data.select(stimuli=(data.stimulus_variables["condition"] == name).to_numpy())
+        return replace(
+            one.counts_only(), stimulus_ids=tuple(one.stimulus_variables[ITEM]), simulated=data.simulated
+        )
+
+    return visit(names[0]), visit(names[1])
+
+
+def _from_model(fit: HierarchicalFit) -> list[Row]:
+    """The variance of the posterior means, as a share of that plus the mean posterior variance."""
+    rows, people = [], len(fit.threshold)
+    log_sd_variances = fit.shared.covariance.diagonal()[-3:-1]
+    for name, posterior, log_sd_variance in zip(
+        PARAMETERS, (fit.threshold_posterior, fit.log_noise_posterior), log_sd_variances, strict=True
+    ):
+        odds = posterior.mean.var(ddof=1) / (posterior.sd**2).mean()
+        # The odds are the population's variance over the error's. Where the scale fixes the first, the
+        # sampling error of a variance stands in.
+        half = Z_95 * np.sqrt(max(4 * log_sd_variance, 2 / (people - 1) * (1 + 1 / max(odds, 0.1)) ** 2))
+        value, low, high = 1 - 1 / (1 + odds * np.exp([0, -half, half]))
+        rows.append((name, "model", value, low, high, people))
+    return rows
+
+
+def _by_halves(fit: HierarchicalFit, rng: np.random.Generator) -> list[Row]:
+    """Halves of the trials would share each person's own reaction to each stimulus, and so agree too well."""
+    data, shared = fit.data, fit.shared
+    item = (
+        pd.factorize(data.stimulus_variables[ITEM])[0] if data.conditions else np.arange(len(fit.disparity))
+    )
+    rank = np.argsort(np.argsort(np.bincount(item, fit.disparity) / np.bincount(item)))[item]
+    rank = np.pad(rank, (0, len(shared.stimuli) - len(rank)))
+    # Neighbours in disparity go to opposite halves, so that the halves are alike.
+    halves = [(rank + rng.integers(0, 2, len(rank))[rank // 2]) % 2 == 0 for _ in range(SPLITS)]
+    seen = fit.counts.trials > 0
+    splits = [(half, (seen[:, half].sum(axis=1) >= 2) & (seen[:, ~half].sum(axis=1) >= 2)) for half in halves]
+    splits = [(half, np.flatnonzero(both)) for half, both in splits if both.sum() >= FEWEST_PEOPLE]
+    if not splits:
+        raise NotEstimableError(
+            f"Reliability by halves of the stimuli takes {FEWEST_PEOPLE} participants with at least 4 stimuli each."
+        )
+    fused, trials = fit.counts.fused, fit.counts.trials
+    observed = np.mean(
+        [_half_correlations(shared, fused[who], trials[who], half) for half, who in splits], axis=0
+    )
+    people, rows = round(np.mean([len(who) for _, who in splits])), []
+    for name, r, step_up in zip(PARAMETERS, observed, _step_up(fit, *splits[0], rng), strict=True):
+        half = np.maximum(_with_interval(r, people), 0)
+        value, low, high = step_up * half / (1 + (step_up - 1) * half)
+        rows.append((name, "stimulus halves", value, low, high, people))
+    return rows
+
+
+def _step_up(fit: HierarchicalFit, half: Mask, who: Indices, rng: np.random.Generator) -> Array:
+    """The length factor of the Spearman–Brown formula, found on simulated people whose true values are known.
+
+    The usual factor of 2 assumes that everyone is measured equally well, and overstates noise's reliability.
+    """
+    population = fit.shared.population()
+    trials = np.ceil(fit.counts.trials[rng.choice(who, _SIMULATED_PEOPLE)])
+    threshold, noise = draw_people(population, len(trials), rng)
+    rates = draw_rates(population, threshold, noise, fit.shared.values[: trials.shape[1]], rng)
+    fused = rng.binomial(trials.astype(int), rates).astype(float)
+    estimates = _posterior_means(fit.shared, fused, trials)
+    whole = np.array(list(map(pearson, estimates, (threshold, np.log(noise))))) ** 2
+    whole, part = np.clip([whole, _half_correlations(fit.shared, fused, trials, half)], 0.01, 1 - 1e-9)
+    return np.minimum(whole / (1 - whole) * (1 - part) / part, 2)
+
+
+def _half_correlations(shared: Shared, fused: Array, trials: Array, half: Mask) -> Array:
+    scores = [_posterior_means(shared, fused * side, trials * side) for side in (half, ~half)]
+    return np.nan_to_num(list(map(pearson, *scores)))
+
+
+def _posterior_means(shared: Shared, fused: Array, trials: Array) -> Array:
+    with one_thread():
+        means = [
+            [moments(values, batch.weight)[0] for values in (batch.threshold, batch.log_noise)]
+            for batch in shared.posteriors(Counts(fused, trials))
+        ]
+    return np.hstack(means)
+
+
+def _between_visits(first: HierarchicalFit, second: HierarchicalFit) -> list[Row]:
+    _, before, after = np.intersect1d(
+        first.data.participant_ids, second.data.participant_ids, return_indices=True
+    )
+    if len(before) < FEWEST_PEOPLE:
+        raise NotEstimableError(
+            f"The two visits have {len(before)} participant ids in common, and it takes {FEWEST_PEOPLE}. Check that "
+            "the ids are spelled alike.",
+            "retest",
+        )
+    rows = []
+    for name, link in zip(PARAMETERS, (np.positive, np.log), strict=True):
+        r = pearson(link(getattr(first, name))[before], link(getattr(second, name))[after])
+        value, low, high = _with_interval(r, len(before))
+        rows.append((name, "visits", value, low, high, len(before)))
+    return rows
+
+
+def _with_interval(r: float, people: int) -> Array:
+    return np.tanh(
+        np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)) + Z_95 / np.sqrt(people - 3) * np.array([0, -1, 1])
+    )

@@ -1,0 +1,1 @@
+"""The equation, its estimators, and fits."""

@@ -1,0 +1,81 @@
+"""The bivariate normal population of threshold and log noise, and its derivatives."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mcgurk.model.equation import fusion_matrix
+from mcgurk.support.arrays import Array, Indices
+
+
+class Normals(NamedTuple):
+    """Each person's population: five parameters, each as a column with a row for each person."""
+
+    mean_threshold: Array
+    mean_log_noise: Array
+    log_sd_threshold: Array
+    log_sd_log_noise: Array
+    atanh_correlation: Array
+
+    def rows(self, people: Indices | slice) -> "Normals":
+        return Normals(*(column[people] for column in self))
+
+    def standardise(self, threshold: Array, log_noise: Array) -> tuple[Array, Array]:
+        return (
+            (threshold - self.mean_threshold) * np.exp(-self.log_sd_threshold),
+            (log_noise - self.mean_log_noise) * np.exp(-self.log_sd_log_noise),
+        )
+
+    def log_density(self, threshold: Array, log_noise: Array) -> Array:
+        a, b = self.standardise(threshold, log_noise)
+        cosh, sinh = np.cosh(self.atanh_correlation), np.sinh(self.atanh_correlation)
+        constant = np.log(cosh / (2 * np.pi)) - self.log_sd_threshold - self.log_sd_log_noise
+        return constant - 0.5 * ((cosh * a - sinh * b) ** 2 + b * b)
+
+    def mean_fusion(self, disparity: Array) -> Array:
+        """Rows × disparities: each population's average. Given noise, the integral over thresholds is exact."""
+        b, weight = np.polynomial.hermite_e.hermegauss(21)
+        sd, angle = np.exp(self.log_sd_threshold), self.atanh_correlation
+        noise = np.exp(self.mean_log_noise + np.exp(self.log_sd_log_noise) * b)
+        threshold = self.mean_threshold + sd * np.tanh(angle) * b
+        return (
+            weight / weight.sum() @ fusion_matrix(threshold, np.hypot(noise, sd / np.cosh(angle)), disparity)
+        )
+
+    def _terms(self) -> tuple[Array, ...]:
+        """Entries of the inverse correlation matrix (p, −q), dq by the fifth parameter (r), and 1 / each SD."""
+        angle = self.atanh_correlation[:, 0]
+        p, q = np.cosh(angle) ** 2, np.sinh(2 * angle) / 2
+        return p, q, 2 * p - 1, np.exp(-self.log_sd_threshold[:, 0]), np.exp(-self.log_sd_log_noise[:, 0])
+
+    def score_coefficients(self) -> tuple[Array, Array]:
+        """The log density's gradient is `slopes @ features + constants`, for each person."""
+        p, q, r, t, n = self._terms()
+        zero, one = np.zeros_like(p), np.ones_like(p)
+        slopes = [
+            [p * t, -q * t, zero, zero, zero],
+            [-q * n, p * n, zero, zero, zero],
+            [zero, zero, p, zero, -q],
+            [zero, zero, zero, p, -q],
+            [zero, zero, -q, -q, r],
+        ]
+        return np.array(slopes).transpose(2, 0, 1), np.column_stack([zero, zero, -one, -one, q / p])
+
+    def expected_curvature(self, mean_features: Array) -> Array:
+        """People × 5 × 5 second derivatives of the log density, which are linear in the features too."""
+        p, q, r, t, n = self._terms()
+        a, b, aa, bb, ab = mean_features.T
+        upper = [
+            [-p * t * t, q * t * n, (q * b - 2 * p * a) * t, q * b * t, (2 * q * a - r * b) * t],
+            [-p * n * n, q * a * n, (q * a - 2 * p * b) * n, (2 * q * b - r * a) * n],
+            [q * ab - 2 * p * aa, q * ab, 2 * q * aa - r * ab],
+            [q * ab - 2 * p * bb, 2 * q * bb - r * ab],
+            [1 / p - r * (aa + bb) + 4 * q * ab],
+        ]
+        full = [[upper[min(i, j)][abs(i - j)] for j in range(5)] for i in range(5)]
+        return np.array(full).transpose(2, 0, 1)
+
+
+def features(a: Array, b: Array) -> list[Array]:
+    """Of the standardised threshold and log noise."""
+    return [a, b, a * a, b * b, a * b]

@@ -1,0 +1,120 @@
+"""Least-squares fits: the default, the published schedule, and fits with some parameters known or shared."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mcgurk.model.least_squares.exploring import best, explore
+from mcgurk.model.least_squares.joint import Scale, descend
+from mcgurk.model.least_squares.people import polish, search, search_again
+from mcgurk.model.least_squares.problem import Point, Problem, clip
+from mcgurk.model.least_squares.published import follow_schedule
+from mcgurk.model.least_squares.solution import Solution
+from mcgurk.support.arrays import Array
+from mcgurk.support.parallel import one_thread
+
+_TOLERANCE = 3e-5
+_NEARLY_EXACT = 0.002
+
+
+def solve(
+    rates: Array,
+    *,
+    known: Array | None = None,
+    shared: str | None = None,
+    seed: int = 0,
+    published: bool = False,
+) -> Solution:
+    """`rates` is people × stimuli, NaN where unseen; every row and column needs a rate.
+
+    `known` has a disparity for each stimulus, NaN where it is to be fitted. `shared` ("disparity", "threshold"
+    or "noise") fits one value of that parameter for all.
+    """
+    if shared == "disparity":
+        # The middle of the bounds lets each person match their own mean, which no other value can beat.
+        return solve_people(rates, np.ones(rates.shape[1]))
+    if known is not None and not shared and not np.isnan(known).any():
+        return solve_people(rates, known)
+    # A fixed order of rows makes even the rounding the same, whatever the people are called.
+    order = np.lexsort(rates.T)
+    problem = Problem.of(rates[order], known, shared)
+    start, scale = _start_and_scale(problem, known)
+    with one_thread():
+        if published:
+            point, converged = follow_schedule(problem, start, scale.free, seed)
+        elif shared:
+            point, converged = _finish(problem, scale, _shared_start(problem, scale, start))
+        else:
+            point, converged = _finish(problem, scale, explore(problem, scale, start, seed))
+    back = np.argsort(order)
+    disparity = np.where(scale.free, point.disparity[0], start)
+    return Solution(point.threshold[0, back], point.noise[0, back], disparity, converged)
+
+
+def solve_from(start: Solution, rates: Array, *, shared: str | None = None) -> Solution:
+    """From a nearby solution, with the same stimuli and any people: several times as fast as the full search."""
+    problem = Problem.of(rates, None, shared)
+    scale, rough = _start_and_scale(problem, None)[1], problem.rough()
+    with one_thread():
+        point = search(rough, start.disparity[None], getattr(start, shared)[:1] if shared else None)
+        point, settled = descend(rough, scale, polish(rough, point, 2), 10, 1e-4)
+    disparity, threshold, noise = (part[0].astype(float) for part in point[:3])
+    return Solution(threshold, noise, disparity, bool(settled[0]))
+
+
+def solve_people(rates: Array, disparity: Array, *, noise: float | None = None) -> Solution:
+    """Each row's own threshold, and noise unless it is given, on fixed disparities. Rows are independent."""
+    problem = Problem.of(rates, disparity, None if noise is None else "noise")
+    if noise is not None:
+        problem = replace(problem, noise_bounds=(noise, noise))
+    with one_thread():
+        point = search(problem, disparity[None], None if noise is None else np.array([noise]))
+        point = polish(problem, point, 25)
+    return Solution(point.threshold[0], point.noise[0], disparity.copy(), True)
+
+
+def _start_and_scale(problem: Problem, known: Array | None) -> tuple[Array, Scale]:
+    start = problem.start_disparities()
+    if known is None:
+        return start, Scale(np.ones(len(start), bool), start.mean(), start.std(), 1 / max(start.std(), 0.05))
+    free = np.isnan(known)
+    stretch = np.clip(known[~free].std() / max(start[~free].std(), 0.05), 0.2, 5)
+    placed = known[~free].mean() + stretch * (start - start[~free].mean())
+    return np.where(free, clip(placed, problem.position_bounds), known), Scale(free)
+
+
+def _shared_start(problem: Problem, scale: Scale, start: Array) -> Point:
+    if problem.shared == "noise":
+        values = np.array([0.1, 0.3, 0.6])
+    else:
+        values = np.append(np.quantile(start, [0, 0.25, 0.5, 0.75, 1]), problem.position_bounds)
+    rough = problem.rough()
+    point, _ = descend(rough, scale, search(rough, np.tile(start, (len(values), 1)), values), 5, 1e-3)
+    return best(scale, descend(rough, scale, search_again(rough, point, 2), 3, 1e-3)[0], 1)
+
+
+def _finish(problem: Problem, scale: Scale, rough: Point) -> tuple[Point, bool]:
+    point, converged = _converge(problem, scale, _in_full_precision(problem, rough))
+    if scale.stiffness and point.error.sum() < _NEARLY_EXACT * problem.seen.sum():
+        # An exact fit may lie beyond the scale's leeway, where no error is left for the drift to multiply.
+        released, settled = _converge(problem, replace(scale, stiffness=0.0), point)
+        if released.error.sum() < 1e-10 < point.error.sum():
+            return released, settled
+    return point, converged
+
+
+def _in_full_precision(problem: Problem, rough: Point) -> Point:
+    disparity, threshold, noise = (part.astype(float) for part in rough[:3])
+    bounds = problem.position_bounds
+    return problem.at(clip(disparity, bounds), clip(threshold, bounds), clip(noise, problem.noise_bounds))
+
+
+def _converge(problem: Problem, scale: Scale, point: Point) -> tuple[Point, bool]:
+    """Done when neither the disparities' step nor a new search of the people gains anything."""
+    for _ in range(12):
+        point, settled = descend(problem, scale, point, 10, _TOLERANCE)
+        before = point.error.sum()
+        point = search_again(problem, point, 2)
+        if settled[0] and before - point.error.sum() <= 10 * _TOLERANCE * before + 1e-12:
+            return polish(problem, point, 3, 1e-4), True
+    return point, False

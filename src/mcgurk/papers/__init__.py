@@ -1,0 +1,1 @@
+"""The analyses of the 2015 and 2024 papers."""

@@ -1,0 +1,140 @@
+"""Whether people keep their order from stimulus to stimulus, and stimuli from person to person."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.data.dataset import Dataset
+from mcgurk.model.fitting import require_dataset
+from mcgurk.support.arrays import Array, Indices
+from mcgurk.support.errors import NotEstimableError, require_count, require_seed
+from mcgurk.support.results import Analysis, Block
+from mcgurk.support.statistics import DECIMALS, mean_and_sem, mid_ranks, ratio, standardised
+
+_CELLS_AT_ONCE = 200_000
+_LARGE_STUDY_CELLS = 50_000
+_COLUMNS = ["ranking_of", "n", "left_out", "mean", "sem", "null_mean", "null_sd", "p_value", "shuffles"]
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class RankConsistency(Analysis):
+    """summary: ranking_of ("participants", ranked by each stimulus; "stimuli", ranked by each participant), n
+        (rankings used), left_out (constant ones), mean and sem of their Spearman correlations with the
+        overall ranking, null_mean, null_sd, p_value (one-sided), shuffles. A row is absent when nothing can
+        be ranked.
+    stimuli: stimulus, spearman: its ranking of the participants against the overall one; NaN when constant.
+    participants: participant, spearman: their ranking of the stimuli against the overall one.
+    null: ranking_of, shuffle, mean: the mean correlation in each shuffle.
+    """
+
+    title = "Rank consistency"
+
+    summary: pd.DataFrame
+    stimuli: pd.DataFrame
+    participants: pd.DataFrame
+    null: pd.DataFrame
+    seed: int
+
+    def body(self) -> list[Block]:
+        return [self.summary]
+
+
+def rank_consistency(data: Dataset, *, shuffles: int | None = None, seed: int = 0) -> RankConsistency:
+    """`shuffles` is 999 by default, and 199 past 50,000 cells. The least p-value is 1 / (shuffles + 1)."""
+    require_dataset(data)
+    if shuffles is None:
+        shuffles = 999 if data.rates.size <= _LARGE_STUDY_CELLS else 199
+    require_count("shuffles", shuffles, 19, 1_000_000)
+    require_seed(seed)
+    if min(data.rates.shape) < 2:
+        raise NotEstimableError("Comparing rankings takes at least two participants and two stimuli.")
+    rng = np.random.default_rng(seed)
+    rows, nulls, notes, correlations = [], [], [], {}
+    for ranked, rates in [("participants", data.rates.T), ("stimuli", data.rates)]:
+        rankings = _Rankings(rates)
+        each = correlations[ranked] = rankings.correlations(np.arange(len(rankings.values))[None])[0]
+        used = int((~np.isnan(each)).sum())
+        if not used:
+            notes.append(f"The {ranked} cannot be ranked: their rates, or their means, do not differ.")
+            continue
+        mean, sem = map(float, mean_and_sem(each, 0))
+        null = rankings.shuffled_means(shuffles, rng)
+        p_value = ((null >= mean - 1e-12).sum() + 1) / (shuffles + 1)
+        rows.append((ranked, used, len(each) - used, mean, sem, null.mean(), null.std(), p_value, shuffles))
+        nulls.append(pd.DataFrame({"ranking_of": ranked, "shuffle": np.arange(shuffles) + 1, "mean": null}))
+        if p_value > 0.05:
+            notes.append(
+                f"The order of the {ranked} is no more consistent than in shuffled data (p = "
+                f"{p_value:.2f}). The model assumes such an order, so do not rely on the fitted differences "
+                f"between {ranked}."
+            )
+    if not rows:
+        raise NotEstimableError(" ".join(notes))
+    return RankConsistency(
+        estimator=None,
+        simulated=data.simulated,
+        notes=tuple(notes),
+        summary=pd.DataFrame(rows, columns=_COLUMNS),
+        stimuli=pd.DataFrame({"stimulus": data.stimulus_ids, "spearman": correlations["participants"]}),
+        participants=pd.DataFrame({"participant": data.participant_ids, "spearman": correlations["stimuli"]}),
+        null=pd.concat(nulls, ignore_index=True),
+        seed=seed,
+    )
+
+
+class _Rankings:
+    """Each row of a matrix ranks the columns that it has. A shuffle moves rates and ranks within rows."""
+
+    def __init__(self, rates: Array) -> None:
+        seen = ~np.isnan(rates)
+        self.shape = rates.shape
+        self.cells = np.flatnonzero(seen)
+        self.values = rates[seen]
+        scores = standardised(mid_ranks(rates))
+        self.constant = np.isnan(scores).all(axis=1)
+        self.scores = np.nan_to_num(scores[seen])
+        self.column_counts = seen.sum(axis=0)
+        # Rows that have the same columns share one overall ranking; rows of one length shuffle together.
+        patterns, pattern_of = np.unique(np.packbits(seen, axis=1), axis=0, return_inverse=True)
+        self.patterns = np.unpackbits(patterns, axis=1, count=seen.shape[1]).T.astype(float)
+        self.pattern_of = pattern_of.ravel()
+        lengths = seen.sum(axis=1)
+        starts = np.cumsum(lengths) - lengths
+        self.blocks = [starts[lengths == length, None] + np.arange(length) for length in np.unique(lengths)]
+
+    def shuffled_means(self, shuffles: int, rng: np.random.Generator) -> Array:
+        at_once = max(1, _CELLS_AT_ONCE // (self.shape[0] * self.shape[1]))
+        means = []
+        for done in range(0, shuffles, at_once):
+            orders = np.empty((min(at_once, shuffles - done), len(self.values)), np.intp)
+            for block in self.blocks:
+                orders[:, block] = rng.permuted(np.broadcast_to(block, (len(orders), *block.shape)), axis=2)
+            each = self.correlations(orders)
+            means.append(np.nansum(each, axis=1) / np.maximum((~np.isnan(each)).sum(axis=1), 1))
+        return np.concatenate(means)
+
+    def correlations(self, orders: Indices) -> Array:
+        """(orders, rows) Spearman correlations with the column means, after each reordering of the cells."""
+        means = self._matrices(self.values, orders).sum(axis=1) / self.column_counts
+        overall = self._centred_ranks(np.round(means, DECIMALS))
+        length = np.sqrt(np.einsum("ocp,ocp->op", overall, overall))
+        products = np.einsum(
+            "orc,ocr->or", self._matrices(self.scores, orders), overall[..., self.pattern_of]
+        )
+        return np.where(self.constant, np.nan, ratio(products, length[:, self.pattern_of]))
+
+    def _matrices(self, values: Array, orders: Indices) -> Array:
+        matrices = np.zeros((len(orders), self.shape[0] * self.shape[1]))
+        matrices[:, self.cells] = values[orders]
+        return matrices.reshape(-1, *self.shape)
+
+    def _centred_ranks(self, means: Array) -> Array:
+        """(orders, columns, patterns): mid-ranks among each pattern's columns, from one sort; 0 elsewhere."""
+        ties = pd.DataFrame(means.T)
+        below = ties.rank(method="min").to_numpy(np.intp).T - 1
+        through = ties.rank(method="max").to_numpy(np.intp).T
+        counts = np.zeros((len(means), self.shape[1] + 1, self.patterns.shape[1]))
+        np.cumsum(self.patterns[np.argsort(means, axis=1)], axis=1, out=counts[:, 1:])
+        order = np.arange(len(means))[:, None]
+        return (counts[order, below] + counts[order, through] - counts[:, -1:]) * self.patterns

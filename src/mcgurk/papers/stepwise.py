@@ -1,0 +1,202 @@
+"""The 2024 paper's search for predictors: backward stepwise regression by BIC on the fitted values."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc, stdtrit
+
+from mcgurk.data.variables import Predictors, predictors
+from mcgurk.model.fitted import Fit, require_fits
+from mcgurk.support.arrays import Array
+from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.results import Analysis, Block
+from mcgurk.support.statistics import t_p_value
+
+MAX_VARIABLES = 50
+_LEAST_RESIDUAL_DF = 2
+
+Rows = list[dict[str, Any]]
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Stepwise(Analysis):
+    """Each table starts with parameter ("threshold", "noise", "disparity"), if it has a regression.
+
+    models: n, selected (the variables kept, joined by ", "; "" for none), r_squared, f, df1, df2, p_value.
+    coefficients: of the selected model: variable, term ("intercept", "age", "sex: m vs f"), b, se, low, high
+        (95%), t, p_value.
+    tests: of every variable, kept or dropped: variable, kept, beside ("selected": the other selected
+        variables; "all": all the others; "none"), b (NaN for more than two categories), r_squared_change, f,
+        df1, df2, p_value.
+    steps: step (0 is the full model), dropped, bic (as R's `step` prints it).
+    """
+
+    title = "Stepwise regression by BIC"
+
+    models: pd.DataFrame
+    coefficients: pd.DataFrame
+    tests: pd.DataFrame
+    steps: pd.DataFrame
+
+    def body(self) -> list[Block]:
+        tests = self.tests
+        dropped = tests[~tests["kept"] & (tests["beside"] == "selected")].drop(columns=["kept", "beside"])
+        return [
+            self.models.replace({"selected": {"": "(none)"}}),
+            self.coefficients.drop(columns="variable"),
+            "Dropped variables, each added back to the selected model:",
+            dropped,
+        ]
+
+
+def stepwise(fit: Fit, *, covariates: Iterable[str] | None = None) -> Stepwise:
+    """Regresses threshold and noise on participant variables, and disparity on stimulus variables.
+
+    `covariates` names the variables to try; by default they are all the named ones.
+    """
+    require_fits(fit)
+    data = fit.data
+    people, stimuli = data.participant_variables, data.stimulus_variables
+    if covariates is not None:
+        given = [covariates] if isinstance(covariates, str) else covariates
+        names = list(dict.fromkeys(map(data.variable_name, given)))
+        data = data.with_variables(names)
+        people = data.participant_variables.filter(items=names)
+        stimuli = data.stimulus_variables.filter(items=[name for name in names if name not in people])
+    if people.columns.empty and stimuli.columns.empty:
+        raise NotEstimableError(
+            "There are no participant or stimulus variables to regress on. Name columns with --covariates, "
+            "or give a table with --participants or --stimuli.",
+            "covariates",
+        )
+    tables: dict[str, Rows] = {"models": [], "coefficients": [], "tests": [], "steps": []}
+    notes: list[str] = []
+    for unit, table, outcomes in [
+        ("participants", people, {"threshold": fit.threshold, "noise": fit.noise}),
+        ("stimuli", stimuli, {"disparity": fit.disparity}),
+    ]:
+        if table.columns.empty:
+            continue
+        if len(table.columns) > MAX_VARIABLES:
+            notes.append(
+                f"The {unit} have {len(table.columns):,} variables; a stepwise search takes at most "
+                f"{MAX_VARIABLES}. Choose some with --covariates."
+            )
+            continue
+        usable = predictors(table, unit)
+        notes += usable.notes
+        for parameter, values in outcomes.items() if usable.columns else ():
+            try:
+                found = _Regression(values[usable.rows], usable, unit).tables()
+            except NotEstimableError as error:
+                notes.append(f"There is no regression of {parameter}: {error}")
+                continue
+            for name, rows in found.items():
+                tables[name] += [{"parameter": parameter, **row} for row in rows]
+            notes += _unmeasured(fit, parameter, usable)
+    if not tables["models"]:
+        raise NotEstimableError(" ".join(["No regression is possible.", *notes]), "covariates")
+    notes.append(
+        "The same data chose the variables and tested them, so these p-values are too small. Report them as "
+        "exploratory."
+    )
+    frames = {name: pd.DataFrame(rows) for name, rows in tables.items()}
+    return Stepwise(estimator=fit.method, simulated=data.simulated, notes=tuple(notes), **frames)
+
+
+def _unmeasured(fit: Fit, parameter: str, usable: Predictors) -> list[str]:
+    if parameter == "disparity":
+        return []
+    count = int((usable.rows & ~getattr(fit, f"{parameter}_measured")).sum())
+    note = (
+        f"As in the 2024 paper, the regression of {parameter} includes everyone, though it is not measured "
+        f"for {count:,} of {usable.rows.sum():,} participants. Their values can hide an effect or make one."
+    )
+    return [note] if count else []
+
+
+class _Regression:
+    """Least squares of one outcome on any subset of the variables."""
+
+    def __init__(self, outcome: Array, usable: Predictors, unit: str) -> None:
+        self.count, self.labels = len(outcome), usable.labels
+        self.names = list(usable.columns)
+        self.owners = np.array([name for name in self.names for _ in self.labels[name]], dtype=object)
+        if self.count < (needed := len(self.owners) + 1 + _LEAST_RESIDUAL_DF):
+            raise NotEstimableError(
+                f"these variables take at least {needed} {unit}, and there are {self.count}. Choose fewer "
+                "with --covariates."
+            )
+        if np.ptp(outcome) < 1e-9:
+            raise NotEstimableError(f"it is the same for all {unit}.")
+        columns = np.column_stack([*usable.columns.values(), outcome])
+        self.means, self.spreads = columns.mean(axis=0), columns.std(axis=0)
+        # The triangular factor gives every subset's fit, at a cost that does not grow with the rows.
+        self.factor = np.asarray(np.linalg.qr((columns - self.means) / self.spreads, mode="r"))
+
+    def solve(self, names: Sequence[str]) -> tuple[Array, float, int]:
+        """Standardised slopes, the share of variance left, and the residual degrees of freedom."""
+        columns, outcome = self.factor[:, :-1][:, np.isin(self.owners, names)], self.factor[:, -1]
+        slopes = np.linalg.lstsq(columns, outcome)[0]
+        left = max(float(((outcome - columns @ slopes) ** 2).sum()) / self.count, 1e-20)
+        return slopes, left, self.count - 1 - len(slopes)
+
+    def bic(self, names: Sequence[str]) -> float:
+        _, left, df = self.solve(names)
+        return float(
+            self.count * np.log(left * self.spreads[-1] ** 2) + (self.count - df) * np.log(self.count)
+        )
+
+    def tables(self) -> dict[str, Rows]:
+        kept = self.names
+        steps: Rows = [{"step": 0, "dropped": "", "bic": self.bic(kept)}]
+        while kept:
+            bic, weakest = min(((self.bic(_without(kept, name)), name) for name in kept), key=lambda x: x[0])
+            if bic >= steps[-1]["bic"]:
+                break
+            kept = _without(kept, weakest)
+            steps.append({"step": len(steps), "dropped": weakest, "bic": bic})
+        r_squared, test = self._f_test([], kept)
+        return {
+            "models": [{"n": self.count, "selected": ", ".join(kept), "r_squared": r_squared, **test}],
+            "coefficients": self._coefficients(kept),
+            "tests": [
+                {"variable": name, "kept": name in kept, "beside": beside, **self._test(name, others)}
+                for beside, others in [("selected", kept), ("all", self.names), ("none", [])]
+                for name in self.names
+            ],
+            "steps": steps,
+        }
+
+    def _f_test(self, smaller: Sequence[str], larger: Sequence[str]) -> tuple[float, dict[str, float]]:
+        (_, before, df_before), (_, after, df2) = self.solve(smaller), self.solve(larger)
+        gain, df1 = max(before - after, 0.0), df_before - df2
+        f = gain / df1 / (after / df2) if df1 else np.nan
+        return gain, {"f": f, "df1": df1, "df2": df2, "p_value": float(fdtrc(df1, df2, f))}
+
+    def _test(self, name: str, others: Sequence[str]) -> dict[str, float]:
+        gain, test = self._f_test(_without(others, name), [*others, name])
+        slopes = [row["b"] for row in self._coefficients([*others, name])[1:] if row["variable"] == name]
+        return {"b": slopes[0] if len(slopes) == 1 else np.nan, "r_squared_change": gain, **test}
+
+    def _coefficients(self, names: Sequence[str]) -> Rows:
+        chosen = np.flatnonzero(np.isin(self.owners, names))
+        slopes, left, df = self.solve(names)
+        # Maps the standardised slopes to the intercept and slopes in the variables' own units.
+        to_units = np.vstack([-self.means[chosen], np.eye(len(chosen))]) / self.spreads[chosen]
+        b = to_units @ slopes * self.spreads[-1]
+        variance = ((to_units @ np.linalg.pinv(self.factor[:, chosen])) ** 2).sum(axis=1)
+        b[0], variance[0] = b[0] + self.means[-1], variance[0] + 1 / self.count
+        se = np.sqrt(variance * left * self.count / df) * self.spreads[-1]
+        reach, t = stdtrit(df, 0.975) * se, b / se
+        terms = [label for name in self.names if name in names for label in self.labels[name]]
+        columns = {"variable": ["", *self.owners[chosen]], "term": ["intercept", *terms], "b": b, "se": se}
+        columns |= {"low": b - reach, "high": b + reach, "t": t, "p_value": t_p_value(t, df)}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _without(names: Sequence[str], name: str) -> list[str]:
+    return [other for other in names if other != name]

@@ -1,0 +1,97 @@
+"""Whether fitted noise follows how variable a person's answers are, rather than how often they fuse."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.model.fitted import Fit, require_fits
+from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.results import Analysis, Block
+from mcgurk.support.statistics import spearman
+
+LEAST_PEOPLE = 4
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class NoiseCorrelates(Analysis):
+    """participants: participant, noise, noise_measured, variability, mean_fusion.
+
+    correlations: measure ("variability", "mean_fusion"), people ("all", as in the paper; then "noise
+        measured" when that is a smaller set of at least four), n, spearman, p_value.
+    unit: of variability: "trials", or "proportion" when the data have no trial counts.
+    """
+
+    title = "Noise against variability and mean fusion"
+
+    participants: pd.DataFrame
+    correlations: pd.DataFrame
+    unit: str
+
+    def body(self) -> list[Block]:
+        return [self.correlations]
+
+
+def noise_correlates(fit: Fit) -> NoiseCorrelates:
+    """Rank correlations of noise with a person's mean binomial SD, and with their mean fusion."""
+    require_fits(fit)
+    data = fit.data
+    trials = 1.0 if data.trials is None else data.trials
+    people = pd.DataFrame(
+        {
+            "participant": data.participant_ids,
+            "noise": fit.noise,
+            "noise_measured": fit.noise_measured,
+            "variability": np.nanmean(np.sqrt(trials * data.rates * (1 - data.rates)), axis=1),
+            "mean_fusion": np.nanmean(data.rates, axis=1),
+        }
+    )
+    if len(people) < LEAST_PEOPLE:
+        raise NotEstimableError(
+            f"Correlating noise with behaviour takes at least {LEAST_PEOPLE} participants; there are "
+            f"{len(people)}."
+        )
+    if not people["variability"].any():
+        raise NotEstimableError(
+            "Every fusion rate is 0 or 1, so there is no variability to correlate with noise. It takes "
+            "repeated trials of each stimulus, with answers that differ."
+        )
+    correlations = correlations_with_noise(people)
+    if correlations["spearman"].isna().all():
+        raise NotEstimableError(
+            "Everyone has the same fitted noise, so it cannot be correlated with anything."
+        )
+    notes = []
+    if data.trials is None:
+        notes.append(
+            "The data have no trial counts, so variability is in proportions. The correlations are the "
+            "same if every cell has the same number of trials; otherwise give --trials."
+        )
+    if unmeasured := int((~fit.noise_measured).sum()):
+        notes.append(
+            f"As in the 2015 paper, 'all' includes the {unmeasured:,} of {len(people):,} participants whose "
+            "noise is not measured. Their values are largely arbitrary: trust a correlation that holds "
+            "without them."
+        )
+    return NoiseCorrelates(
+        estimator=fit.method,
+        simulated=data.simulated,
+        notes=tuple(notes),
+        participants=people,
+        correlations=correlations,
+        unit="proportion" if data.trials is None else "trials",
+    )
+
+
+def correlations_with_noise(people: pd.DataFrame) -> pd.DataFrame:
+    sets = {"all": people}
+    if LEAST_PEOPLE <= people["noise_measured"].sum() < len(people):
+        sets["noise measured"] = people[people["noise_measured"]]
+    return pd.DataFrame(
+        [
+            (measure, name, len(table), *spearman(table["noise"].to_numpy(), table[measure].to_numpy()))
+            for name, table in sets.items()
+            for measure in ("variability", "mean_fusion")
+        ],
+        columns=["measure", "people", "n", "spearman", "p_value"],
+    )

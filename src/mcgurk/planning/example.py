@@ -1,0 +1,111 @@
+"""The bundled example: a simulated raw study, shaped like the 2024 paper's. No real person is in it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.data.dataset import Dataset
+from mcgurk.model.sampling import draw_people, draw_rates
+from mcgurk.planning.sources import PAPER_LIKE
+from mcgurk.reading.reader import read
+
+_PEOPLE, _INATTENTIVE, _REPEATS, _CONGRUENT_REPEATS = 85, 5, 10, 5
+_NOISE_RATIO = 2.0  # of group B to group A
+_SEED = 2024
+
+# The syllables of the paper's 15 stimuli, from the weakest to the strongest.
+_AUDITORY = ["baba", "baba", *["ba"] * 4, "baba", *["ba"] * 5, "papa", "pa", "pa"]
+_CONGRUENT = ["ba", "ga", "da", "pa", "ka", "ta"]
+_SCRIPTS = [
+    dict(zip([*_CONGRUENT, "ha"], spellings.split(), strict=True))
+    for spellings in [
+        "ba ga da pa ka ta ha",
+        "Ba Ga Da Pa Ka Ta Ha",
+        "ば が だ ぱ か た は",
+        "バ ガ ダ パ カ タ ハ",
+    ]
+]
+
+
+def example_tables() -> dict[str, pd.DataFrame]:
+    """The raw `trials`, and the `participants` and `stimuli` tables. They are the same on every call."""
+    rng = np.random.default_rng(_SEED)
+    population = PAPER_LIKE["2024"]
+    people, stimuli = _people(rng), _stimuli()
+    threshold, noise = draw_people(population, _PEOPLE, rng)
+    noise = noise * _NOISE_RATIO ** np.where(people.group == "B", 0.5, -0.5)
+    rates = draw_rates(population, threshold, noise, np.array(list(population.disparities.values())), rng)
+    rates = np.pad(rates, [(0, 0), (0, len(stimuli) - rates.shape[1])])  # congruent stimuli never fuse
+
+    playlist = np.repeat(
+        stimuli.index, np.where(stimuli.auditory == stimuli.visual, _CONGRUENT_REPEATS, _REPEATS)
+    )
+    shown = rng.permuted(np.tile(playlist, (_PEOPLE, 1)), axis=1).ravel()
+    person = np.repeat(np.arange(_PEOPLE), len(playlist))
+    slips = np.full(_PEOPLE, 0.02)
+    slips[rng.choice(_PEOPLE, _INATTENTIVE, replace=False)] = 0.3
+    fused = rng.random(len(shown)) < rates[person, shown]
+    slipped = rng.random(len(shown)) < slips[person]
+    script = rng.choice(len(_SCRIPTS), _PEOPLE, p=[0.25, 0.05, 0.45, 0.25])[person]
+    auditory, visual = stimuli.auditory.to_numpy()[shown], stimuli.visual.to_numpy()[shown]
+    answers = map(_typed, auditory, visual, fused, slipped, script, rng.random(len(shown)))
+    trials = pd.DataFrame(
+        {
+            "participant": people.participant.to_numpy()[person],
+            "trial": np.tile(np.arange(1, len(playlist) + 1), _PEOPLE),
+            "stimulus": stimuli.stimulus.to_numpy()[shown],
+            "response": list(answers),
+        }
+    )
+    return {"trials": trials, "participants": people, "stimuli": stimuli}
+
+
+def example_data(**options: Any) -> Dataset:
+    """The simulated example, read with any of `read`'s options. Group B has twice the noise of group A."""
+    tables = example_tables()
+    given = {name: value for name, value in options.items() if value is not None}
+    return replace(read(tables.pop("trials"), **(tables | given)), simulated=True)
+
+
+def _people(rng: np.random.Generator) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "participant": [f"p{number:02}" for number in range(1, _PEOPLE + 1)],
+            "group": np.resize(["A", "B"], _PEOPLE),
+            "age": np.minimum(18 + rng.gamma(1.6, 7, _PEOPLE), 63).astype(int),
+            "gender": rng.choice(["female", "male"], _PEOPLE, p=[0.55, 0.45]),
+            "english": rng.binomial(6, 0.4, _PEOPLE),
+        }
+    )
+
+
+def _stimuli() -> pd.DataFrame:
+    names = [f"mcgurk{number:02}" for number in range(1, len(_AUDITORY) + 1)]
+    names += [f"congruent_{syllable}_{talker}" for syllable in _CONGRUENT for talker in (1, 2, 3)]
+    congruent = [syllable for syllable in _CONGRUENT for _ in range(3)]
+    auditory = _AUDITORY + congruent
+    return pd.DataFrame(
+        {
+            "stimulus": names,
+            "auditory": auditory,
+            "visual": [each.replace("b", "g").replace("p", "k") for each in _AUDITORY] + congruent,
+            "voiced": ["yes" if each[0] in "bgd" else "no" for each in auditory],
+            "talker_gender": np.resize(["female", "male"], len(names)),
+        }
+    )
+
+
+def _typed(auditory: str, visual: str, fused: bool, slipped: bool, script: int, chance: float) -> str:
+    if chance < 0.004:
+        return "" if chance < 0.003 else "?"
+    heard = auditory[:2]
+    if fused:
+        syllable = "da" if heard == "ba" else "ta"
+    else:
+        syllable = ("ha" if auditory == visual or chance < 0.5 else visual[:2]) if slipped else heard
+    syllables = [syllable] * (len(auditory) // 2)
+    if len(syllables) == 2 and chance > 0.9:
+        syllables[0] = heard
+    return "".join(_SCRIPTS[script][each] for each in syllables)

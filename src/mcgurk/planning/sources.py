@@ -1,0 +1,68 @@
+"""Where simulated people come from: the two papers, a fit, or the user's own values."""
+
+import os
+from collections.abc import Mapping
+
+from scipy.special import ndtri
+
+from mcgurk.model.fitted import Fit, checked_disparities
+from mcgurk.model.fitting import as_hierarchical
+from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.model.sampling import Population
+from mcgurk.model.saving import load
+from mcgurk.support.errors import OptionError
+from mcgurk.support.output import PathLike
+
+Source = PathLike | Population | Fit | Mapping[str, float]
+
+
+def _disparities(published_means: list[float]) -> dict[str, float]:
+    return {f"s{i}": float(0.7 - 0.54 * ndtri(mean)) for i, mean in enumerate(published_means, start=1)}
+
+
+# Mean fusion of each stimulus, read off Figure 2A of the 2015 paper and Figure 3A of the 2024 paper.
+_MEANS_2015 = [0.1664, 0.1728, 0.1958, 0.2539, 0.2849, 0.3227, 0.4167]
+_MEANS_2015 += [0.4258, 0.4506, 0.4831, 0.4855, 0.5479, 0.5812, 0.8057]
+_MEANS_2024 = [0.027, 0.043, 0.061, 0.064, 0.085, 0.09, 0.105, 0.106]
+_MEANS_2024 += [0.129, 0.182, 0.188, 0.377, 0.448, 0.72, 0.781]
+
+PAPER_LIKE = {
+    "2015": Population(_disparities(_MEANS_2015), dispersion=0.9),
+    "2024": Population(_disparities(_MEANS_2024), noise_median=0.25, dispersion=0.25),
+}
+
+
+def opened(source: Source) -> Source:
+    """A saved fit's path becomes the fit."""
+    if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".json"):
+        return load(source)
+    return source
+
+
+def population_of(source: Source) -> tuple[Population, tuple[str, ...]]:
+    """The population, and notes on what had to be assumed."""
+    source = opened(source)
+    if isinstance(source, Population):
+        return source, ()
+    if isinstance(source, str) and source in PAPER_LIKE:
+        return PAPER_LIKE[source], ()
+    if isinstance(source, Fit):
+        fitted, notes = as_hierarchical(source), []
+        if not isinstance(source, HierarchicalFit):
+            notes.append(
+                "A least-squares fit describes no population, so its data were fitted with the hierarchical "
+                "model. Thresholds and disparities here are on that fit's scale."
+            )
+        if not fitted.converged:
+            notes.append("The source's fit did not converge, so its population may be wrong. Try '2015' too.")
+        return fitted.shared.population(), tuple(notes)
+    if isinstance(source, Mapping):
+        note = (
+            "Disparities alone describe no people, so those of the 2015-like population are assumed (thresholds "
+            "0.7 ± 0.4). If your disparities are on another scale, give a hierarchical fit or your own values."
+        )
+        return Population(checked_disparities(source), dispersion=PAPER_LIKE["2015"].dispersion), (note,)
+    shown = repr(source) if isinstance(source, str | int | os.PathLike) else f"a {type(source).__name__}"
+    raise OptionError(
+        f"Unknown source: {shown}. Give '2015', '2024', a fit or its .json file, or a Population.", "source"
+    )

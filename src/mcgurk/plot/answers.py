@@ -1,0 +1,30 @@
+"""What people reported hearing."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from mcgurk.data.dataset import Dataset
+from mcgurk.plot.lettering import name_ticks
+from mcgurk.plot.style import AMBER, BLUE, GREY, PALE, bar_outlines, legend_above, prepared, rate_axis
+from mcgurk.support.errors import NotEstimableError
+
+_COLOURS = {"fusion": BLUE, "visual": AMBER, "other": GREY, "auditory": PALE}
+
+
+def answer_shares(data: Dataset, *, ax: Axes | None = None) -> Axes:
+    """Each stimulus's shares of fusion, visual, other and auditory answers."""
+    if data.audit is None or data.audit.shares.empty:
+        raise NotEstimableError("These data were already scored, so the kinds of answer are not known.")
+    shares = data.audit.shares.sort_values("auditory", ascending=False, kind="stable")
+    ax = prepared(ax, simulated=data.simulated)
+    base, bars = np.zeros(len(shares)), []
+    for category, colour in _COLOURS.items():
+        top = base + shares[category].to_numpy()
+        bars.append(ax.add_collection(PolyCollection(bar_outlines(base, top), facecolors=colour, lw=0)))
+        base = top
+    rate_axis(ax, label="Answers (%)")
+    ax.set(xlim=(-0.6, len(shares) - 0.4), ylim=(0, 1))
+    name_ticks(ax, shares["stimulus"].tolist())
+    legend_above(ax, bars, [category.capitalize() for category in _COLOURS])
+    return ax

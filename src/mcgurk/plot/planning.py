@@ -1,0 +1,59 @@
+"""The power of a planned study."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from mcgurk.planning.power import USUAL_POWER, Power
+from mcgurk.plot.style import BLUE, GREY, ORANGE, legend_above, prepared, rate_axis, whiskers
+from mcgurk.report.drawing import letter, panels
+from mcgurk.support.errors import OptionError, require_choice
+
+_AXES = {"people": "People in all", "stimuli": "Stimuli", "trials": "Trials of each stimulus"}
+# The second is thinner, so that both show where they coincide.
+_TESTS = {"hierarchical": ("Hierarchical", BLUE, 1.6), "raw-rate": ("Raw rate", ORANGE, 0.8)}
+
+
+def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Power, ± one Monte Carlo error, over "people", "stimuli" or "trials"; by default the result's first curve."""
+    over = over or _curves_of(result)[0]
+    require_choice("over", over, _curves_of(result))
+    ax = prepared(ax, simulated=True)
+    ax.axhline(result.wanted or USUAL_POWER, color=GREY, lw=0.6, ls=(0, (4, 3)))
+    curves, lines, labels = result.curves, [], []
+    for test, points in curves[curves["over"] == over].groupby("test"):
+        label, colour, width = _TESTS[str(test)]
+        x, y, error = (points[column].to_numpy(float) for column in ("value", "power", "power_se"))
+        ax.plot(*whiskers(x, (y - error).clip(0), x, (y + error).clip(max=1)), color=colour, lw=0.8)
+        lines += ax.plot(x, y, "o-", color=colour, lw=width, ms=1 + 2.5 * width, mew=0)
+        labels.append(label)
+    rate_axis(ax, label="Power (%)")
+    ax.set_yticks([0, 0.2, 0.4, 0.6, 0.8, 1], ["0", "20", "40", "60", "80", "100"])
+    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    ax.set_xlim(left=0)
+    ax.set_xlabel(_AXES[over])
+    legend_above(ax, lines, labels)
+    return ax
+
+
+def power_figure(result: Power) -> Figure:
+    """All the result's curves side by side, under the design that they start from."""
+    names = _curves_of(result)
+    width = 6.3 / len(names) - 0.25
+    figure, axes = panels([0.6, *[width, 0.25] * len(names)], [0.75, 2.1, 0.6])
+    for ax, over in zip(axes, names, strict=True):
+        power_curve(result, over, ax=ax)
+        if ax is not axes[0]:
+            ax.set(ylabel="", yticklabels=[])
+        if ax is not axes[-1] and (legend := ax.get_legend()):
+            legend.remove()
+    letter(axes, [""] * len(axes))
+    design = result.design.replace("; ", "\nEffect: ")
+    figure.text(0.6 / figure.get_figwidth(), 0.97, f"Starting from {design}", va="top", size="small")
+    return figure
+
+
+def _curves_of(result: Power) -> list[str]:
+    if not isinstance(result, Power) or result.curves.empty:
+        raise OptionError("There are no curves to draw. Call mcgurk.power with curves=True.", "curves")
+    return list(result.curves["over"].unique())

@@ -1,0 +1,86 @@
+"""One value against another. A value that was not measured is a grey cross, never a dot."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from mcgurk.data.variables import as_variable
+from mcgurk.model.fitted import NOT_MEASURED, Fit
+from mcgurk.papers.agreement import Agreement
+from mcgurk.papers.variability import NoiseCorrelates, noise_correlates
+from mcgurk.plot.errors import SYMBOLS
+from mcgurk.plot.lettering import lettered, name_ticks, shortened
+from mcgurk.plot.style import BLUE, GREY, dot_size, legend_above, prepared, prepared_for, rate_axis
+from mcgurk.support.arrays import Mask
+from mcgurk.support.errors import OptionError, require_choice
+
+
+def noise_against_variability(source: Fit | NoiseCorrelates, *, ax: Axes | None = None) -> Axes:
+    """Figure 3A of 2015."""
+    ax, result = _noise_against("variability", source, ax)
+    ax.set_xlabel(
+        f"Variability (mean binomial SD, {'in trials' if result.unit == 'trials' else 'one trial'})"
+    )
+    return ax
+
+
+def noise_against_fusion(source: Fit | NoiseCorrelates, *, ax: Axes | None = None) -> Axes:
+    """Figure 3B of 2015."""
+    ax, _ = _noise_against("mean_fusion", source, ax)
+    rate_axis(ax, "x", "Mean fusion (%)")
+    return ax
+
+
+def _noise_against(
+    measure: str, source: Fit | NoiseCorrelates, ax: Axes | None
+) -> tuple[Axes, NoiseCorrelates]:
+    result = source if isinstance(source, NoiseCorrelates) else noise_correlates(source)
+    ax, people = prepared(ax, simulated=result.simulated), result.participants
+    _dots(ax, people[measure], people["noise"], people["noise_measured"].to_numpy())
+    ax.set_ylabel(SYMBOLS["noise"])
+    return ax, result
+
+
+def predictor(fit: Fit, *, parameter: str, variable: str, ax: Axes | None = None) -> Axes:
+    """Fitted threshold or noise against a participant variable, or disparity against a stimulus variable."""
+    ax = prepared_for(fit, ax)
+    require_choice("parameter", parameter, SYMBOLS)
+    data, name = fit.data.with_variables([variable]), fit.data.variable_name(variable)
+    of_stimuli = parameter == "disparity"
+    variables = data.stimulus_variables if of_stimuli else data.participant_variables
+    if name not in variables:
+        unit = "stimuli" if of_stimuli else "participants"
+        raise OptionError(f"'{name}' is not a variable of the {unit}, as {parameter} needs.", "variable")
+    x, y = as_variable(variables[name]), getattr(fit, parameter)
+    measured = np.ones(len(y), bool) if of_stimuli else getattr(fit, f"{parameter}_measured")
+    if pd.api.types.is_numeric_dtype(x):
+        _dots(ax, x, y, measured)
+    else:
+        # Multiples of the golden ratio spread the dots evenly, with no random numbers.
+        spread = 0.4 * (np.arange(len(y)) * 0.618034 % 1 - 0.5)
+        _dots(ax, x.cat.codes.where(x.notna()) + spread, y, measured)
+        name_ticks(ax, list(x.cat.categories))
+        ax.set_xlim(-0.6, len(x.cat.categories) - 0.4)
+    (label,), plain = lettered(shortened([name], 16))
+    ax.set_xlabel(label, **plain)
+    ax.set_ylabel(SYMBOLS[parameter])
+    return ax
+
+
+def two_studies(result: Agreement, *, ax: Axes | None = None) -> Axes:
+    """The disparities of the stimuli that two studies share, each on its own scale."""
+    ax, shared = prepared(ax, simulated=result.simulated), result.stimuli
+    _dots(ax, shared["first_disparity"], shared["second_disparity"], np.ones(len(shared), bool))
+    ax.set(xlabel="Disparity in the first study", ylabel="Disparity in the second study")
+    return ax
+
+
+def _dots(ax: Axes, across: Any, up: Any, measured: Mask) -> None:
+    x, y, size = np.asarray(across, float), np.asarray(up, float), dot_size(len(measured) // 2)
+    ax.plot(x[measured], y[measured], "o", color=BLUE, ms=size, mew=0, alpha=0.75, zorder=3)
+    if not measured.all():
+        crosses = ax.plot(x[~measured], y[~measured], "x", color=GREY, ms=max(size - 0.5, 2), mew=size / 6)
+        legend_above(ax, crosses, [NOT_MEASURED.capitalize()])
+    ax.locator_params(nbins=5)

@@ -1,1 +1,0 @@
-"""One function for each kind of panel. `mcgurk.plot` is their public face."""

@@ -1,0 +1,91 @@
+"""What all results share: they cannot be changed, and they print well in a terminal and a notebook."""
+
+from dataclasses import dataclass, fields
+from html import escape
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+import pandas as pd
+
+from mcgurk.support.csv_text import csv_bytes
+from mcgurk.support.notes import Note
+
+Block: TypeAlias = str | pd.DataFrame
+
+
+class Result:
+    """Base of the frozen result dataclasses (declare them with `repr=False, eq=False`)."""
+
+    def blocks(self) -> list[Block]:
+        """The sentences and tables to show, in order."""
+        raise NotImplementedError
+
+    if not TYPE_CHECKING:
+
+        def __getattribute__(self, name: str) -> Any:
+            # pandas has no read-only table, so callers get their own.
+            value = super().__getattribute__(name)
+            return value.copy() if isinstance(value, pd.DataFrame | pd.Series) else value
+
+    def text(self, most_rows: int | None = None) -> str:
+        return "\n\n".join(
+            block if isinstance(block, str) else _as_text(block, most_rows) for block in self.blocks()
+        )
+
+    def __repr__(self) -> str:
+        return self.text(most_rows=20)
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f"<p>{escape(block)}</p>"
+            if isinstance(block, str)
+            else block.to_html(index=False, max_rows=20, na_rep="", float_format=format_number)
+            for block in self.blocks()
+        )
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Analysis(Result):
+    """`estimator` names the method that gave the numbers; it is None when they come from the rates alone."""
+
+    title: ClassVar[str]
+
+    estimator: str | None
+    simulated: bool
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every tidy table of the result, by attribute name."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
+
+    def files(self, prefix: str) -> dict[str, bytes]:
+        """The tables that have rows as CSV, each with its estimator, and the notes as text."""
+        files = {
+            f"{prefix}-{name.replace('_', '-')}.csv": csv_bytes(
+                table.assign(estimator=table.get("estimator", self.estimator)) if self.estimator else table,
+                simulated=self.simulated,
+            )
+            for name, table in self.tables.items()
+            if len(table)
+        }
+        return files | (
+            {f"{prefix}-notes.txt": "\n\n".join(self.notes).encode() + b"\n"} if self.notes else {}
+        )
+
+    def body(self) -> list[Block]:
+        raise NotImplementedError
+
+    def blocks(self) -> list[Block]:
+        label = " Simulated data." if self.simulated else ""
+        return [f"{self.title} ({self.estimator or 'observed rates'}).{label}", *self.body(), *self.notes]
+
+
+def format_number(value: float) -> str:
+    return f"{value:.3f}" if value == 0 or abs(value) >= 0.0005 else f"{value:.1e}"
+
+
+def _as_text(table: pd.DataFrame, most_rows: int | None) -> str:
+    if table.empty:
+        return "(none)"
+    return table.to_string(index=False, max_rows=most_rows, na_rep="", float_format=format_number)

@@ -1,0 +1,199 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import REAL_DATA, needs_real_data
+
+import mcgurk
+from mcgurk.diagnostics import refits, splits
+from mcgurk.model.fitting import METHODS
+from mcgurk.model.linking import linked_sets
+
+MODELS = ["predicted", "person_mean", "stimulus_mean", "shared_noise"]
+
+
+def study(people=10, stimuli=5, seed=0):
+    return mcgurk.simulate(people=people, stimuli=stimuli, seed=seed).data
+
+
+def assert_cell_reaches_nothing(data, **options):
+    before = mcgurk.cross_validate(data, runs=1, **options).predictions
+    cell = before.iloc[len(before) // 2]
+    rates = data.rates.copy()
+    place = data.participant_ids.index(cell["participant"]), data.stimulus_ids.index(cell["stimulus"])
+    rates[place] = float(cell["observed"] < 0.5)
+    after = mcgurk.cross_validate(replace(data, rates=rates), runs=1, **options).predictions
+    assert after["observed"][cell.name] != cell["observed"]
+    assert list(after.loc[cell.name, MODELS]) == list(cell[MODELS])
+    if options["scheme"] == "leave-one-out":
+        assert not after["predicted"].equals(before["predicted"])
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("scheme", splits.SCHEMES)
+def test_changing_a_held_out_cell_leaves_its_prediction(scheme, method):
+    assert_cell_reaches_nothing(study(6, 4), scheme=scheme, method=method)
+
+
+def test_shared_start_values_never_see_the_held_out_person():
+    assert_cell_reaches_nothing(study(45), scheme="leave-one-out")
+
+
+def test_folds_never_see_the_held_out_person(monkeypatch):
+    monkeypatch.setattr(splits, "MOST_PEOPLE_ONE_AT_A_TIME", 5)
+    monkeypatch.setattr(splits, "FOLDS", 3)
+    assert_cell_reaches_nothing(study(12), scheme="leave-one-out")
+
+
+def test_random_cell_is_a_plain_refit():
+    data = study()
+    table = mcgurk.cross_validate(data, runs=2).predictions.query("run == 2")
+    assert list(table["participant"]) == list(data.participant_ids)
+    held = np.array(data.stimulus_ids) == table["stimulus"].to_numpy(str)[:, None]
+    training = data.without_cells(held)
+    np.testing.assert_allclose(table["observed"], data.rates[held])
+    np.testing.assert_allclose(table["predicted"], mcgurk.fit(training).predicted[held])
+    np.testing.assert_allclose(table["person_mean"], np.nanmean(training.rates, axis=1))
+    np.testing.assert_allclose(table["stimulus_mean"], held @ np.nanmean(training.rates, axis=0))
+
+
+@pytest.mark.parametrize("calibration", [None, {"s1": 1.3, "s5": 0.2}])
+def test_leave_one_out_is_the_papers_two_loops(calibration):
+    data = study(6)
+    table = mcgurk.cross_validate(data, scheme="leave-one-out", calibration=calibration).predictions
+    assert len(table) == 30
+    others = mcgurk.fit(data.select(np.arange(6) != 2), calibration=calibration)
+    for column, row in enumerate(table.query("participant == 'p3'").itertuples()):
+        rest = data.select([2]).without_cells(np.arange(5)[None] == column)
+        expected = mcgurk.fit(rest, calibration=others).predict().set_index("stimulus")["predicted"]
+        assert row.predicted == pytest.approx(expected[row.stimulus], abs=0.01)
+        assert row.person_mean == pytest.approx(rest.rates.mean())
+        assert row.stimulus_mean == pytest.approx(others.data.rates[:, column].mean())
+
+
+def test_shared_starts_predict_as_well_as_full_searches(monkeypatch):
+    data = study(45, 8)
+    quick = mcgurk.cross_validate(data, scheme="leave-one-out").summary
+    monkeypatch.setattr(refits, "_MOST_FULL_SEARCHES", 100)
+    full = mcgurk.cross_validate(data, scheme="leave-one-out").summary
+    assert (abs(quick["squared_error"] - full["squared_error"]) < full["squared_error_sem"]).all()
+
+
+def test_summary_has_the_usual_formulas():
+    result = mcgurk.cross_validate(study(), runs=3)
+    table, row = result.predictions, result.summary.iloc[0]
+    error = table["observed"] - table["predicted"]
+    assert row["mae"] == pytest.approx(error.abs().mean())
+    assert row["mae_sem"] == pytest.approx(error.abs().groupby(table["participant"]).mean().sem())
+    assert row["r_squared"] == pytest.approx(1 - (error**2).mean() / table["observed"].var(ddof=0))
+    assert row["squared_correlation"] == pytest.approx(table["observed"].corr(table["predicted"]) ** 2)
+    gain = (error**2 - (table["observed"] - table["person_mean"]) ** 2).groupby(table["participant"]).mean()
+    assert result.comparisons["t"][0] == pytest.approx(gain.mean() / gain.sem())
+    assert result.simulated and "Held-out error (least-squares). Simulated data." in result.text()
+
+
+@pytest.mark.parametrize(("scheme", "people"), [("random-cell", 10), ("leave-one-out", 42)])
+def test_two_workers_give_the_same_numbers(scheme, people):
+    one, two = (mcgurk.cross_validate(study(people), scheme=scheme, runs=3, jobs=jobs) for jobs in (1, 2))
+    pd.testing.assert_frame_equal(one.predictions, two.predictions, check_exact=True)
+
+
+def test_many_people_are_left_out_in_folds():
+    data, steps = study(320, 4), []
+    result = mcgurk.cross_validate(
+        data, scheme="leave-one-out", progress=lambda *step: steps.append(step[1:])
+    )
+    assert result.folds == 20 and any("20 random folds" in note for note in result.notes)
+    assert len(result.predictions.drop_duplicates(["participant", "stimulus"])) == data.rates.size
+    assert steps[-1] == (20, 20)
+
+
+def test_chunks_of_people_change_nothing(monkeypatch):
+    monkeypatch.setattr(splits, "MOST_PEOPLE_ONE_AT_A_TIME", 5)
+    monkeypatch.setattr(splits, "FOLDS", 2)
+    data = study(12)
+    whole = mcgurk.cross_validate(data, scheme="leave-one-out").predictions
+    monkeypatch.setattr(refits, "_CELLS_AT_ONCE", 40)
+    pd.testing.assert_frame_equal(mcgurk.cross_validate(data, scheme="leave-one-out").predictions, whole)
+
+
+def test_reuse_repeats_no_refit(monkeypatch):
+    data = study()
+    first, alone = (
+        mcgurk.cross_validate(data, runs=2),
+        mcgurk.cross_validate(data, runs=2, method="published"),
+    )
+    monkeypatch.setattr(refits, "solve", None)
+    again = mcgurk.cross_validate(data, runs=2, method="published", reuse=first)
+    pd.testing.assert_frame_equal(again.predictions, alone.predictions)
+    for other in [{"data": study(seed=1)}, {"seed": 1}, {"runs": 3}, {"calibration": {"s1": 1, "s2": 0}}]:
+        with pytest.raises(mcgurk.OptionError, match="same data"):
+            mcgurk.cross_validate(**{"data": data, "runs": 2} | other, reuse=first)
+
+
+@pytest.mark.parametrize("scheme", splits.SCHEMES)
+def test_sparse_people_and_lone_stimuli_stay_in_training(scheme):
+    gaps = np.zeros((8, 6), bool)
+    gaps[0, 1:], gaps[1, 2:], gaps[:7, 5] = True, True, True
+    result = mcgurk.cross_validate(study(8, 6).without_cells(gaps), scheme=scheme, runs=5)
+    table = result.predictions
+    assert not {"p1", "p2"} & set(table["participant"]) and "s6" not in set(table["stimulus"])
+    assert np.isfinite(table[MODELS]).all().all()
+    assert "2 of 8 participants were never held out" in result.notes[-1]
+
+
+@given(st.integers(0, 10_000))
+def test_no_split_unlinks_the_design(seed):
+    rng = np.random.default_rng(seed)
+    rates = np.where(rng.random((7, 9)) < 0.35, 0.5, np.nan)
+    rates[0, 0] = 0.5
+    data = mcgurk.Dataset.from_matrix(rates)
+    observed, sets = data.observed, len(linked_sets(data.observed))
+    for split in splits.random_cells(observed, 3, seed):
+        training = observed.copy()
+        training[split] = False
+        assert observed[split].all() and len(set(split.rows)) == len(split.rows)
+        assert len(linked_sets(training)) == sets and (training[split.rows].sum(axis=1) >= 2).all()
+    for split in splits.left_out_people(data, None, seed):
+        rest = splits.without_people(data, split)
+        assert len(linked_sets(rest.observed)) == sets
+        assert {data.stimulus_ids[column] for column in split.columns} <= set(rest.stimulus_ids)
+
+
+def test_the_only_viewer_of_an_anchor_stays_in():
+    gaps = np.zeros((5, 5), bool)
+    gaps[1:, 0] = True
+    data = study(5).without_cells(gaps)
+    result = mcgurk.cross_validate(data, scheme="leave-one-out", calibration={"s1": 1.3, "s5": 0.2})
+    assert set(result.predictions["participant"]) == {"p2", "p3", "p4", "p5"}
+
+
+def test_a_calibration_from_the_same_answers_is_named():
+    data = study(5)
+    assert "same answers" in mcgurk.cross_validate(data, runs=1, calibration=mcgurk.fit(data)).notes[-1]
+
+
+@pytest.mark.parametrize("scheme", splits.SCHEMES)
+def test_two_stimuli_cannot_be_held_out(scheme):
+    with pytest.raises(mcgurk.NotEstimableError, match="at least 3 stimuli"):
+        mcgurk.cross_validate(study(10, 2), scheme=scheme)
+
+
+@pytest.mark.parametrize(
+    "option", [{"scheme": "half"}, {"method": "x"}, {"runs": 0}, {"seed": -1}, {"jobs": 0}]
+)
+def test_bad_options_are_named(option):
+    with pytest.raises(mcgurk.OptionError) as caught:
+        mcgurk.cross_validate(study(), **option)
+    assert caught.value.option in option
+
+
+@needs_real_data
+def test_on_gaus_data_least_squares_is_worse_than_each_persons_mean():
+    data = mcgurk.read(REAL_DATA / "gau-2016" / "trials.csv", where="trial_type=2", rule="expected-fusion")
+    result = mcgurk.cross_validate(data)
+    assert "person_mean" in result.not_beaten
+    assert result.notes[0].startswith("Least squares predicts worse than each person's mean")
