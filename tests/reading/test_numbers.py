@@ -75,9 +75,12 @@ def test_rows_that_a_column_tells_apart(parse, cells):
     text = "id,stimulus,block,fused,trials\nA,s,1,2,5\nA,s,2,3,5\nB,s,1,0,5\n"
     assert cells(parse(text)) == {("A", "s"): (5, 10), ("B", "s"): (0, 5)}
     data = parse(text, condition="Block")
-    assert cells(data) == {("A", "s | 1"): (2, 5), ("A", "s | 2"): (3, 5), ("B", "s | 1"): (0, 5)}
-    assert data.condition == "block"
-    assert data.stimuli[["item", "condition"]].to_numpy().tolist() == [["s", "1"], ["s", "2"]]
+    assert data.counts[["participant", "stimulus", "block", "fused"]].to_numpy().tolist() == [
+        ["A", "s", "1", 2],
+        ["A", "s", "2", 3],
+        ["B", "s", "1", 0],
+    ]
+    assert (data.conditions, list(data.stimuli)) == (("block",), ["stimulus"])
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_gau_totals(rule, fused):
 def test_gau_exclusion_and_context():
     assert len(read(GAU).audit.excluded) == 7
     data = read(GAU, where="trial_type=2", rule="expected-fusion", condition="block_type")
-    sums = data.counts.merge(data.stimuli).groupby("condition")[["fused", "trials"]].sum()
+    sums = data.counts.groupby("block_type")[["fused", "trials"]].sum()
     assert (sums.fused / sums.trials).round(3).tolist() == [0.730, 0.677]
 
 

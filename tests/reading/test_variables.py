@@ -58,14 +58,14 @@ def test_ids_stay_text_through_a_join_a_save_and_a_load(parse, write, tmp_path):
         assert dict(each.stimuli.to_numpy()) == {"1.1": 1, "1.10": 2}
 
 
-def test_condition_for_trials(parse, cells):
+def test_condition_for_trials(parse):
     rows = (
         "id,stimulus,noise,response\n1,AbaVga,Loud,da\n1,AbaVga,loud,da\n1,AbaVga,loud,ba\n1,AbaVga,none,ba\n"
     )
-    assert cells(parse(rows, condition="noise")) == {
-        ("1", "AbaVga | loud"): (2, 3),
-        ("1", "AbaVga | none"): (0, 1),
-    }
+    assert parse(rows, condition="noise").counts.drop(columns="rate").to_numpy().tolist() == [
+        ["1", "AbaVga", "loud", 2, 3],
+        ["1", "AbaVga", "none", 0, 1],
+    ]
     with pytest.raises(DataError, match="row 6: the condition 'noise' is empty"):
         parse(rows + "1,AbaVga,,da\n", condition="noise")
 

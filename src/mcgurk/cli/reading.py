@@ -67,7 +67,9 @@ _PARAMETERS = [
     _column("modality", "Column that says audiovisual, auditory or visual."),
     _column("fused", "Column of fusion counts, proportions, or 0 and 1."),
     click.option("--trials", metavar="COL|N", help="Column with the number of trials, or that number."),
-    _column("condition", "Fit each stimulus under each level of this column as a stimulus of its own."),
+    click.option(
+        "--condition", metavar="COL", multiple=True, help="A column that varies within people. Repeatable."
+    ),
     click.option("--variables", metavar="COL,COL", multiple=True, help="Columns to keep as variables."),
     click.option(
         "--where", metavar="COL=A,B", multiple=True, help="Keep only these rows; != drops them. Repeatable."

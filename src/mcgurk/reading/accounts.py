@@ -75,6 +75,7 @@ def column_roles(records: Records, design: Design, data: Dataset) -> pd.DataFram
             records.header.values, "stimulus" if records.layout == "matrix" else "response"
         )
     roles |= {name: role for role, name in records.roles.items() if name in roles}
+    roles |= {name: "condition" for name in records.levels if name in roles}
     for side, kind, variables in [
         (records.about_people, "participant", data.participant_variables),
         (records.about_stimuli, "stimulus", data.stimulus_variables),
@@ -84,6 +85,7 @@ def column_roles(records: Records, design: Design, data: Dataset) -> pd.DataFram
                 role for role, column in design.side_roles.items() if column == name and kind == "stimulus"
             ]
             parts += [f"{kind} variable"] * (name in variables)
+            parts += ["condition"] * (name in records.levels)
             roles[f"{name} ({kind} table)"] = "; ".join(parts) or "not used"
     return pd.DataFrame({"column": list(roles), "role": list(roles.values())})
 

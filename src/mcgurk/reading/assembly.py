@@ -1,68 +1,170 @@
-"""Adding records up into a Dataset, with its variables."""
+"""Adding records up into a Dataset: its cells, its control trials and its stimuli's syllables."""
 
-from collections.abc import Iterable
-from typing import Any
+from dataclasses import replace
+from math import prod
 
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.dataset import ITEM, Dataset, require_size
+from mcgurk.data.cells import ANSWERS, Cells
+from mcgurk.data.dataset import LEVEL_OF, MAX_CELLS, Dataset, Spoken, require_size
+from mcgurk.data.labels import in_order
 from mcgurk.reading.copies import check_repeats
-from mcgurk.reading.counts import Amounts
-from mcgurk.reading.design import Design
-from mcgurk.reading.names import usual_ranks
+from mcgurk.reading.design import AUDITORY_ONLY, CONGRUENT, VISUAL_ONLY, Design
+from mcgurk.reading.options import Options
+from mcgurk.reading.outcomes import Outcomes
 from mcgurk.reading.records import Records
-from mcgurk.reading.table import Codes, Column, Table, combinations, first_repeat, name_key
-from mcgurk.reading.variables import constant_columns, note_stray_text, require_constant
-from mcgurk.support.errors import OptionError
+from mcgurk.reading.table import Codes, Column, Table, combinations, first_repeat
+from mcgurk.reading.trials import Scores
+from mcgurk.reading.variables import SIMULATED, variable_tables
+from mcgurk.scoring.rules import Pair, spoken
+from mcgurk.scoring.syllables import written
+from mcgurk.support.arrays import Array, Mask
+from mcgurk.support.errors import DataError
+from mcgurk.support.remedies import option
 
-SIMULATED = "simulated"
+MAX_LEVELS = 1_000
+MAX_LEVEL_COMBINATIONS = 1_000_000_000
+# Sums are rounded to this many decimals, so that the order of the rows cannot change a sum of thirds.
+_DECIMALS = 9
+_MODALITY_OF_CONTROL = {CONGRUENT: "congruent", AUDITORY_ONLY: "auditory", VISUAL_ONLY: "visual"}
 
 
 def assemble(
-    records: Records,
-    design: Design,
-    amounts: Amounts,
-    rows: Codes,
-    levels: dict[str, Column],
-    notes: list[str],
+    records: Records, design: Design, outcomes: Outcomes, options: Options, notes: list[str]
 ) -> Dataset:
-    """Of the records at `rows`. With a condition column, `levels` has each one's item and condition."""
-    person, stimulus = records.person[rows].compact(), records.stimulus[rows].compact()
-    shape = len(person.values), len(stimulus.values)
-    require_size(*shape)
-    if design.is_mixed:
-        _require_one_pair_each(records, design, rows)
-    cell = person.codes * shape[1] + stimulus.codes
+    rows = np.flatnonzero(outcomes.used)
+    person = records.person[rows].compact()
+    stimulus = records.stimulus[rows].compact()
+    require_size(len(person.values), len(stimulus.values))
+    levels = _levels(records, rows)
+    syllables = _syllables(records, design, rows)
+
+    keys = [person.codes, stimulus.codes, *(level.codes for level in levels.values())]
+    cell, firsts = combinations(*keys)
+    if len(firsts) > MAX_CELLS:
+        raise DataError(
+            f"The data have {len(firsts):,} cells of participant, stimulus and condition; the limit is "
+            f"{MAX_CELLS:,}. Check {option('condition')}.",
+            "condition",
+        )
     if records.layout in ("matrix", "counts"):
         check_repeats(records, cell, rows, notes)
-    fused = np.bincount(cell, amounts.fused[rows], shape[0] * shape[1]).reshape(shape)
-    weights = None if amounts.trials is None else amounts.trials[rows]
-    trials = np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
-    if amounts.trials is not None:
-        fused = fused.round(9)  # so that the order of the rows cannot change a sum of thirds
-    return Dataset.from_matrix(
-        fused / np.where(trials > 0, trials, np.nan),
-        None if amounts.trials is None else trials,
-        participant_ids=person.values,
-        stimulus_ids=stimulus.values,
-        simulated=any(_says_simulated(table) for table in records.tables),
-        **_variables(records, rows, levels),
+    key = np.array([codes[firsts] for codes in keys])
+    data = Dataset(
+        tuple(person.values),
+        tuple(stimulus.values),
+        Cells(key[0], key[1], key[2:].T, *_sums(outcomes, cell, rows)),
+        {name: tuple(level.values) for name, level in levels.items()},
+        syllables=syllables,
+        simulated=any(map(_says_simulated, records.tables)),
+        **variable_tables(records, rows, options),
     )
+    data = data.checked().in_order()
+    if outcomes.scores is None:
+        return data
+    return replace(data, controls=_controls(records, design, outcomes.scores, data.participant_ids))
 
 
-def with_named_variables(
-    data: Dataset, records: Records, rows: Codes, names: Iterable[str], notes: list[str]
-) -> Dataset:
-    for name in names:
-        try:
-            data = data.with_variables([name])
-        except OptionError:
-            require_constant(records, name, rows)
-            raise
-    for variables in (data.participant_variables, data.stimulus_variables):
-        note_stray_text(variables.drop(columns=[ITEM, "condition"], errors="ignore"), notes)
-    return data
+def _levels(records: Records, rows: Codes) -> dict[str, Column]:
+    """Each condition's level in the records at `rows`."""
+    levels = {name: level[rows].compact() for name, level in records.levels.items()}
+    for name, level in levels.items():
+        if "" in level.values:
+            records.table.refuse(
+                rows[level.test("".__eq__).argmax()],
+                f"the condition '{name}' is empty, or marked as missing. Fill it in, or drop such rows with "
+                f"{option('where')}.",
+                "condition",
+            )
+    sizes = {name: len(level.values) for name, level in levels.items()}
+    limits = [(f"'{name}' has {size:,} levels", size, MAX_LEVELS) for name, size in sizes.items()]
+    crossed = prod(sizes.values())
+    limits.append((f"The conditions' levels combine in {crossed:,} ways", crossed, MAX_LEVEL_COMBINATIONS))
+    for finding, count, limit in limits:
+        if count > limit:
+            raise DataError(f"{finding}; the limit is {limit:,}. Check {option('condition')}.", "condition")
+    return levels
+
+
+def _sums(outcomes: Outcomes, cell: Codes, rows: Codes) -> tuple[Array, Array | None, Array | None]:
+    """Each cell's rate, trials and answers."""
+    amounts, scores = outcomes.amounts, outcomes.scores
+    fused = np.bincount(cell, amounts.fused[rows])
+    if amounts.trials is None:
+        return fused / np.bincount(cell), None, None
+    trials = np.bincount(cell, amounts.trials[rows])
+    rate = fused.round(_DECIMALS) / trials
+    if scores is None or scores.vague[rows].any():
+        return rate, trials, None
+    return rate, trials, _answer_counts(scores, cell, rows)
+
+
+def _answer_counts(scores: Scores, cell: Codes, rows: Codes) -> Array:
+    counts = [np.bincount(cell, scores.share(answer, rows=rows)) for answer in ANSWERS]
+    return np.column_stack(counts).round(_DECIMALS)
+
+
+def _syllables(records: Records, design: Design, rows: Codes) -> dict[str, Spoken]:
+    rows = rows[combinations(records.stimulus.codes[rows], design.pair[rows])[1]]
+    _require_one_pair_each(records, design, rows)
+    pairs: dict[str, list[Pair]] = {}
+    for row in rows:
+        pairs.setdefault(records.stimulus.at(row), []).append(design.pairs[design.pair[row]])
+    return {name: spoken(each) for name, each in pairs.items() if all(pair.is_known for pair in each)}
+
+
+def _require_one_pair_each(records: Records, design: Design, rows: Codes) -> None:
+    consonants = Column.of([f"{pair.heard.consonant} + {pair.seen.consonant}" for pair in design.pairs])
+    consonants = consonants[design.pair[rows]]
+    stimulus = records.stimulus[rows]
+    distinct = combinations(stimulus.codes, consonants.codes)[1]
+    if repeat := first_repeat(stimulus.codes[distinct]):
+        here, earlier = distinct[list(repeat)]
+        records.table.refuse(
+            rows[here],
+            f"the stimulus '{stimulus.at(here)}' is {consonants.at(here)} here, but {consonants.at(earlier)} "
+            f"at {records.table.locate(rows[earlier])}. Give each pair of syllables its own name.",
+            "stimulus",
+        )
+
+
+def _controls(records: Records, design: Design, scores: Scores, people: tuple[str, ...]) -> pd.DataFrame:
+    """The congruent and unisensory trials of `people`, in their order."""
+    place = {name: position for position, name in enumerate(people)}
+    person = np.array([place.get(name, -1) for name in records.person.values])[records.person.codes]
+    wanted = design.use.test(_MODALITY_OF_CONTROL.__contains__) & scores.scored & (person >= 0)
+    rows = np.flatnonzero(_without_vague_stimuli(wanted, records, design, scores))
+    if not len(rows):
+        return pd.DataFrame()
+    labels = {
+        "stimulus": records.stimulus[rows],
+        "modality": design.use[rows].map(lambda use: _MODALITY_OF_CONTROL.get(use, "")),
+        "sound": Column.of([written(pair.auditory) for pair in design.pairs])[design.pair[rows]],
+        **{LEVEL_OF + name: level[rows] for name, level in records.levels.items()},
+    }
+    labels = {"participant": Column(person[rows], list(people))} | {
+        name: _in_order(column.compact()) for name, column in labels.items()
+    }
+    cell, firsts = combinations(*(column.codes for column in labels.values()))
+    order = np.lexsort([column.codes[firsts] for column in reversed(labels.values())])
+    table = pd.DataFrame({name: column[firsts[order]].texts() for name, column in labels.items()})
+    table[list(ANSWERS)] = _answer_counts(scores, cell, rows)[order]
+    return table.assign(trials=np.bincount(cell)[order].astype(float))
+
+
+def _without_vague_stimuli(rows: Mask, records: Records, design: Design, scores: Scores) -> Mask:
+    """Leaving out just the answers that cannot be told apart would bias the rest, so their stimulus goes."""
+    if not (vague := rows & scores.vague).any():
+        return rows
+    presented = combinations(records.stimulus.codes, design.use.codes)[0]
+    return rows & ~np.isin(presented, presented[vague])
+
+
+def _in_order(column: Column) -> Column:
+    values = in_order(column.values)
+    place = {value: position for position, value in enumerate(values)}
+    return Column(np.array([place[value] for value in column.values])[column.codes], values)
 
 
 def _says_simulated(table: Table) -> bool:
@@ -70,56 +172,3 @@ def _says_simulated(table: Table) -> bool:
     return name is not None and any(
         value.casefold() in ("yes", "true", "1") for value in table[name].present()
     )
-
-
-def _require_one_pair_each(records: Records, design: Design, rows: Codes) -> None:
-    spoken = Column.of([f"{pair.heard.consonant} + {pair.seen.consonant}" for pair in design.pairs])[
-        design.pair
-    ]
-    rows = rows[combinations(records.stimulus.codes[rows], spoken.codes[rows])[1]]
-    if repeat := first_repeat(records.stimulus.codes[rows]):
-        row, earlier = rows[list(repeat)]
-        records.table.refuse(
-            row,
-            f"the stimulus '{records.stimulus.at(row)}' is {spoken.at(row)} here, but {spoken.at(earlier)} "
-            f"at {records.table.locate(earlier)}. Give each pair its own name, or split it with --condition.",
-            "stimulus",
-        )
-
-
-def _variables(records: Records, rows: Codes, levels: dict[str, Column]) -> dict[str, Any]:
-    def constants(table: Table | None, ids: Column, skip: set[str]) -> pd.DataFrame:
-        if table is None:
-            return pd.DataFrame()
-        names = [name for name in table.names if name not in skip and name_key(name) != SIMULATED]
-        return constant_columns(table, names, ids, rows)
-
-    about = records.about_stimuli
-    is_map = about is not None and records.layout == "survey"
-    keys = (
-        {n for n in about.names if usual_ranks(n).keys() & {"column", "stimulus"}}
-        if about and is_map
-        else set()
-    )
-    people, stimuli = (
-        constants(records.about_people, records.person, set()),
-        constants(about, records.stimulus, keys),
-    )
-    if levels:
-        firsts = rows[combinations(records.stimulus.codes[rows])[1]]
-        stimuli = stimuli.reindex([records.stimulus.at(row) for row in firsts])
-        for name in (ITEM, "condition"):
-            stimuli[name] = np.array([levels[name].at(row) for row in firsts], dtype=object)
-    numbers_and_ids = ("participant", "stimulus", "response", "fused", "trials")
-    taken = {name for role, name in records.roles.items() if role in numbers_and_ids}
-    taken |= {*records.header.values, *people.columns, *stimuli.columns}
-    of_stimuli = {name for role, name in records.roles.items() if role in ("auditory", "visual", "expected")}
-    unnamed = constants(records.table, records.person, taken | of_stimuli)
-    return {
-        "participant_variables": people,
-        "stimulus_variables": stimuli,
-        "unnamed_participant_columns": unnamed,
-        "unnamed_stimulus_columns": constants(
-            None if records.wide else records.table, records.stimulus, taken | {*unnamed}
-        ),
-    }

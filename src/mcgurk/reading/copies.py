@@ -74,7 +74,7 @@ def check_repeats(records: Records, cell: Codes, rows: Codes, notes: list[str]) 
     joint, firsts = combinations(cell[repeated])
     for name in table.names:
         numbers_only = name in records.header.values or _TALLY.fullmatch(name) or "fused" in usual_ranks(name)
-        if numbers_only or name in records.roles.values():
+        if numbers_only or name in records.roles.values() or name in records.levels:
             continue
         finer, more = combinations(joint, table[name].in_one_case().codes[rows])
         # A column that differs on every row of the table only numbers the rows.

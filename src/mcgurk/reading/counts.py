@@ -11,7 +11,7 @@ from mcgurk.reading.names import RATE
 from mcgurk.reading.numbers import is_blank, maybe_thousands, number, numbers
 from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records, constant
-from mcgurk.reading.table import Flags, combinations, name_key
+from mcgurk.reading.table import Flags, name_key
 from mcgurk.support.errors import DataError, OptionError
 
 Numbers = NDArray[np.float64]
@@ -34,7 +34,7 @@ def are_single_trials(records: Records, options: Options) -> bool:
         return False
     cells = [cell for cell in records.value.present() if not is_blank(cell, options.missing)]
     values = set(numbers(cells, truth=True))
-    repeats = len(combinations(records.person.codes, records.stimulus.codes)[1]) < len(records)
+    repeats = records.count_cells() < len(records)
     return values <= ({0, 0.5, 1} if repeats else {0, 1}) and not any("%" in cell for cell in cells)
 
 
@@ -75,7 +75,7 @@ def amounts_of(records: Records, options: Options) -> Amounts:
 def _marks_trials(records: Records, values: Numbers) -> bool:
     if records.wide or not np.isin(values[~np.isnan(values)], (0, 1)).all():
         return False
-    return len(records) > 2 * len(combinations(records.person.codes, records.stimulus.codes)[1])
+    return len(records) > 2 * records.count_cells()
 
 
 def _are_counts(records: Records, values: Numbers) -> bool:

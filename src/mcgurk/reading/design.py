@@ -10,11 +10,12 @@ from mcgurk.reading.records import Records
 from mcgurk.reading.roles import Roles, guess, is_absent, modality_of
 from mcgurk.reading.table import Codes, Column, Flags, Row, Table, combinations
 from mcgurk.scoring.answers import unwrap
-from mcgurk.scoring.rules import Pair
+from mcgurk.scoring.rules import Pair, own_fusions
 from mcgurk.scoring.syllables import Syllables, pair_in_name, single_in_name, stimulus_syllables
 from mcgurk.support.errors import DataError
 
-FITTED, CONGRUENT, AUDITORY_ONLY = "fitted", "congruent", "auditory only"
+FITTED, CONGRUENT = "fitted", "congruent"
+AUDITORY_ONLY, VISUAL_ONLY = "auditory only", "visual only"
 UNKNOWN, NOT_MCGURK = "syllables unknown", "not a McGurk pair"
 AMBIGUOUS_NA = (
     "'NA' stands among upper-case syllables, so it could be the syllable or a missing value. Pass "
@@ -33,10 +34,16 @@ class Design:
     pairs: list[Pair]
     use: Column
     side_roles: Roles  # the columns of the stimulus table that describe it
-    is_mixed: bool  # some stimulus is described in more than one way
 
     def where(self, use: str) -> Flags:
         return self.use.test(use.__eq__)
+
+    @property
+    def has_syllables(self) -> Flags:
+        """The records whose syllables are known for every sense that was presented."""
+        heard = np.array([bool(pair.auditory) for pair in self.pairs])[self.pair]
+        seen = np.array([bool(pair.visual) for pair in self.pairs])[self.pair]
+        return (heard | self.where(VISUAL_ONLY)) & (seen | self.where(AUDITORY_ONLY))
 
 
 def design_of(records: Records, options: Options, *, needs_syllables: bool) -> Design:
@@ -65,8 +72,7 @@ def design_of(records: Records, options: Options, *, needs_syllables: bool) -> D
         uses.append(_use(pair, modality, records, options, needs_syllables))
     distinct = {pair: code for code, pair in enumerate(dict.fromkeys(pairs))}
     codes = np.array([distinct[pair] for pair in pairs], np.intp)
-    is_mixed = len(set(records.stimulus.codes[firsts])) < len(firsts)
-    return Design(codes[kind], list(distinct), Column.of(uses)[kind], side_roles, is_mixed)
+    return Design(codes[kind], list(distinct), Column.of(uses)[kind], side_roles)
 
 
 def _stated(cells: dict[str, str], *, alone: bool) -> dict[str, str]:
@@ -79,7 +85,6 @@ def _stated(cells: dict[str, str], *, alone: bool) -> dict[str, str]:
 def _presented(said: dict[str, str], records: Records, row: Row) -> tuple[Pair, str]:
     """The pair of syllables, and the modality where it is known."""
     auditory, visual = (_syllables(said.get(side, ""), records, row) for side in _SIDES)
-    fusions = map(stimulus_syllables, re.split(r"[ ,;/|]+", said.get("expected", "")))
     modality = modality_of(said.get("modality", ""))
     if modality is None:
         records.table.refuse(
@@ -90,13 +95,16 @@ def _presented(said: dict[str, str], records: Records, row: Row) -> tuple[Pair, 
         )
     if modality not in _SIDES and said.keys() >= set(_SIDES) and bool(auditory) != bool(visual):
         modality = "auditory" if auditory else "visual"
-    return Pair(auditory, visual, frozenset(found[-1].consonant for found in fusions if found)), modality
+    # A clip that was played without its sound, or without its picture, often keeps the name of the whole.
+    heard = () if modality == "visual" else auditory
+    seen = () if modality == "auditory" else visual
+    return Pair(heard, seen, own_fusions(said.get("expected", ""))), modality
 
 
 def _use(pair: Pair, modality: str, records: Records, options: Options, needs_syllables: bool) -> str:
     if modality in _SIDES:
         return f"{modality} only"
-    if not (pair.auditory and pair.visual):
+    if not pair.is_known:
         return UNKNOWN if needs_syllables else FITTED
     if pair.congruent:
         return CONGRUENT

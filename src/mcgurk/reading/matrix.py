@@ -30,7 +30,7 @@ def matrix_records(table: Table, options: Options, roles: Roles, notes: list[str
     if not options.trials and name_key(roles.get("trials", "")) == "total":
         del roles["trials"]  # the sum of the row
     first = table.names[0]
-    asked = [*options.variables, *(each.column for each in options.where), options.condition or ""]
+    asked = [*options.variables, *(each.column for each in options.where), *options.condition]
     aside = set(map(table.find, asked))
     table = _without_summaries(table, table[roles.get("participant", first)], notes)
     unsettled = "participant" not in roles and options.participant is None

@@ -44,7 +44,7 @@ class Options:
     modality: str | None = None
     fused: str | None = None
     trials: str | None = None
-    condition: str | None = None
+    condition: tuple[str, ...] = ()
     variables: tuple[str, ...] = ()
     where: tuple[Filter, ...] = ()
     rule: str = "fusion"
@@ -62,6 +62,7 @@ class Options:
     def of(cls, **given: Any) -> "Options":
         """From `read`'s keywords, in any of the forms that it accepts."""
         convert: dict[str, Any] = {"where": _filters, "min_accuracy": _share, "all_pairs": bool}
+        convert["condition"] = lambda names: tuple(filter(None, _texts(names)))
         convert |= dict.fromkeys(("variables", "fusion", "missing"), _texts)
         convert |= dict.fromkeys(SIDE_TABLES, lambda table: table)
         options = cls(**{k: convert.get(k, str)(value) for k, value in given.items() if value is not None})

@@ -26,6 +26,7 @@ class Outcomes:
     used: Flags
     fates: dict[str, Flags] = field(default_factory=dict)  # why a fitted stimulus's answer is not used
     details: dict[str, Any] = field(default_factory=dict)  # for the audit
+    scores: Scores | None = None  # None when the input is already scored
 
 
 def of_numbers(records: Records, design: Design, options: Options, notes: list[str]) -> Outcomes:
@@ -52,7 +53,7 @@ def of_answers(
     used = design.where(FITTED) & kept & scores.scored
     details |= accounts.answer_tables(records, design, scores, used, kept, notes)
     fates = {"excluded": ~kept, "unscored": scores.category.test(UNSCORED.__eq__)}
-    return Outcomes(scores.amounts(scorer), used, fates, details)
+    return Outcomes(scores.amounts(scorer), used, fates, details, scores)
 
 
 def _exclude(

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.data.audit import Audit
-from mcgurk.data.dataset import ITEM, Dataset
+from mcgurk.data.dataset import Dataset
 from mcgurk.reading import accounts
-from mcgurk.reading.assembly import assemble, with_named_variables
+from mcgurk.reading.assembly import assemble
 from mcgurk.reading.design import CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Design, design_of
 from mcgurk.reading.files import load
 from mcgurk.reading.options import MIN_ACCURACY, Options
@@ -18,8 +18,7 @@ from mcgurk.reading.outcomes import of_answers, of_numbers
 from mcgurk.reading.records import Records
 from mcgurk.reading.selection import select
 from mcgurk.reading.side_tables import answer_meanings
-from mcgurk.reading.table import Column, Flags, join
-from mcgurk.reading.variables import label
+from mcgurk.reading.variables import with_conditions, with_named_variables
 from mcgurk.scoring.answers import Scorer
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.output import PathLike
@@ -39,7 +38,7 @@ def read(
     modality: str | None = None,
     fused: str | None = None,
     trials: str | int | None = None,
-    condition: str | None = None,
+    condition: str | Iterable[str] | None = None,
     variables: str | Iterable[str] = (),
     where: Mapping[str, Values] | str | Iterable[str] = (),
     rule: str = "fusion",
@@ -56,7 +55,7 @@ def read(
     """Reads a matrix, counts, trials or a survey from a path, several paths, a folder or a DataFrame.
 
     `participant` to `fused` name columns whose names are not usual ones; `trials` is a column or a number.
-    `condition` makes each stimulus under each of a column's levels a stimulus of its own. `variables` names
+    `condition` names columns that vary within people. `variables` names
     columns to keep; `participants` and `stimuli` are tables of more. `where` keeps rows: {"block": [1, 2]}
     or "block=1,2". `rule`, `fusion`, `answers` and `missing` say what answers mean, `min_accuracy` excludes
     people on congruent trials, and `all_pairs` fits every incongruent pair. The result's `audit` accounts
@@ -72,7 +71,7 @@ def read(
     design = design_of(records, options, needs_syllables=scorer is not None and scorer.needs_syllables)
     if not (fitted := design.where(FITTED)).any():
         _nothing_to_fit(records, design)
-    records, levels = _by_condition(records, options, fitted)
+    records = with_conditions(records, options)
     controls = accounts.control_table(records, design, notes)
     if scorer is None:
         outcomes = of_numbers(records, design, options, notes)
@@ -80,8 +79,8 @@ def read(
         outcomes = of_answers(selection, records, design, scorer, options, notes)
     if not len(rows := np.flatnonzero(outcomes.used)):
         raise DataError(" ".join([f"{records.table.title}: no answers are left to fit.", *notes]))
-    data = assemble(records, design, outcomes.amounts, rows, levels, notes)
-    data = with_named_variables(data, records, rows, options.variables, notes)
+    data = assemble(records, design, outcomes, options, notes)
+    data = with_named_variables(data, records, rows, options, notes)
 
     accounted = data.participant_ids + outcomes.details.get("excluded", ())
     no_data = accounts.without_data(selection.everyone, accounted, notes)
@@ -99,22 +98,6 @@ def read(
     )
     saved = options.changed() | ({"rule": options.rule} if scorer and not options.fusion else {})
     return replace(data, reading_options=saved, audit=audit)
-
-
-def _by_condition(records: Records, options: Options, fitted: Flags) -> tuple[Records, dict[str, Column]]:
-    if not options.condition:
-        return records, {}
-    name, level = records.column(options.condition, "condition")
-    level = level.map(label).in_one_case()
-    if (lacking := fitted & ~level.test(bool) & records.value.test(bool)).any():
-        records.table.refuse(
-            lacking.argmax(),
-            f"the condition '{name}' is empty. Fill it in, or drop such rows with --where.",
-            "condition",
-        )
-    stimulus = join(lambda item, each: f"{item} | {each}" if each else item, records.stimulus, level)
-    levels = {ITEM: records.stimulus, "condition": level}
-    return replace(records, stimulus=stimulus, roles=records.roles | {"condition": name}), levels
 
 
 def _nothing_to_fit(records: Records, design: Design) -> NoReturn:

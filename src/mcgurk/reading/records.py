@@ -1,18 +1,19 @@
 """What every layout is turned into: a record for each trial or count."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from mcgurk.reading.roles import Roles
-from mcgurk.reading.table import Column, Table
+from mcgurk.reading.table import Column, Table, combinations
 
 
 @dataclass(frozen=True)
 class Records:
     """`table` has each record's row of the input, and `about_people` and `about_stimuli` its rows of the
-    two side tables. `value` is its answer or its number, from the column `header`.
+    two side tables. `value` is its answer or its number, from the column `header`. `levels` has its
+    level of each condition, once the rows have been chosen.
     """
 
     layout: str
@@ -24,6 +25,7 @@ class Records:
     header: Column
     about_people: Table | None = None
     about_stimuli: Table | None = None
+    levels: dict[str, Column] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -35,6 +37,11 @@ class Records:
     @property
     def tables(self) -> list[Table]:
         return [table for table in (self.table, self.about_people, self.about_stimuli) if table is not None]
+
+    def count_cells(self) -> int:
+        """How many combinations of person, stimulus and conditions there are."""
+        keys = [self.person, self.stimulus, *self.levels.values()]
+        return len(combinations(*(key.codes for key in keys))[1])
 
     def take(self, rows: Any) -> "Records":
         columns: dict[str, Any] = {

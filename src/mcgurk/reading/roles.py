@@ -106,7 +106,10 @@ def fill_roles(table: Table, options: Options, roles: Roles, wanted: tuple[str, 
     """Adds to `roles` those of `wanted` that a usual name settles."""
     for role in wanted:
         if getattr(options, role, None) is None and role not in roles:
-            taken = [*roles.values(), *[table.find(options.condition or "") or ""] * (role == "modality")]
+            taken = [
+                *roles.values(),
+                *[table.find(c) or "" for c in options.condition] * (role == "modality"),
+            ]
             if name := guess(table, role, taken):
                 roles[role] = name
 

@@ -56,6 +56,9 @@ class Column:
     def at(self, row: Row) -> str:
         return self.values[self.codes[row]]
 
+    def texts(self) -> Texts:
+        return np.array(self.values, dtype=object)[self.codes]
+
     @cached_property
     def counts(self) -> Codes:
         return np.bincount(self.codes, minlength=len(self.values))

@@ -17,13 +17,17 @@ from mcgurk.support.errors import DataError, listing
 
 @dataclass(frozen=True)
 class Scores:
-    """Each record has the shares `table[code]`, which are all zero unless it is `scored`."""
+    """Each record has the shares `table[code]`, which are all zero unless it is `scored`.
+
+    Of a `vague` record the input tells whether it is a fusion, but not whether it is auditory, visual or other.
+    """
 
     answer: Column
     category: Column
     code: Codes
     table: NDArray[np.float64]
     scored: Flags
+    vague: Flags
 
     def share(self, *categories: str, rows: Flags | slice = slice(None)) -> NDArray[np.float64]:
         return self.table[:, [CATEGORIES.index(each) for each in categories]].sum(axis=1)[self.code[rows]]
@@ -57,7 +61,13 @@ def score(records: Records, design: Design, scorer: Scorer) -> Scores:
         else " + ".join(c for c, s in zip(CATEGORIES, shares, strict=True) if s)
         for meaning, shares in zip(each, table, strict=True)
     ]
-    scores = Scores(answer, Column.of(labels)[code], code, table, (table.sum(axis=1) > 0)[code])
+    scored = (table.sum(axis=1) > 0)[code]
+    vague = answer.test(scorer.is_bare_code) if scorer.coded else np.zeros(len(code), bool)
+    is_syllables = np.array([not isinstance(meaning, str) for meaning in each])
+    vague |= is_syllables[code] & ~design.has_syllables
+    if "other" in each and not table[:, [CATEGORIES.index("auditory"), CATEGORIES.index("visual")]].any():
+        vague |= scored  # beside only "fusion", the word "other" may cover both
+    scores = Scores(answer, Column.of(labels)[code], code, table, scored, vague)
     _check_understood(records, scores, design.where(FITTED), scorer)
     return scores
 

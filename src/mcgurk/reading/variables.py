@@ -1,22 +1,82 @@
-"""Columns that describe a participant or a stimulus."""
+"""Columns that describe a participant, a stimulus or a condition."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
+from dataclasses import replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mcgurk.data.dataset import Dataset
+from mcgurk.reading.names import usual_ranks
 from mcgurk.reading.numbers import is_blank, maybe_thousands, numbers
+from mcgurk.reading.options import Options
 from mcgurk.reading.records import Records
-from mcgurk.reading.table import Codes, Column, Table, combinations, first_repeat
+from mcgurk.reading.table import Codes, Column, Table, combinations, find_name, first_repeat, name_key
+from mcgurk.scoring.answers import plain
 from mcgurk.support.errors import OptionError, listing
 
+SIMULATED = "simulated"
 _TRIAL_RUN = 3000
 
 
-def constant_columns(table: Table, names: Iterable[str], ids: Column, rows: Codes) -> pd.DataFrame:
+def with_conditions(records: Records, options: Options) -> Records:
+    columns = dict(records.column(name, "condition") for name in options.condition)
+    return replace(records, levels={name: _labels(each, options) for name, each in columns.items()})
+
+
+def variable_tables(records: Records, rows: Codes, options: Options) -> dict[str, Any]:
+    """The Dataset's four tables of variables and of unnamed columns, from the records at `rows`."""
+
+    def constants(table: Table | None, ids: Column, skip: Collection[str] = ()) -> pd.DataFrame:
+        if table is None:
+            return pd.DataFrame()
+        names = [name for name in table.names if name not in skip and name_key(name) != SIMULATED]
+        names = [name for name in names if not find_name(name, records.levels)]
+        return _constant_columns(table, names, ids, rows, options)
+
+    def playing(*roles: str) -> set[str]:
+        return {name for role, name in records.roles.items() if role in roles}
+
+    keys = []
+    if records.layout == "survey" and records.about_stimuli is not None:
+        keys = [n for n in records.about_stimuli.names if usual_ranks(n).keys() & {"column", "stimulus"}]
+    people = constants(records.about_people, records.person)
+    stimuli = constants(records.about_stimuli, records.stimulus, keys)
+    taken = playing("participant", "stimulus", "response", "fused", "trials")
+    taken |= {*records.header.values, *people.columns, *stimuli.columns}
+    of_people = constants(records.table, records.person, taken | playing("auditory", "visual", "expected"))
+    of_stimuli = constants(None if records.wide else records.table, records.stimulus, taken | {*of_people})
+    return {
+        "participant_variables": people,
+        "stimulus_variables": stimuli,
+        "unnamed_participant_columns": of_people,
+        "unnamed_stimulus_columns": of_stimuli,
+    }
+
+
+def with_named_variables(
+    data: Dataset, records: Records, rows: Codes, options: Options, notes: list[str]
+) -> Dataset:
+    for name in options.variables:
+        if find_name(name, data.conditions):
+            continue
+        try:
+            data = data.with_variables([name])
+        except OptionError:
+            _require_constant(records, name, rows, options)
+            raise
+    for variables in (data.participant_variables, data.stimulus_variables):
+        _note_stray_text(variables, notes)
+    return data
+
+
+def _constant_columns(
+    table: Table, names: list[str], ids: Column, rows: Codes, options: Options
+) -> pd.DataFrame:
     """Those of `names` with one value for each id within `rows`, by id. Empty cells do not count."""
-    if not (names := list(names)):
+    if not names:
         return pd.DataFrame()
     if not isinstance(table.rows, slice):  # a row of a wide or side table stands behind many records
         rows = rows[combinations(table.rows[rows], ids.codes[rows])[1]]
@@ -25,24 +85,30 @@ def constant_columns(table: Table, names: Iterable[str], ids: Column, rows: Code
     few = np.flatnonzero(ids.codes <= ids.codes[:_TRIAL_RUN].min() + 2)[:_TRIAL_RUN]
     found = {}
     for name in names:
-        if _one_each(table.sample(name, rows[few]), ids[few]) is not None:
-            values = _one_each(table[name][rows], ids)
+        if _one_each(_labels(table.sample(name, rows[few]), options), ids[few]) is not None:
+            values = _one_each(_labels(table[name][rows], options), ids)
             if values is not None and any(values):
                 found[name] = _typed(values)
     return pd.DataFrame(found, index=pd.Index(ids.values, dtype=object))
 
 
-def label(cell: str) -> str:
-    """Empty when the value is missing. "none" can be a level, as of noise or of musical training."""
-    missing = is_blank(cell) and cell.casefold() != "none" and cell != "na"
-    return "" if missing else " ".join(cell.split())
+def _labels(column: Column, options: Options) -> Column:
+    """In one spelling each, and empty where the value is missing."""
+    codes = {plain(code) for code in options.missing if code not in ("", "NA")}
+
+    def label(cell: str) -> str:
+        # "none" can be a level, as of noise or of musical training, and "na" a syllable.
+        is_missing = is_blank(cell) and cell.casefold() != "none" and cell != "na"
+        return "" if is_missing or (codes and plain(cell) in codes) else " ".join(cell.split())
+
+    return column.map(label).in_one_case()
 
 
-def require_constant(records: Records, name: str, rows: Codes) -> None:
+def _require_constant(records: Records, name: str, rows: Codes, options: Options) -> None:
     """Says where a column that the user named as a variable varies."""
     if (found := records.table.find(name)) is None:
         return
-    column = records.table[found].map(label).in_one_case()
+    column = _labels(records.table[found], options)
     rows = rows[column.test(bool)[rows]]
     rows = rows[combinations(records.person.codes[rows], column.codes[rows])[1]]
     if repeat := first_repeat(records.person.codes[rows]):
@@ -55,7 +121,7 @@ def require_constant(records: Records, name: str, rows: Codes) -> None:
         )
 
 
-def note_stray_text(variables: pd.DataFrame, notes: list[str]) -> None:
+def _note_stray_text(variables: pd.DataFrame, notes: list[str]) -> None:
     for name, cells in variables.select_dtypes(exclude="number").items():
         values = cells.dropna().tolist()
         words = list(compress(values, np.isnan(numbers(values))))
@@ -67,7 +133,6 @@ def note_stray_text(variables: pd.DataFrame, notes: list[str]) -> None:
 
 
 def _one_each(column: Column, ids: Column) -> list[str] | None:
-    column = column.map(label).in_one_case()
     filled = column.test(bool)
     codes, owners = column.codes[filled], ids.codes[filled]
     chosen = np.full(len(ids.values), -1)

@@ -107,6 +107,16 @@ class Scorer:
             return UNSCORED  # a stray key, not a consonant
         return syllables_of(text) or UNSCORED
 
+    def is_bare_code(self, answer: str) -> bool:
+        """Whether all that is known of an answer is that it is not the code for a fusion."""
+        text = plain(answer)
+        return (
+            self.coded
+            and text not in self.table
+            and text not in CATEGORIES
+            and self.meaning(answer) == "other"
+        )
+
     def shares(self, meaning: Meaning, pair: Pair) -> Shares:
         """All zero for an answer that is unanswered or unscored."""
         if isinstance(meaning, str):
@@ -114,7 +124,7 @@ class Scorer:
         if not self.fusion:
             return pair.shares(meaning, pair.fusions(self.rule))
         # The user has named whole syllables, so "do" is not "da", and they outrank the stimulus's own.
-        outranks = pair.auditory and pair.visual and not pair.congruent
+        outranks = pair.is_known and not pair.congruent
         named = [each in self._fusions for each in meaning]
         if outranks and all(named):
             return self.shares("fusion", pair)

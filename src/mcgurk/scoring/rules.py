@@ -1,8 +1,14 @@
 """The four scoring rules: which stimuli each fits, and what it counts as fused."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from mcgurk.scoring.syllables import Syllable, Syllables
+from mcgurk.scoring.syllables import Syllable, Syllables, stimulus_syllables, written
+
+if TYPE_CHECKING:
+    from mcgurk.data.dataset import Spoken
 
 CATEGORIES = ("auditory", "visual", "fusion", "other")
 Shares = tuple[float, ...]  # one for each category
@@ -26,6 +32,10 @@ class Pair:
     auditory: Syllables = ()
     visual: Syllables = ()
     own_fusion: frozenset[str] = frozenset()
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.auditory and self.visual)
 
     @property
     def heard(self) -> Syllable:
@@ -66,6 +76,27 @@ class Pair:
         classes = [_consonants(self.auditory), _consonants(self.visual), fusions, set(consonants)]
         found = [next(i for i, members in enumerate(classes) if c in members) for c in consonants]
         return tuple(found.count(i) / len(found) for i in range(len(CATEGORIES)))
+
+
+def own_fusions(cell: str) -> frozenset[str]:
+    """The consonants of a cell such as "da, tha", which lists a stimulus's expected fusions."""
+    each = map(stimulus_syllables, re.split(r"[ ,;/|]+", cell))
+    return frozenset(syllables[-1].consonant for syllables in each if syllables)
+
+
+def spoken(pairs: Sequence[Pair]) -> "Spoken":
+    """What the descriptions of one stimulus agree on, as text. They have the same consonants."""
+    from mcgurk.data.dataset import Spoken  # the command line's help lists the rules, and must load quickly
+
+    def agreed(sides: set[Syllables]) -> Syllables:
+        first = min(sides)
+        return first if len(sides) == 1 else (Syllable(first[-1].consonant, ""),)
+
+    auditory = agreed({pair.auditory for pair in pairs})
+    visual = agreed({pair.visual for pair in pairs})
+    fusions = sorted(frozenset.intersection(*(pair.own_fusion for pair in pairs)))
+    expected = " ".join(written((Syllable(consonant, auditory[-1].vowel),)) for consonant in fusions)
+    return Spoken(written(auditory), written(visual), expected)
 
 
 def _consonants(syllables: Syllables) -> set[str]:

@@ -64,6 +64,12 @@ def stimulus_syllables(cell: str) -> Syllables | None:
     return syllables_of(spoken[0]) if len(set(spoken)) == 1 else None
 
 
+def written(syllables: Syllables) -> str:
+    """Text that `stimulus_syllables` reads as these syllables."""
+    text = "".join(consonant + vowel for consonant, vowel in syllables)
+    return text + "h" if _WORDS.fullmatch(text) else text  # "no" is a remark, and "noh" a syllable
+
+
 def pair_in_name(name: str) -> tuple[str, str] | None:
     """The auditory and visual syllable in a name such as "AbaVga_2.mp4" or "V_Ge_A_Be"."""
     name = unicodedata.normalize("NFKC", name)
