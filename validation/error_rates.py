@@ -9,7 +9,8 @@ from studies import PAPER, answer, as_dataset, percent, print_table, repeat, spr
 
 import mcgurk
 from mcgurk.inference.groups import estimate_groups
-from mcgurk.model.hierarchical.effects import PARAMETERS, coefficient_test
+from mcgurk.model.constants import PARAMETERS
+from mcgurk.model.hierarchical.effects import coefficient_test
 from mcgurk.model.hierarchical.invariance import stimulus_invariance
 from mcgurk.model.sampling import draw_people
 from mcgurk.papers.regression import covariate_effects

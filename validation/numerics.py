@@ -8,9 +8,9 @@ import numpy as np
 from studies import PAPER, print_table, real_sets
 
 import mcgurk
-from mcgurk.model.hierarchical.hierarchical_fitting import fit_hierarchical
-from mcgurk.model.hierarchical.maximising import estimate
+from mcgurk.model.hierarchical.maximising import estimate_population
 from mcgurk.model.hierarchical.nodes import Grid
+from mcgurk.model.hierarchical_fit import fit_hierarchical
 from mcgurk.support.statistics import TAILS, Z_95
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "benchmarks"))
@@ -20,7 +20,7 @@ from baselines.hierarchical import mcmc
 def grid_moves(data):
     """The largest moves, in standard errors, when both spacings are halved and the grid reaches further."""
     usual = mcgurk.fit(data, "hierarchical")
-    columns = len(estimate(usual.counts).at.nodes.grid.columns)
+    columns = len(estimate_population(usual.counts).at.nodes.grid.columns)
     fine = fit_hierarchical(data, {}, None, 0, Grid.of(21, round(2.5 * (columns - 1)) + 1, reach=5))
     se = np.sqrt(np.abs(fine.shared.covariance.diagonal()))
     moves = [np.abs(usual.shared.values - fine.shared.values)[se > 1e-9] / se[se > 1e-9]]

@@ -12,7 +12,7 @@ from scipy import stats
 
 import mcgurk
 from mcgurk import AdaptiveTest, DataError, OptionError, OutputError
-from mcgurk.model.hierarchical.belief import Belief
+from mcgurk.model.belief import Belief
 
 FIXTURE = Path(__file__).with_name("adaptive-test-format-1.json")
 ENDS = ["threshold", "threshold_low", "threshold_high", "noise", "noise_low", "noise_high"]

@@ -7,11 +7,12 @@ from scipy.special import betaln, gammaln
 
 import mcgurk
 from mcgurk import Dataset, NotEstimableError, OptionError
-from mcgurk.model.hierarchical.hierarchical_fitting import fit_hierarchical
 from mcgurk.model.hierarchical.likelihood import evaluate
 from mcgurk.model.hierarchical.maximising import counts_of
 from mcgurk.model.hierarchical.nodes import Grid, Nodes
 from mcgurk.model.hierarchical.parameters import Layout
+from mcgurk.model.hierarchical.posterior import Counts
+from mcgurk.model.hierarchical_fit import fit_hierarchical
 from mcgurk.planning.sources import PAPER_LIKE
 
 PAPER = PAPER_LIKE["2024"]
@@ -62,21 +63,24 @@ def test_a_persons_posterior_matches_a_plain_integral(fit, fused):
     assert ours.predicted[0] == pytest.approx(expected, abs=0.005)
 
 
-@pytest.mark.parametrize("lapses", [False, True])
-def test_gradient_and_curvature_match_finite_differences(lapses):
-    counts, group = counts_of(mcgurk.simulate("2024", people=12, stimuli=4).data), np.repeat([0, 1], 6)
-    layout = Layout(4, np.column_stack([np.ones(12), group]), group, lapses, groups=2)
+@pytest.mark.parametrize(("lapses", "own"), [(False, True), (True, True), (True, False)])
+def test_gradient_and_curvature_match_finite_differences(lapses, own):
+    data = mcgurk.simulate("2024", people=12, stimuli=4).data
+    group = np.tile([0, 1], 6)
+    counts = Counts(data.fused, data.trials, group)
+    design = np.column_stack([np.eye(2)[group], np.linspace(-1, 1, 12)])
+    layout = Layout(4, design, group, groups=2, lapses=lapses, own_spread=own, own_noise=own)
     values = layout.prior()[0] + np.random.default_rng(0).normal(0, 0.2, layout.size)
 
     def at(values):
         return evaluate(counts, layout, values, Nodes.over(layout.normals(values), Grid.of(25, 41, reach=6)))
 
     here = at(values)
-    for index, step in enumerate(0.01 * np.eye(layout.size)):
+    for index, step in enumerate(0.005 * np.eye(layout.size)):
         up, down = at(values + step), at(values - step)
-        slope = (up.log_evidence - down.log_evidence) / 0.02
+        slope = (up.log_evidence - down.log_evidence) / 0.01
         assert here.scores[:, index] == pytest.approx(slope, rel=0.01, abs=0.01)
-        bend = (down.scores - up.scores).sum(axis=0) / 0.02
+        bend = (down.scores - up.scores).sum(axis=0) / 0.01
         assert here.information[index] == pytest.approx(bend, rel=0.03, abs=0.15)
 
 
@@ -175,7 +179,7 @@ def test_a_stimulus_that_nobody_fuses_stays_finite(fit):
 
 
 def test_proportions_alone_are_refused_with_the_remedy(fit):
-    with pytest.raises(OptionError, match="--trials"):
+    with pytest.raises(OptionError, match="trials="):
         mcgurk.fit(Dataset.from_matrix(fit.data.rates), "hierarchical")
 
 

@@ -9,7 +9,7 @@ from scipy.stats import norm
 import mcgurk
 from mcgurk import Dataset, NotEstimableError, OptionError
 from mcgurk.model.equation import fusion_probability, fusion_slopes, margin, normal_cdf
-from mcgurk.model.least_squares.solver import solve, solve_people
+from mcgurk.model.least_squares_solver import solve, solve_people
 
 LEAST_SQUARES = ["least-squares", "published"]
 

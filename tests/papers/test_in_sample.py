@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from support import REAL_DATA, needs_real_data
 
 import mcgurk
-from mcgurk.model.least_squares.solver import solve
+from mcgurk.model.least_squares_solver import solve
 from mcgurk.papers.variability import correlations_with_noise
 from mcgurk.planning.sources import PAPER_LIKE
 

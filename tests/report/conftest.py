@@ -7,7 +7,8 @@ import pytest
 from scipy.stats import norm
 
 import mcgurk
-from mcgurk.report import drawing, files
+from mcgurk.plot import drawing
+from mcgurk.report import files
 from mcgurk.workflow import analysing
 
 PEOPLE = [

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 import mcgurk
+from mcgurk.plot.drawing import Chart, render
 from mcgurk.report import page, workbook
-from mcgurk.report.drawing import render
-from mcgurk.report.parts import Chapter, Chart, Curves, Section, Table, parts_of, sections_in
+from mcgurk.report.parts import Chapter, Curves, Section, Table, parts_of, sections_in
 from mcgurk.report.sections import chapters_of
 from mcgurk.workflow import analysing
 

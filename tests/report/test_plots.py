@@ -17,8 +17,8 @@ from scipy.stats import norm
 
 import mcgurk
 from mcgurk import plot
-from mcgurk.report.drawing import house_style
-from mcgurk.report.parts import Chart, parts_of, sections_in
+from mcgurk.plot.drawing import Chart, house_style
+from mcgurk.report.parts import parts_of, sections_in
 from mcgurk.report.sections import chapters_of, intervals
 from mcgurk.report.sections import fit as fit_section
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from mcgurk.model.equation import fusion_probability
 from mcgurk.model.fitted import Fit
+from mcgurk.plot.drawing import house_style, panels
 from mcgurk.plot.observers import gaussians
 from mcgurk.plot.style import BLUE, GREY, INK, ORANGE, prepared, rate_axis
-from mcgurk.report.drawing import house_style, panels
 
 
 def model_pictures(threshold: float, noise: float, disparity: float, person: tuple[Fit, int] | None) -> bytes:

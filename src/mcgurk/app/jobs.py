@@ -62,9 +62,8 @@ def analyse(request: Request, data: Dataset | None, *, progress: Progress) -> An
 
 
 def plan(options: dict[str, Any], *, progress: Progress) -> Planned:
+    from mcgurk.plot.drawing import Chart, panels, render
     from mcgurk.plot.planning import power_curve
-    from mcgurk.report.drawing import panels, render
-    from mcgurk.report.parts import Chart
 
     result = mcgurk.power(**options, curves="people", jobs=-1, progress=progress)
 

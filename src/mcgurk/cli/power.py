@@ -66,9 +66,8 @@ def power(curves: str | None, out: str | None, **options: Any) -> None:
 def _figure_files(result: "Power") -> dict[str, bytes]:
     if result.curves.empty:
         return {}
+    from mcgurk.plot.drawing import Chart, render
     from mcgurk.plot.planning import power_figure
-    from mcgurk.report.drawing import render
-    from mcgurk.report.parts import Chart
 
     picture = render(Chart("power", "Power", result.design, partial(power_figure, result)))
     return {"power.png": picture.png, "power.pdf": picture.pdf}

@@ -50,13 +50,9 @@ def check_model(fit: Dataset | HierarchicalFit, *, seed: int = 0) -> ModelChecks
     by_person, by_stimulus = np.zeros((2, DRAWS, people)), np.zeros((2, DRAWS, stimuli))
     histogram = np.zeros((DRAWS, _BINS))
     with one_thread():
-        for batch in fit.shared.posteriors(fit.counts):
+        for batch in fit.shared.posterior_draws(fit.counts, DRAWS, rng):
             trials = np.ceil(fit.counts.trials[batch.people, :stimuli])
-            node = np.array(
-                [rng.choice(len(weight), DRAWS, p=weight / weight.sum()) for weight in batch.weight]
-            )
-            threshold = np.take_along_axis(batch.threshold, node, 1).T
-            noise = np.exp(np.take_along_axis(batch.log_noise, node, 1).T)
+            _, threshold, noise = batch
             true_rates = draw_rates(population, threshold, noise, fit.disparity, rng)
             simulated = rng.binomial(trials.astype(int), true_rates) / np.maximum(trials, 1)
             expected = with_lapses(fusion_matrix(threshold, noise, fit.disparity), population.lapse)

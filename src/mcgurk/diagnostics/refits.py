@@ -12,8 +12,7 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.diagnostics.splits import RANDOM_CELL, Split, without_people
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitting import METHODS, fit, known_disparities
-from mcgurk.model.least_squares.solution import Solution
-from mcgurk.model.least_squares.solver import solve, solve_from, solve_people
+from mcgurk.model.least_squares_solver import Solution, solve, solve_from, solve_people
 from mcgurk.model.linking import linked_sets
 from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.parallel import Progress, run_all

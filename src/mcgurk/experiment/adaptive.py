@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.experiment.marking import GivenSyllables, Scoring, spoken_in
+from mcgurk.model.belief import Belief
 from mcgurk.model.fitted import Fit
-from mcgurk.model.hierarchical.belief import Belief
-from mcgurk.model.hierarchical.shared import Shared
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.model.saving import read_document, shared_from_document, shared_to_document, write_document
+from mcgurk.model.shared import Shared
 from mcgurk.planning.sources import opened
 from mcgurk.planning.study import named, require_between
 from mcgurk.support.errors import DataError, McGurkError, OptionError, OutputError, require_count

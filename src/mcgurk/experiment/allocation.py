@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcgurk.model.equation import fusion_matrix
-from mcgurk.model.hierarchical.lookup import beta_shape
+from mcgurk.model.equation import beta_shape, fusion_matrix
 from mcgurk.model.sampling import Population
 from mcgurk.support.arrays import Array, Indices, Mask
 

@@ -9,6 +9,7 @@ import pandas as pd
 from mcgurk.data.dataset import ITEM, Dataset
 from mcgurk.data.labels import natural_key
 from mcgurk.model.calibration import Calibration
+from mcgurk.model.constants import FEWEST_PEOPLE
 from mcgurk.model.fitting import require_dataset
 from mcgurk.model.hierarchical.effects import (
     NOT_CONVERGED,
@@ -17,7 +18,7 @@ from mcgurk.model.hierarchical.effects import (
     prior_covariance,
     reference_first,
 )
-from mcgurk.model.hierarchical.maximising import FEWEST_PEOPLE, estimate
+from mcgurk.model.hierarchical.maximising import estimate
 from mcgurk.model.hierarchical.newton import Estimate
 from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.model.hierarchical.posterior import Counts

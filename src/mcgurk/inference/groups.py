@@ -11,9 +11,10 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.inference.group_curves import group_curves
 from mcgurk.inference.grouping import groups_of
 from mcgurk.model.calibration import Calibration
+from mcgurk.model.constants import PARAMETERS
 from mcgurk.model.fitting import fit, require_dataset
 from mcgurk.model.hierarchical import effects
-from mcgurk.model.hierarchical.effects import PARAMETERS, coefficient_test
+from mcgurk.model.hierarchical.effects import coefficient_test
 from mcgurk.model.hierarchical.invariance import stimulus_invariance
 from mcgurk.model.hierarchical.newton import Estimate
 from mcgurk.support.arrays import Array, Indices

@@ -8,17 +8,13 @@ import pandas as pd
 from mcgurk.data.dataset import ITEM, Dataset
 from mcgurk.inference.conditions import condition_table
 from mcgurk.model.calibration import Calibration
+from mcgurk.model.constants import FEWEST_PEOPLE, PARAMETERS
 from mcgurk.model.fitting import as_hierarchical
-from mcgurk.model.hierarchical.effects import PARAMETERS
-from mcgurk.model.hierarchical.intervals import moments
-from mcgurk.model.hierarchical.maximising import FEWEST_PEOPLE
-from mcgurk.model.hierarchical.posterior import Counts
-from mcgurk.model.hierarchical.shared import Shared
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.model.sampling import draw_people, draw_rates
+from mcgurk.model.shared import Shared
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import NotEstimableError, listing, require_seed
-from mcgurk.support.parallel import one_thread
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import Z_95, pearson
 
@@ -100,7 +96,9 @@ def split_visits(data: Dataset) -> tuple[Dataset, Dataset]:
 def _from_model(fit: HierarchicalFit) -> list[Row]:
     """The variance of the posterior means, as a share of that plus the mean posterior variance."""
     rows, people = [], len(fit.threshold)
-    log_sd_variances = fit.shared.covariance.diagonal()[-3:-1]
+    log_sd_variances = [
+        fit.shared.standard_error(name).item() ** 2 for name in ("log_sd_threshold", "log_sd_log_noise")
+    ]
     for name, posterior, log_sd_variance in zip(
         PARAMETERS, (fit.threshold_posterior, fit.log_noise_posterior), log_sd_variances, strict=True
     ):
@@ -150,26 +148,17 @@ def _step_up(fit: HierarchicalFit, half: Mask, who: Indices, rng: np.random.Gene
     population = fit.shared.population()
     trials = np.ceil(fit.counts.trials[rng.choice(who, _SIMULATED_PEOPLE)])
     threshold, noise = draw_people(population, len(trials), rng)
-    rates = draw_rates(population, threshold, noise, fit.shared.values[: trials.shape[1]], rng)
+    rates = draw_rates(population, threshold, noise, fit.shared.disparity, rng)
     fused = rng.binomial(trials.astype(int), rates).astype(float)
-    estimates = _posterior_means(fit.shared, fused, trials)
+    estimates = fit.shared.posterior_means(fused, trials)
     whole = np.array(list(map(pearson, estimates, (threshold, np.log(noise))))) ** 2
     whole, part = np.clip([whole, _half_correlations(fit.shared, fused, trials, half)], 0.01, 1 - 1e-9)
     return np.minimum(whole / (1 - whole) * (1 - part) / part, 2)
 
 
 def _half_correlations(shared: Shared, fused: Array, trials: Array, half: Mask) -> Array:
-    scores = [_posterior_means(shared, fused * side, trials * side) for side in (half, ~half)]
+    scores = [shared.posterior_means(fused * side, trials * side) for side in (half, ~half)]
     return np.nan_to_num(list(map(pearson, *scores)))
-
-
-def _posterior_means(shared: Shared, fused: Array, trials: Array) -> Array:
-    with one_thread():
-        means = [
-            [moments(values, batch.weight)[0] for values in (batch.threshold, batch.log_noise)]
-            for batch in shared.posteriors(Counts(fused, trials))
-        ]
-    return np.hstack(means)
 
 
 def _between_visits(first: HierarchicalFit, second: HierarchicalFit) -> list[Row]:

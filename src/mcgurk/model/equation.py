@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
+from mcgurk.model.constants import LEAST_DISPERSION
 from mcgurk.support.arrays import Array
 
 
@@ -28,7 +29,7 @@ def fusion_matrix(threshold: Array, noise: Array, disparity: Array) -> Array:
     return fusion_probability(threshold[..., None], noise[..., None], disparity[..., None, :])
 
 
-def with_lapses(probability: Array, lapse: float) -> Array:
+def with_lapses(probability: Array, lapse: Array | float) -> Array:
     """A share `lapse` of trials is answered at random."""
     return lapse / 2 + (1 - lapse) * probability
 
@@ -42,3 +43,18 @@ def fusion_slopes(z: Array, noise: ArrayLike) -> tuple[Array, Array]:
     """Derivatives by threshold and by noise at margin `z`. That by disparity is minus the first."""
     by_threshold = normal_density(z) / np.asarray(noise)
     return by_threshold, -by_threshold * z
+
+
+def beta_shape(probability: Array, dispersion: ArrayLike, lapse: ArrayLike) -> tuple[Array, Array]:
+    """The mean and dispersion of a person's own rate on a stimulus.
+
+    That rate is Beta(μ / θ, (1 − μ) / θ) around the model's probability μ, with variance μ(1 − μ) θ / (1 + θ).
+    Lapses shrink it towards a half, and the result is taken as the beta with the same mean and variance.
+    """
+    dispersion, lapse = np.asarray(dispersion), np.asarray(lapse)
+    if not lapse.any():
+        return probability, dispersion * np.ones_like(probability)
+    mean = with_lapses(probability, lapse)
+    variance = (1 - lapse) ** 2 * probability * (1 - probability) * dispersion / (1 + dispersion)
+    share = variance / (mean * (1 - mean))
+    return mean, LEAST_DISPERSION + share / (1 - share)

@@ -8,9 +8,8 @@ import numpy as np
 from mcgurk.data.dataset import Dataset
 from mcgurk.model.calibration import Calibration, disparities_of
 from mcgurk.model.fitted import Fit
-from mcgurk.model.hierarchical.hierarchical_fitting import fit_hierarchical
-from mcgurk.model.hierarchical_fit import HierarchicalFit
-from mcgurk.model.least_squares.solver import solve
+from mcgurk.model.hierarchical_fit import HierarchicalFit, fit_hierarchical
+from mcgurk.model.least_squares_solver import solve
 from mcgurk.model.linking import require_one_scale
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import OptionError, require_choice, require_seed

@@ -7,19 +7,36 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mcgurk.data.dataset import Dataset
 from mcgurk.model import flags as flag
 from mcgurk.model.fitted import Fit
-from mcgurk.model.hierarchical.intervals import Summary
-from mcgurk.model.hierarchical.maximising import counts_of
+from mcgurk.model.hierarchical.intervals import Summary, summarise_people
+from mcgurk.model.hierarchical.maximising import counts_of, estimate_calibrated, estimate_population
+from mcgurk.model.hierarchical.newton import Estimate
+from mcgurk.model.hierarchical.nodes import Grid
 from mcgurk.model.hierarchical.posterior import Counts
-from mcgurk.model.hierarchical.prediction import expected_fusion, fusion_intervals
-from mcgurk.model.hierarchical.shared import Shared
+from mcgurk.model.hierarchical.skew import scale_covariance
+from mcgurk.model.shared import Shared
 from mcgurk.support.arrays import Array, Mask
+from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.parallel import one_thread
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Block, format_number
 from mcgurk.support.statistics import Z_95
 
 # Below this share from a person's own answers, their noise is mostly the population's.
 _LEAST_OWN_DATA = 0.15
+_ROUNDING_ERROR = 3e-5
+# What `population` calls each shared parameter, and the function that gives it in its own units.
+_POPULATION = {
+    "log_dispersion": ("dispersion", np.exp),
+    "log_lapse": ("lapse", np.exp),
+    "mean_threshold": ("threshold_mean", np.positive),
+    "mean_log_noise": ("noise_median", np.exp),
+    "log_sd_threshold": ("threshold_sd", np.exp),
+    "log_sd_log_noise": ("log_noise_sd", np.exp),
+    "atanh_correlation": ("correlation", np.tanh),
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -33,8 +50,6 @@ class HierarchicalFit(Fit):
     def __post_init__(self) -> None:
         super().__post_init__()
         for array in (
-            self.shared.values,
-            self.shared.covariance,
             *self.threshold_posterior,
             *self.log_noise_posterior,
         ):
@@ -45,12 +60,12 @@ class HierarchicalFit(Fit):
         return counts_of(self.data, len(self.shared.stimuli))
 
     def _expected(self, disparity: Array) -> Array:
-        return expected_fusion(self.counts, self.shared, disparity)
+        return self.shared.expected_fusion(self.counts, disparity)
 
     def _predictions(self, stimuli: Mapping[str, float], *, fitted: bool) -> dict[str, Array]:
         disparity = np.array(list(stimuli.values()))
         predicted = self._expected(disparity)
-        low, high = fusion_intervals(self.counts, self.shared, disparity, fitted=fitted)
+        low, high = self.shared.fusion_intervals(self.counts, disparity, fitted=fitted)
         # Near 0 and 1 a thin tail can carry the mean outside the central interval.
         low, high = np.minimum(low, predicted), np.maximum(high, predicted)
         return {"predicted": predicted, "predicted_low": low, "predicted_high": high}
@@ -80,32 +95,24 @@ class HierarchicalFit(Fit):
     @property
     def stimuli(self) -> pd.DataFrame:
         table = super().stimuli
-        half = Z_95 * np.sqrt(self.shared.covariance.diagonal()[: len(table)])
+        half = Z_95 * self.shared.standard_error("disparity")
         return table.assign(disparity_low=table["disparity"] - half, disparity_high=table["disparity"] + half)
 
     @property
     def population(self) -> pd.DataFrame:
         """parameter, estimate, low, high. What the scale or the design fixes has an interval of no width."""
-        names = [
-            "dispersion",
-            *["lapse"] * self.shared.lapses,
-            "threshold_mean",
-            "noise_median",
-            "threshold_sd",
+        shared = self.shared
+        table = [
+            (label, *unlink(shared.named[name] + Z_95 * shared.standard_error(name) * [0, -1, 1]))
+            for name, (label, unlink) in _POPULATION.items()
+            if name in shared.named
         ]
-        names += ["log_noise_sd", "correlation"]
-        first = len(self.shared.stimuli)
-        half = Z_95 * np.sqrt(np.maximum(self.shared.covariance.diagonal()[first:], 0))
-        rows = self.shared.values[first:, None] + half[:, None] * [0, -1, 1]
-        unlink = {"threshold_mean": np.positive, "correlation": np.tanh}
-        table = [(name, *unlink.get(name, np.exp)(row)) for name, row in zip(names, rows, strict=True)]
         return pd.DataFrame(table, columns=["parameter", "estimate", "low", "high"])
 
     @property
     def skewed(self) -> bool:
         """Whether the intervals allow for skewed thresholds, which alone leave the scale's origin in doubt."""
-        origin = self.shared.layout().threshold.start
-        return bool(not self.calibration and self.shared.covariance[origin, origin] > 1e-9)
+        return not self.calibration and self.shared.standard_error("mean_threshold").item() > _ROUNDING_ERROR
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -132,3 +139,54 @@ class HierarchicalFit(Fit):
         heading, *tables = super().blocks()
         legend = "Intervals are 95%. A value in brackets is not measured: it leans on the population."
         return [heading, legend, *tables, self.population]
+
+
+def fit_hierarchical(
+    data: Dataset, disparities: Mapping[str, float], given: Shared | None, seed: int, grid: Grid | None = None
+) -> HierarchicalFit:
+    """`disparities` are the calibration's; `given` is the rest of it, if it is hierarchical."""
+    stimuli = tuple(dict.fromkeys([*data.stimulus_ids, *disparities]))
+    counts = counts_of(data, len(stimuli))
+    if given is None:
+        if len(data.stimulus_ids) == 1:
+            raise NotEstimableError(
+                "One stimulus cannot show the population's noise. Score these people on a hierarchical fit "
+                f"({option('calibration')}), or use least squares.",
+                "calibration",
+            )
+        known = np.array([disparities.get(name, np.nan) for name in stimuli]) if disparities else None
+        found = estimate_population(counts, known, grid)
+        covariance = found.step.covariance + (0 if disparities else scale_covariance(found))
+    else:
+        values, covariance = _arranged(given, stimuli)
+        found = estimate_calibrated(counts, values, given.lapses)
+        covariance = _with_calibration_uncertainty(found, covariance)
+    layout = found.model.layout
+    with one_thread():
+        threshold, log_noise = summarise_people(found.at, layout.normals(found.values), covariance)
+    return HierarchicalFit(
+        data=data,
+        method="hierarchical",
+        seed=seed,
+        calibration=disparities,
+        converged=found.converged,
+        threshold=threshold.mean,
+        noise=np.exp(log_noise.mean),
+        disparity=found.values[: len(data.stimulus_ids)].copy(),
+        shared=Shared(stimuli, layout.lapses, found.values, covariance),
+        threshold_posterior=threshold,
+        log_noise_posterior=log_noise,
+    )
+
+
+def _arranged(given: Shared, stimuli: tuple[str, ...]) -> tuple[Array, Array]:
+    """The calibration's values and covariance for these stimuli: NaN and 0 for the new ones."""
+    position = {name: index for index, name in enumerate(given.stimuli)}
+    order = [position.get(name, -1) for name in stimuli] + list(range(len(position), len(given.values)))
+    return np.append(given.values, np.nan)[order], np.pad(given.covariance, (0, 1))[np.ix_(order, order)]
+
+
+def _with_calibration_uncertainty(found: Estimate, given_covariance: Array) -> Array:
+    """New disparities move when the calibration's values do."""
+    carry = np.eye(len(given_covariance)) - found.step.response @ found.at.information
+    return found.step.covariance + carry @ given_covariance @ carry.T

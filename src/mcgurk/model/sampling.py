@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcgurk.model.equation import fusion_matrix, with_lapses
+from mcgurk.model.hierarchical.normals import Normals
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import OptionError
+
+_LEAST_SD = 1e-9  # stands in for none, which has no logarithm
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,18 @@ class Population:
         for name, holds in rules.items():
             if not holds:
                 raise OptionError(f"A population cannot have {name} = {getattr(self, name)}.", name)
+
+    def mean_fusion(self, threshold_shift: Array, log_noise_shift: Array) -> Array:
+        """Shifts × stimuli: the average fusion of people like these, with their means moved by each pair of shifts."""
+        columns = np.broadcast_arrays(
+            self.threshold_mean + threshold_shift[:, None],
+            np.log(self.noise_median) + log_noise_shift[:, None],
+            np.log(max(self.threshold_sd, _LEAST_SD)),
+            np.log(max(self.log_noise_sd, _LEAST_SD)),
+            np.arctanh(self.correlation),
+        )
+        disparity = np.array(list(self.disparities.values()), dtype=float)
+        return with_lapses(Normals(*columns).mean_fusion(disparity), self.lapse)
 
     def people_at(self, first: Array, second: Array) -> tuple[Array, Array]:
         """Threshold and noise at these independent standard normal scores."""

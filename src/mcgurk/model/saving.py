@@ -12,8 +12,8 @@ from mcgurk.model.fitted import Fit, checked_disparities
 from mcgurk.model.fitting import METHODS
 from mcgurk.model.hierarchical.intervals import Summary
 from mcgurk.model.hierarchical.parameters import Layout
-from mcgurk.model.hierarchical.shared import Shared
 from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.model.shared import Shared
 from mcgurk.support.arrays import Array
 from mcgurk.support.csv_text import csv_bytes
 from mcgurk.support.errors import DataError, McGurkError, OutputError, require_choice

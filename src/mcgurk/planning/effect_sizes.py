@@ -5,8 +5,6 @@ from math import exp, hypot, log
 
 import numpy as np
 
-from mcgurk.model.equation import with_lapses
-from mcgurk.model.hierarchical.population import Normals
 from mcgurk.planning.study import Study, require_between
 from mcgurk.support.errors import OptionError
 
@@ -81,14 +79,8 @@ def fusion_effect(study: Study) -> float:
         contrast = values * weight / weight.sum()
     else:
         values, contrast = np.array([0.0, 1.0]), np.array([-1.0, 1.0])
-    people, column = study.population, values[:, None]
-    constants = [*np.log(np.maximum([people.threshold_sd, people.log_noise_sd], 1e-9))]
-    normals = Normals(
-        people.threshold_mean + study.threshold_shift * column,
-        log(people.noise_median) + study.log_noise_shift * column,
-        *(np.full_like(column, value) for value in [*constants, np.arctanh(people.correlation)]),
-    )
-    return float(contrast @ with_lapses(normals.mean_fusion(study.disparity), people.lapse).mean(axis=1))
+    rates = study.population.mean_fusion(study.threshold_shift * values, study.log_noise_shift * values)
+    return float(contrast @ rates.mean(axis=1))
 
 
 def _shift_for_points(study: Study, points: float, option: str) -> float:

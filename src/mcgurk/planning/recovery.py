@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.model.calibration import Calibration
+from mcgurk.model.constants import FEWEST_PEOPLE, MEAN_THRESHOLD, SD_THRESHOLD
 from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import fit
-from mcgurk.model.hierarchical.maximising import FEWEST_PEOPLE
-from mcgurk.model.hierarchical.parameters import MEAN_THRESHOLD, SD_THRESHOLD
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.planning.replicates import study_seeds
 from mcgurk.planning.sources import Source, opened, population_of

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.inference.groups import estimate_groups, typical_members
+from mcgurk.model.constants import SD_THRESHOLD
 from mcgurk.model.hierarchical.effects import coefficient_test, estimate_with
-from mcgurk.model.hierarchical.parameters import SD_THRESHOLD
 from mcgurk.planning.effect_sizes import fusion_effect
 from mcgurk.planning.study import Draw, Study
 from mcgurk.support.arrays import Array

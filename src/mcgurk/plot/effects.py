@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from mcgurk.data.dataset import ITEM
 from mcgurk.inference.conditions import ConditionComparison
-from mcgurk.model.hierarchical.effects import PARAMETERS
+from mcgurk.model.constants import PARAMETERS
 from mcgurk.papers.regression import CovariateEffects
 from mcgurk.plot.errors import SYMBOLS
 from mcgurk.plot.intervals import ENDS, forest

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mcgurk.inference.groups import GroupComparison
-from mcgurk.model.hierarchical.effects import PARAMETERS
+from mcgurk.model.constants import PARAMETERS
 from mcgurk.plot.intervals import forest
 from mcgurk.plot.observers import encoding_span, gaussians
 from mcgurk.plot.style import (

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mcgurk.planning.power import USUAL_POWER, Power
+from mcgurk.plot.drawing import letter, panels
 from mcgurk.plot.style import BLUE, GREY, ORANGE, legend_above, prepared, rate_axis, whiskers
-from mcgurk.report.drawing import letter, panels
 from mcgurk.support.errors import OptionError, require_choice
 
 _AXES = {"people": "People in all", "stimuli": "Stimuli", "trials": "Trials of each stimulus"}

@@ -6,10 +6,10 @@ from operator import call
 from typing import Any
 
 from mcgurk.model.saving import fit_files
+from mcgurk.plot.drawing import Chart, render
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import render
 from mcgurk.report.page import page
-from mcgurk.report.parts import Chapter, Chart, Table, headlines, parts_of, sections_in
+from mcgurk.report.parts import Chapter, Table, headlines, parts_of, sections_in
 from mcgurk.report.workbook import workbook
 from mcgurk.support.csv_text import csv_bytes
 from mcgurk.support.parallel import Progress, run_all

@@ -13,9 +13,9 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from mcgurk.data.dataset import Dataset
+from mcgurk.plot.drawing import Chart, Picture
 from mcgurk.report import curves
-from mcgurk.report.drawing import Picture
-from mcgurk.report.parts import ASKED, Chapter, Chart, Table, headlines, parts_of, sections_in
+from mcgurk.report.parts import ASKED, Chapter, Table, headlines, parts_of, sections_in
 from mcgurk.support import wording
 from mcgurk.support.version import VERSION
 

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 
 from mcgurk.model.fitted import Fit
+from mcgurk.plot.drawing import Chart
 from mcgurk.support.results import Analysis
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # A heading, and the function that writes each value.
 Column = tuple[str, Callable[[Any], str]]
@@ -45,17 +43,6 @@ def table_of(
     """One of a result's tables, under the name that `Analysis.files` gives it."""
     rows = getattr(result, name)
     return Table(f"{prefix}-{name.replace('_', '-')}", caption, rows, view, result.estimator, **options)
-
-
-@dataclass(frozen=True)
-class Chart:
-    """Becomes `figures/NAME.pdf` and `.png`. `draw` must pickle: use `functools.partial`."""
-
-    name: str
-    title: str
-    caption: str
-    draw: Callable[[], "Figure"]
-    estimator: str | None = None
 
 
 @dataclass(frozen=True)

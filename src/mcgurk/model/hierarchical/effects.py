@@ -8,8 +8,9 @@ from scipy.special import expit, fdtrc, stdtr
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.model.calibration import Calibration
+from mcgurk.model.constants import FEWEST_PEOPLE
 from mcgurk.model.fitting import known_disparities
-from mcgurk.model.hierarchical.maximising import FEWEST_PEOPLE, counts_of, estimate
+from mcgurk.model.hierarchical.maximising import counts_of, estimate
 from mcgurk.model.hierarchical.newton import Estimate
 from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.model.linking import require_one_scale

@@ -6,7 +6,7 @@ import numpy as np
 
 from mcgurk.model.hierarchical.likelihood import Evaluation
 from mcgurk.model.hierarchical.nodes import Nodes
-from mcgurk.model.hierarchical.population import Normals
+from mcgurk.model.hierarchical.normals import Normals
 from mcgurk.support.arrays import Array
 from mcgurk.support.statistics import TAILS, Z_95
 

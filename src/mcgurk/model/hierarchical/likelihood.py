@@ -1,4 +1,18 @@
-"""The marginal likelihood with its exact gradient and curvature (Fisher's and Louis's identities)."""
+"""The marginal likelihood, with its exact gradient and curvature.
+
+Write u for a person's threshold and log noise, and φ for the parameters that everyone shares. With
+
+    ℓ(u, φ) = log p(the person's answers | u, φ) + log p(u | φ),
+
+the person's evidence is L(φ) = ∫ exp ℓ du. Its derivatives are moments over their posterior of u:
+
+    score          ∂ log L / ∂φ    = E[∂ℓ/∂φ]                       (Fisher's identity)
+    information   −∂² log L / ∂φ²  = −E[∂²ℓ/∂φ²] − Cov[∂ℓ/∂φ]       (Louis's identity)
+
+Apart from the disparities, a person meets φ only through their own few parameters: a dispersion, a lapse rate and
+the five of `Normals`, which `Layout.links` gives as linear in φ. So moments are taken of a few terms for each person,
+and the chain rule carries them to φ. Adding groups or covariates adds no work at the nodes.
+"""
 
 from dataclasses import dataclass
 
@@ -6,116 +20,139 @@ import numpy as np
 
 from mcgurk.model.hierarchical.lookup import Single, look_up
 from mcgurk.model.hierarchical.nodes import Nodes
+from mcgurk.model.hierarchical.normals import FEATURES, Normals, features
 from mcgurk.model.hierarchical.parameters import Layout
-from mcgurk.model.hierarchical.population import Normals, features
 from mcgurk.model.hierarchical.posterior import Counts, Posterior, posteriors
 from mcgurk.support.arrays import Array
 
 
 @dataclass
 class Evaluation:
-    values: Array
+    values: Array  # φ
     nodes: Nodes
     better_nodes: Nodes
     weight: Array  # people × nodes
     log_evidence: Array  # people
-    scores: Array  # people × parameters
-    sensitivity: Array  # people × 2 × parameters: how the posterior means of threshold and log noise respond
-    information: Array  # parameters × parameters
-    known_people_information: Array  # the diagonal it would have if thresholds and noise were known
+    scores: Array  # people × φ
+    sensitivity: Array  # people × 2 × φ: how the posterior means of threshold and log noise respond
+    information: Array  # φ × φ
+    known_people_information: Array  # the diagonal of −E[∂²ℓ/∂φ²]: as if thresholds and noise were known
 
 
 def evaluate(
     counts: Counts, layout: Layout, values: Array, nodes: Nodes, tolerance: float = 1.0
 ) -> Evaluation:
-    people, size = len(counts.trials), layout.size
+    """At the shared parameters `values`. `nodes` are moved in place until their misfit is within `tolerance`."""
+    people = len(counts.trials)
     found = Evaluation(
         values=values,
         nodes=nodes,
         better_nodes=nodes.copy(),
         weight=np.empty((people, nodes.grid.size)),
         log_evidence=np.empty(people),
-        scores=np.empty((people, size)),
-        sensitivity=np.empty((people, 2, size)),
-        information=np.zeros((size, size)),
-        known_people_information=np.zeros(size),
+        scores=np.empty((people, layout.size)),
+        sensitivity=np.empty((people, 2, layout.size)),
+        information=np.zeros((layout.size, layout.size)),
+        known_people_information=np.zeros(layout.size),
     )
     normals = layout.normals(values)
-    disparity, cell = values[layout.disparity], values[layout.cell]
-    for batch in posteriors(counts, disparity, cell, normals, nodes, derivatives=True, tolerance=tolerance):
-        found.weight[batch.people], found.log_evidence[batch.people] = batch.weight, batch.log_evidence
+    for batch in posteriors(counts, layout, values, nodes, derivatives=True, tolerance=tolerance):
+        found.weight[batch.people] = batch.weight
+        found.log_evidence[batch.people] = batch.log_evidence
         found.better_nodes[batch.people] = batch.better_nodes
-        _add_derivatives(found, batch, layout, normals.rows(batch.people))
+        _add_derivatives(found, batch, layout.links[batch.people], normals.rows(batch.people))
     return found
 
 
-def _add_derivatives(found: Evaluation, batch: Posterior, layout: Layout, normals: Normals) -> None:
-    own, population = slice(layout.cell.stop), layout.population
+def _add_derivatives(found: Evaluation, batch: Posterior, links: Array, normals: Normals) -> None:
     weight = batch.weight.astype(np.float32)
-    # By node: the scores of the disparities and cell parameters, then the population's five features.
-    terms = np.empty((own.stop + 5, *weight.shape), np.float32)
-    curvature = np.zeros_like(found.information)
-    curvature[own, own] = _cell_terms(batch, weight, layout.stimuli, terms[own])
-    terms[population] = features(*normals.standardise(batch.threshold, batch.log_noise))
+    stimuli = len(batch.where.entry)
+    kinds = len(batch.tables.first)  # of cell parameter
+    # These split both the terms and φ: the disparities come first in each.
+    disparities, rest = slice(stimuli), slice(stimuli, None)
+    cell_links, normal_links = links[:, :kinds], links[:, kinds:]
 
-    means = (terms.transpose(1, 0, 2) @ weight[:, :, None])[:, :, 0]
+    # 1. At each node: ∂ℓ by each disparity and cell parameter, then the features in which the rest is linear.
+    terms = np.empty((stimuli + kinds + FEATURES, *weight.shape), np.float32)
+    by_disparity, by_cell_and_disparity, by_cell = _answer_derivatives(batch, weight, terms[:-FEATURES])
+    terms[-FEATURES:] = features(*normals.standardise(batch.threshold, batch.log_noise))
+
+    # 2. Their posterior means and covariances.
+    means = _posterior_means(terms, weight)
     terms -= means.T[:, :, None]
     terms *= np.sqrt(weight)
     by_person = terms.transpose(1, 0, 2)
-    with_features = (by_person @ by_person[:, population].mT).astype(float)
-    flat = terms[own].reshape(own.stop, -1)
+    with_rest = (by_person @ by_person[:, rest].mT).astype(float)  # people × terms × the other terms
+    by_stimulus = terms[disparities].reshape(stimuli, -1)
 
+    # 3. The scores, E[∂ℓ/∂φ].
     slopes, constants = normals.score_coefficients()
-    to_normals = layout.to_normals[batch.people]
-    to_features = slopes.mT @ to_normals
-    mean_features = means[:, population].astype(float)
-    found.scores[batch.people, own] = means[:, own]
-    found.scores[batch.people, population] = (
-        mean_features[:, None] @ to_features + constants[:, None] @ to_normals
-    )[:, 0]
-    curvature[population, population] = _summed(
-        to_normals, normals.expected_curvature(mean_features) @ to_normals
+    to_scores = np.concatenate([cell_links, slopes.mT @ normal_links], axis=1)
+    found.scores[batch.people, disparities] = means[:, disparities]
+    found.scores[batch.people, rest] = (means[:, None, rest] @ to_scores + constants[:, None] @ normal_links)[
+        :, 0
+    ]
+
+    # 4. E[∂²ℓ/∂φ²]. The answers and the population share no parameter, so their cross terms are zero.
+    curvature = np.empty_like(found.information)
+    by_normals = normals.expected_curvature(means[:, -FEATURES:].astype(float))
+    curvature[disparities, disparities] = np.diag(by_disparity)
+    curvature[rest, disparities] = _summed(cell_links, by_cell_and_disparity)
+    curvature[disparities, rest] = curvature[rest, disparities].T
+    curvature[rest, rest] = _summed(
+        links, np.concatenate([by_cell @ cell_links, by_normals @ normal_links], axis=1)
     )
 
-    # Covariances of the features with every score.
-    feature_rows = np.concatenate(
-        [with_features[:, own].mT, with_features[:, population] @ to_features], axis=2
-    )
+    # 5. Cov[∂ℓ/∂φ].
+    with_scores = np.concatenate([with_rest[:, disparities].mT, with_rest[:, rest] @ to_scores], axis=2)
     covariance = np.empty_like(curvature)
-    covariance[own, own] = flat @ flat.T
-    covariance[population] = _summed(to_features, feature_rows)
-    covariance[own, population] = covariance[population, own].T
+    covariance[disparities, disparities] = by_stimulus @ by_stimulus.T
+    covariance[rest] = _summed(to_scores, with_scores)
+    covariance[disparities, rest] = covariance[rest, disparities].T
+
     found.information -= curvature + covariance
     found.known_people_information -= curvature.diagonal()
+    # ∂E[u]/∂φ = Cov[u, ∂ℓ/∂φ], and the first two features are u in population SDs.
     sds = np.exp(np.stack([normals.log_sd_threshold, normals.log_sd_log_noise], axis=1))
-    found.sensitivity[batch.people] = feature_rows[:, :2] * sds
+    found.sensitivity[batch.people] = with_scores[:, kinds : kinds + 2] * sds
 
 
-def _cell_terms(batch: Posterior, weight: Single, stimuli: int, scores: Single) -> Array:
-    """Fills in the scores of the disparities and cell parameters, and returns their expected curvature."""
+def _answer_derivatives(batch: Posterior, weight: Single, first: Single) -> tuple[Single, Array, Array]:
+    """Fills `first` with ∂ℓ by each disparity and cell parameter, and returns three parts of E[∂²ℓ].
+
+    They are by each disparity twice, summed over people; and, for each person, by cell parameters × disparities and
+    by cell parameters × cell parameters. The arrays are large, so they are reused in place.
+    """
     tables, where = batch.tables, batch.where
+    stimuli, people, _ = where.entry.shape
+    kinds = len(tables.first)
+    # The tables run in steps of the margin, which falls by 1 / noise for each unit of disparity.
     steps_per_disparity = (-tables.steps_per_unit * np.exp(-batch.log_noise)).astype(np.float32)
-    curvature = np.zeros((len(scores), len(scores)))
-
-    def expected(terms: Single, factor: Single) -> Single:
-        return terms.reshape(stimuli, -1) @ factor.ravel()
 
     bend = look_up(tables.half_bend, where)
     bend *= 2
-    curvature[range(stimuli), range(stimuli)] = expected(bend, weight * steps_per_disparity**2)
-    bend *= where.offset
-    bend += look_up(tables.slope, where)
-    np.multiply(bend, steps_per_disparity, out=scores[:stimuli])
-    for row, (value, slope) in enumerate(tables.first, start=stimuli):
-        change = look_up(slope, where)
-        curvature[row, :stimuli] = curvature[:stimuli, row] = expected(change, weight * steps_per_disparity)
-        change *= where.offset
-        change += look_up(value, where)
-        change.sum(axis=0, out=scores[row])
+    by_disparity = bend.reshape(stimuli, -1) @ (weight * steps_per_disparity**2).ravel()
+    slope = np.multiply(bend, where.offset, out=bend)
+    slope += look_up(tables.slope, where)
+    np.multiply(slope, steps_per_disparity, out=first[:stimuli])
+
+    by_cell_and_disparity = np.empty((people, kinds, stimuli))
+    for kind, (value_table, slope_table) in enumerate(tables.first):
+        slope = look_up(slope_table, where)
+        by_cell_and_disparity[:, kind] = _posterior_means(slope, weight * steps_per_disparity)
+        value = np.multiply(slope, where.offset, out=slope)
+        value += look_up(value_table, where)
+        value.sum(axis=0, out=first[stimuli + kind])
+
+    by_cell = np.empty((people, kinds, kinds))
     for (i, j), table in tables.second.items():
-        total = expected(look_up(table, where), weight).sum()
-        curvature[stimuli + i, stimuli + j] = curvature[stimuli + j, stimuli + i] = total
-    return curvature
+        by_cell[:, i, j] = by_cell[:, j, i] = _posterior_means(look_up(table, where), weight).sum(axis=1)
+    return by_disparity, by_cell_and_disparity, by_cell
+
+
+def _posterior_means(terms: Single, weight: Single) -> Single:
+    """People × terms, from terms × people × nodes."""
+    return (terms.transpose(1, 0, 2) @ weight[:, :, None])[:, :, 0]
 
 
 def _summed(left: Array, right: Array) -> Array:

@@ -1,7 +1,12 @@
-"""A cell's log-likelihood: beta-binomial around the model's probability.
+"""A cell's log-likelihood, tabulated.
 
-It depends on the person and stimulus only through the margin z, so it is tabulated once for each distinct
-outcome (fused of trials) and then looked up. Tables are single precision, which halves the time.
+With k fusions in n trials, a mean rate μ and a dispersion θ, the beta-binomial log-likelihood is
+
+    log C(n, k) + R(μ / θ, k) + R((1 − μ) / θ, n − k) − R(1 / θ, n),    where R(a, k) = log Γ(a + k) − log Γ(a).
+
+It depends on person and stimulus only through the margin z = (threshold − disparity) / noise. So it is computed once
+over a range of margins for each distinct outcome, and then looked up by quadratic interpolation. Tables are single
+precision, which halves the time.
 """
 
 from typing import NamedTuple
@@ -10,59 +15,68 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from mcgurk.model.equation import normal_cdf, with_lapses
+from mcgurk.model.equation import beta_shape, normal_cdf
 from mcgurk.support.arrays import Array, Indices
 
 Single = NDArray[np.float32]
 
-LEAST_DISPERSION = 1e-6  # binomial, for all purposes
 _MARGIN_LIMIT = 7.0
-_DELTA = 0.02  # step of the finite differences in log dispersion and log lapse
+# Entries for each unit of margin. More trials make a sharper peak, which needs the finer steps.
+_STEPS, _FINE_STEPS = 16, 48
+_MOST_TRIALS_FOR_STEPS = 50
+# The step of the finite differences in log dispersion and log lapse.
+_DELTA = 0.02
+# The mean of offset² when offsets are spread evenly over ± half a step (Sheppard's correction).
+_MEAN_SQUARED_OFFSET = 1 / 12
 
 
-def beta_shape(probability: Array, dispersion: float, lapse: float) -> tuple[Array, Array]:
-    """Mean and dispersion of a cell's rate. With lapses, those of the beta with the same two moments."""
-    if not lapse:
-        return probability, np.full_like(probability, dispersion)
-    mean = with_lapses(probability, lapse)
-    share = (
-        dispersion
-        / (1 + dispersion)
-        * (1 - lapse) ** 2
-        * probability
-        * (1 - probability)
-        / (mean * (1 - mean))
-    )
-    return mean, LEAST_DISPERSION + share / (1 - share)
+class _Counted(NamedTuple):
+    """The distinct pairs of a group and a count, and which pair each of the originals is."""
+
+    group: Indices
+    count: Array
+    of: Indices
+
+    @classmethod
+    def distinct(cls, group: Indices, count: Array) -> "_Counted":
+        pairs, which = np.unique(group + 1j * count, return_inverse=True)
+        return cls(pairs.real.astype(np.intp), pairs.imag, which.reshape(count.shape))
+
+    def log_rising(self, shape: Array) -> Array:
+        """R(shape, count) for each pair. `shape` is parameter values × groups × margins."""
+        return gammaln(shape[:, self.group] + self.count[:, None]) - gammaln(shape)[:, self.group]
 
 
 class Outcomes:
-    """The distinct outcomes among some cells; `codes` says which each cell has, as stimuli × people."""
+    """The distinct outcomes (a group, k and n) among some cells. `codes`, stimuli × people, gives each cell's."""
 
-    def __init__(self, fused: Array, trials: Array) -> None:
-        distinct, codes = np.unique(fused.T + 1j * trials.T, return_inverse=True)
+    def __init__(self, fused: Array, trials: Array, group: Indices) -> None:
+        results, result_of = np.unique(fused.T + 1j * trials.T, return_inverse=True)
+        keys, codes = np.unique(group * len(results) + result_of.reshape(fused.T.shape), return_inverse=True)
         self.codes: Indices = codes.reshape(fused.T.shape)
-        self.count = len(distinct)
-        successes, totals = distinct.real, distinct.imag
-        self._tallies, tally = np.unique(np.stack([successes, totals - successes]), return_inverse=True)
-        self._successes, self._failures = tally.reshape(2, -1)
-        self._totals, self._total = np.unique(totals, return_inverse=True)
+        self.count = len(keys)
+        group_of, result = np.divmod(keys, len(results))
+        successes, totals = results.real[result], results.imag[result]
+        self._tallies = _Counted.distinct(group_of, np.stack([successes, totals - successes]))
+        self._totals = _Counted.distinct(group_of, totals)
         self._constant = gammaln(totals + 1) - gammaln(successes + 1) - gammaln(totals - successes + 1)
-        # More trials make a sharper peak.
-        self.steps_per_unit = 16 if totals.max() <= 50 else 48
-        half = round(_MARGIN_LIMIT * self.steps_per_unit)
-        self._probability = normal_cdf(np.arange(-half - 1, half + 2) / self.steps_per_unit)
+        self.steps_per_unit = _STEPS if totals.max() <= _MOST_TRIALS_FOR_STEPS else _FINE_STEPS
+        # One more entry at each end serves the differences.
+        half = round(_MARGIN_LIMIT * self.steps_per_unit) + 1
+        self._probability = normal_cdf(np.arange(-half, half + 1) / self.steps_per_unit)
 
-    def log_likelihood(self, dispersion: float, lapse: float = 0.0) -> Array:
-        """Outcomes × margins. The margins are symmetric, so one row serves a count of either kind."""
-        mean, spread = beta_shape(self._probability, dispersion, lapse)
-        alpha, total = mean / spread, 1 / (spread if lapse else spread[:1])
-        rising = gammaln(self._tallies[:, None] + alpha) - gammaln(alpha)
-        all_rising = gammaln(self._totals[:, None] + total) - gammaln(total)
+    def log_likelihood(self, parameters: Array) -> Array:
+        """Values × outcomes × margins, for values × groups × (log dispersion, and log lapse if there are lapses)."""
+        dispersion, *lapses = np.exp(parameters).transpose(2, 0, 1)[..., None]
+        mean, spread = beta_shape(self._probability, dispersion, lapses[0] if lapses else 0.0)
+        # 1 − μ at a margin is μ at minus that margin, so one row serves a count of either kind.
+        rising = self._tallies.log_rising(mean / spread)
+        successes, failures = self._tallies.of
+        all_rising = self._totals.log_rising(1 / (spread if lapses else dispersion))
         return (
-            rising[self._successes]
-            + rising[self._failures, ::-1]
-            - all_rising[self._total]
+            rising[:, successes]
+            + rising[:, failures, ::-1]
+            - all_rising[:, self._totals.of]
             + self._constant[:, None]
         )
 
@@ -75,29 +89,34 @@ class Located(NamedTuple):
 
 
 class Tables:
-    """Lookups for one value of the cell parameters: log dispersion, then log lapse if the model has it."""
+    """Lookups for one value of the cell parameters: groups × (log dispersion, and log lapse if there are lapses).
+
+    Near an entry, the log-likelihood is value + slope × offset + half_bend × offset². With `derivatives`, `first`
+    has the value and slope of its derivative by each cell parameter, and `second` the value of that by each pair.
+    """
 
     def __init__(self, outcomes: Outcomes, parameters: Array, derivatives: bool) -> None:
         self.steps_per_unit = outcomes.steps_per_unit
-
-        def table(shift: Array | float) -> Array:
-            return outcomes.log_likelihood(*np.exp(parameters + shift))
-
-        centre = table(0.0)
+        kinds = parameters.shape[1]
+        shifts = [np.zeros(kinds)]
+        if derivatives:
+            steps = _DELTA * np.eye(kinds)
+            shifts += [*steps, *-steps, *([steps.sum(axis=0)] if kinds == 2 else [])]
+        centre, *shifted = outcomes.log_likelihood(parameters + np.array(shifts)[:, None])
         self._width = centre.shape[1] - 2
-        self.value, self.slope = _value(centre), _slope(centre)
+        self.value = _value(centre)
+        self.slope = _slope(centre)
         self.half_bend = _half_bend(centre)
         if not derivatives:
             return
-        shifts = _DELTA * np.eye(len(parameters))
-        up, down = [table(shift) for shift in shifts], [table(-shift) for shift in shifts]
-        first = [(u - d) / (2 * _DELTA) for u, d in zip(up, down, strict=True)]
-        second = {(i, i): (up[i] + down[i] - 2 * centre) / _DELTA**2 for i in range(len(shifts))}
-        if len(shifts) == 2:
-            second[0, 1] = (table(shifts.sum(axis=0)) - up[0] - up[1] + centre) / _DELTA**2
-        # These lookups stop at the linear and the constant term. Sheppard's correction stands in for the rest.
-        self.first = [(_value(change, sheppard=1 / 12), _slope(change)) for change in first]
-        self.second = {pair: _value(change, sheppard=-1 / 12) for pair, change in second.items()}
+        up, down = shifted[:kinds], shifted[kinds : 2 * kinds]
+        first = [(up[i] - down[i]) / (2 * _DELTA) for i in range(kinds)]
+        second = {(i, i): (up[i] + down[i] - 2 * centre) / _DELTA**2 for i in range(kinds)}
+        if kinds == 2:
+            second[0, 1] = (shifted[-1] - up[0] - up[1] + centre) / _DELTA**2
+        # These lookups stop at the linear and the constant term. The correction stands in for the rest.
+        self.first = [(_value(each, _MEAN_SQUARED_OFFSET), _slope(each)) for each in first]
+        self.second = {pair: _value(each, -_MEAN_SQUARED_OFFSET) for pair, each in second.items()}
 
     def locate(self, codes: Indices, disparity: Array, threshold: Array, noise: Array) -> Located:
         """For people × nodes of threshold and noise; the result is stimuli × people × nodes."""
@@ -125,10 +144,10 @@ def look_up(table: Single, where: Located) -> Single:
     return table.take(where.entry, mode="wrap")  # entries are in range; "wrap" skips the costly check
 
 
-def _value(table: Array, sheppard: float = 0.0) -> Single:
+def _value(table: Array, share_of_bend: float = 0.0) -> Single:
     values = table[:, 1:-1].astype(np.float32).ravel()
-    if sheppard:
-        values += sheppard * _half_bend(table)
+    if share_of_bend:
+        values += share_of_bend * _half_bend(table)
     return values
 
 

@@ -1,4 +1,4 @@
-"""Sets up and maximises the hierarchical model for a data set."""
+"""Sets up the hierarchical model for some counts, and finds its maximum."""
 
 from dataclasses import replace
 
@@ -6,60 +6,64 @@ import numpy as np
 from scipy.special import ndtri
 
 from mcgurk.data.dataset import Dataset
-from mcgurk.model.hierarchical.lookup import LEAST_DISPERSION
+from mcgurk.model.constants import FEWEST_PEOPLE, LAPSE_EVIDENCE, LEAST_DISPERSION, MEAN_THRESHOLD
 from mcgurk.model.hierarchical.newton import Estimate, Model, maximise
 from mcgurk.model.hierarchical.nodes import Grid, Nodes
-from mcgurk.model.hierarchical.parameters import MEAN_THRESHOLD, Layout
+from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.model.hierarchical.posterior import Counts
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.parallel import one_thread
+from mcgurk.support.remedies import option
 
-FEWEST_PEOPLE = 5
-# Lapses enter the model when they raise the log-likelihood by this much (a one-sided test at about 1%).
-LAPSE_EVIDENCE = 2.7
 _TRIAL_LAPSE = 0.015
+# A glance at a model with lapses may understate its log-likelihood by about this much.
+_ERROR_OF_A_GLANCE = 2
+# In a typical population, a stimulus's mean fusion is Φ((mean threshold − disparity) / this).
+_TYPICAL_SPREAD = 0.54
+_START_RATES = (0.005, 0.995)
+# Of the excess of all-or-none cells, about this share is dispersion. People and stimuli explain the rest.
+_DISPERSION_PER_EXCESS = 0.22
+_START_DISPERSIONS = (0.05, 2)
 
 
 def counts_of(data: Dataset, stimuli: int | None = None) -> Counts:
     """`stimuli` adds unseen stimuli, up to that number."""
     if data.trials is None or data.fused is None:
-        raise OptionError(
-            "The hierarchical model needs the number of trials behind each proportion. Give it with --trials "
-            "(a number, or a column).",
-            "trials",
-        )
+        raise trials_needed()
     extra = [(0, 0), (0, (stimuli or len(data.stimulus_ids)) - len(data.stimulus_ids))]
     return Counts(np.pad(data.fused, extra), np.pad(data.trials, extra))
 
 
-def estimate(
-    counts: Counts,
-    layout: Layout | None = None,
-    known: Array | None = None,
-    *,
-    grid: Grid | None = None,
-    same_noise: bool = False,
-) -> Estimate:
-    """Estimates the population, with lapses if the data show them.
+def trials_needed() -> OptionError:
+    return OptionError(
+        "The hierarchical model needs the number of trials behind each proportion. Give it with "
+        f"{option('trials')} (a number, or a column).",
+        "trials",
+    )
 
-    `known` disparities (NaN if not) stay. With `same_noise`, the layout's predictors act on thresholds alone.
-    """
-    people, stimuli = counts.trials.shape
-    layout = layout or Layout.plain(people, stimuli)
+
+def estimate(counts: Counts, layout: Layout, known: Array | None, grid: Grid | None = None) -> Estimate:
+    """Of the model that `layout` describes. `known` disparities (NaN if not) stay as they are."""
     _require_enough(counts)
     with one_thread():
         model, values = _set_up(counts, layout, known)
-        model.free[layout.log_noise][1:] = not same_noise
-        plain = maximise(model, values, Nodes.over(layout.normals(values), grid or Grid.of()))
+        return maximise(model, values, Nodes.over(layout.normals(values), grid or Grid.of()))
+
+
+def estimate_population(counts: Counts, known: Array | None = None, grid: Grid | None = None) -> Estimate:
+    """Of one population, with lapses if the data show them."""
+    plain = estimate(counts, Layout.plain(*counts.trials.shape), known, grid)
+    with one_thread():
         return _with_lapses(plain, known) or plain
 
 
 def estimate_calibrated(counts: Counts, values: Array, lapses: bool) -> Estimate:
     """Everything is given, except the disparities that are NaN in `values`."""
     layout = Layout.plain(len(counts.trials), counts.trials.shape[1], lapses)
-    model, start = _set_up(counts, layout, values[layout.disparity])
-    model, start = replace(model, free=np.isnan(values)), np.where(np.isnan(values), start, values)
+    model, start = _set_up(counts, layout, values[layout["disparity"]])
+    model = replace(model, free=np.isnan(values))
+    start = np.where(model.free, start, values)
     # Finer from the outset, so that nobody's result depends on who else is scored with them.
     grid = Grid.of().with_finer_columns()
     with one_thread():
@@ -67,14 +71,15 @@ def estimate_calibrated(counts: Counts, values: Array, lapses: bool) -> Estimate
 
 
 def _require_enough(counts: Counts) -> None:
-    people, fused, trials = len(counts.trials), counts.fused.sum(), counts.trials.sum()
-    remedy = "Score them on a hierarchical fit of a larger study (--calibration), or use least squares."
+    people = len(counts.trials)
     if people < FEWEST_PEOPLE:
         raise NotEstimableError(
             f"Too few people to estimate a population: {people}, where the hierarchical model needs "
-            f"{FEWEST_PEOPLE}. {remedy}"
+            f"{FEWEST_PEOPLE}. Score them on a hierarchical fit of a larger study ({option('calibration')}), or use "
+            "least squares."
         )
-    if fused in (0, trials):
+    fused = counts.fused.sum()
+    if fused in (0, counts.trials.sum()):
         raise NotEstimableError(
             f"{'No' if fused == 0 else 'Every'} trial was fused, so nothing tells people or stimuli apart. Check "
             "the scoring rule."
@@ -84,22 +89,25 @@ def _require_enough(counts: Counts) -> None:
 def _set_up(counts: Counts, layout: Layout, known: Array | None) -> tuple[Model, Array]:
     """The model and its start values."""
     rate = (counts.fused.sum(axis=0) + 0.5) / (counts.trials.sum(axis=0) + 1)
-    guess = -0.54 * ndtri(np.clip(rate, 0.005, 0.995))
-    free, unit, centre = np.ones(layout.size, bool), 1.0, MEAN_THRESHOLD
+    guess = -_TYPICAL_SPREAD * ndtri(np.clip(rate, *_START_RATES))
+    free = np.ones(layout.size, bool)
+    unit, centre = 1.0, MEAN_THRESHOLD
     if known is not None:
         # The priors follow the calibration's scale, whatever its unit.
-        free[layout.disparity] = np.isnan(known)
-        given, anchors = known[~np.isnan(known)], ~np.isnan(known) & counts.trials.any(axis=0)
-        unit = max(1.0, np.ptp(given) / 2)
-        centre = (known - unit * guess)[anchors].mean()
+        is_known = ~np.isnan(known)
+        free[layout["disparity"]] = ~is_known
+        unit = max(1.0, np.ptp(known[is_known]) / 2)
+        centre = (known - unit * guess)[is_known & counts.trials.any(axis=0)].mean()
     mean, sd = layout.prior(unit, centre)
     values = mean.copy()
-    values[layout.disparity] = centre + unit * guess
+    values[layout["disparity"]] = centre + unit * guess
     if known is not None:
-        values[layout.disparity] = np.where(np.isnan(known), values[layout.disparity], known)
-    repeated = counts.trials.max() > 1
-    values[layout.cell.start] = np.log(_start_dispersion(counts) if repeated else LEAST_DISPERSION)
-    free[layout.cell.start] = repeated
+        values[layout["disparity"]] = np.where(is_known, known, values[layout["disparity"]])
+    # Single trials cannot show dispersion.
+    repeated = np.bincount(layout.group, counts.trials.max(axis=1) > 1, layout.groups) > 0
+    dispersion = _start_dispersion(counts) if repeated.any() else LEAST_DISPERSION
+    values[layout["log_dispersion"]] = np.log(np.where(repeated, dispersion, LEAST_DISPERSION))
+    free[layout["log_dispersion"]] = repeated
     return Model(counts, layout, free, mean, sd**-2, own_scale=known is None), values
 
 
@@ -109,19 +117,19 @@ def _start_dispersion(counts: Counts) -> float:
     fused, trials = counts.fused[repeated], counts.trials[repeated]
     disagreement = np.mean(fused * (trials - fused) / (trials * (trials - 1)))
     rate = np.mean(fused / trials)
-    return float(np.clip(0.22 * (rate * (1 - rate) / (disagreement + 1e-3) - 1), 0.05, 2))
+    excess = rate * (1 - rate) / (disagreement + 1e-3) - 1
+    return float(np.clip(_DISPERSION_PER_EXCESS * excess, *_START_DISPERSIONS))
 
 
 def _with_lapses(plain: Estimate, known: Array | None) -> Estimate | None:
     """Unmodelled lapses make precise people look noisy, so they are tried, and kept if the data show them."""
-    counts, cell = plain.model.counts, plain.model.layout.cell
-    model, _ = _set_up(counts, replace(plain.model.layout, lapses=True), known)
-    model = replace(model, free=np.insert(plain.model.free, cell.stop, True))
-    values = np.insert(plain.values, cell.stop, np.log(_TRIAL_LAPSE))
+    model, _ = _set_up(plain.model.counts, replace(plain.model.layout, lapses=True), known)
+    place = model.layout["log_lapse"].start
+    values = np.insert(plain.values, place, np.log(_TRIAL_LAPSE))
     needed = plain.at.log_evidence.sum() + LAPSE_EVIDENCE
-    held = replace(model, free=model.free & (np.arange(len(values)) != cell.stop))
+    held = replace(model, free=np.insert(plain.model.free, place, False))
     glance = maximise(held, values, plain.at.better_nodes.copy(), most_steps=0)
-    if glance.at.log_evidence.sum() + glance.step.distance / 2 < needed - 2:
+    if glance.at.log_evidence.sum() + glance.step.distance / 2 < needed - _ERROR_OF_A_GLANCE:
         return None
     found = maximise(model, values, glance.at.better_nodes)
     return found if found.converged and found.at.log_evidence.sum() > needed else None

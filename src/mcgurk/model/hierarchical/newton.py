@@ -12,9 +12,21 @@ from mcgurk.model.hierarchical.posterior import Counts
 from mcgurk.support.arrays import Array, Mask
 
 _MOST_STEPS = 60
-# The squared distance to the maximum, in standard errors, at which we stop.
+# Squared distances to the maximum, in standard errors: at which we stop, call it converged, and take more care.
 _CLOSE_ENOUGH = 0.004
-_SMOOTH_ENOUGH, _MOST_COLUMNS = 0.006, 80
+_CONVERGED = 0.04
+_NEAR = 10
+# The misfit of the nodes that is tolerated. Far from the maximum, rough nodes do.
+_FIRST_MISFIT, _FAR_MISFIT, _NEAR_MISFIT = 3.0, 2.0, 1.0
+_SMOOTH_ENOUGH = 0.006
+_MOST_COLUMNS = 80
+# Moving the nodes changes the objective too, by about this much times the root of the number of people.
+_SLACK, _SETTLED_SLACK = 0.02, 0.002
+# The share of Newton's step that is tried: no less after a good step, and below which any step is taken.
+_LEAST_REACH, _HOPELESS_REACH = 0.25, 0.01
+# The longest step: of a position, in prior SDs; of a cell parameter; of the rest, also in prior SDs if shorter.
+_POSITION_STEP, _CELL_STEP, _OTHER_STEP = 0.25, 1.5, 0.7
+_LEAST_CURVATURE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -69,41 +81,50 @@ class Estimate:
 
 def maximise(model: Model, values: Array, nodes: Nodes, most_steps: int = _MOST_STEPS) -> Estimate:
     counts, layout = model.counts, model.layout
-    # Far from the maximum, rough nodes do.
-    at = evaluate(counts, layout, values, nodes, tolerance=3.0)
-    step, settled, reach = newton_step(model, at), False, 1.0
     limits = _step_limits(model)
+    at = evaluate(counts, layout, values, nodes, _FIRST_MISFIT)
+    step = newton_step(model, at)
+    settled = False  # whether the nodes of `at` were placed with full care
+    reach = 1.0
     for _ in range(most_steps):
-        near, grid = step.distance < 10, at.nodes.grid
+        near = step.distance < _NEAR
+        grid = at.nodes.grid
         if near and len(grid.columns) < _MOST_COLUMNS and grid.roughness(at.weight) > _SMOOTH_ENOUGH:
             at = evaluate(counts, layout, at.values, replace(at.better_nodes, grid=grid.with_finer_columns()))
-            step, settled, reach = newton_step(model, at), True, 1.0
+            step = newton_step(model, at)
+            settled = True
+            reach = 1.0
             continue
         if settled and step.distance < _CLOSE_ENOUGH:
             break
         share = reach / max(1.0, np.abs(step.change / limits).max())
-        values, origin, stretch = layout.within_limits(at.values + share * step.change), 0.0, 1.0
-        if model.own_scale:
-            values, origin, stretch = layout.on_scale(values)
-        trial = evaluate(
-            counts, layout, values, at.better_nodes.rescaled(origin, stretch), 1.0 if near else 2.0
-        )
-        # Moving the nodes changes the objective a little, too.
-        slack = (0.002 if settled else 0.02) * np.sqrt(len(counts.trials))
-        if model.objective(trial) > model.objective(at) - slack or reach < 0.01:
-            previous, at, settled = step.distance, trial, near
-            step = newton_step(model, at)
-            overshot = near and step.distance > previous
-            reach = max(reach / 2, 0.25) if overshot else min(1.0, max(2 * reach, 0.25))
-        else:
+        trial = _moved(model, at, share * step.change, _NEAR_MISFIT if near else _FAR_MISFIT)
+        slack = (_SETTLED_SLACK if settled else _SLACK) * np.sqrt(len(counts.trials))
+        if not model.objective(trial) > model.objective(at) - slack and reach >= _HOPELESS_REACH:
             reach /= 3
-    return Estimate(model, at, step, bool(step.distance < 10 * _CLOSE_ENOUGH and step.is_maximum))
+            continue
+        distance_before = step.distance
+        at = trial
+        step = newton_step(model, at)
+        settled = near
+        overshot = near and step.distance > distance_before
+        reach = min(1.0, max(reach / 2 if overshot else reach * 2, _LEAST_REACH))
+    return Estimate(model, at, step, bool(step.distance < _CONVERGED and step.is_maximum))
+
+
+def _moved(model: Model, at: Evaluation, change: Array, misfit: float) -> Evaluation:
+    values = model.layout.within_limits(at.values + change)
+    origin, stretch = 0.0, 1.0
+    if model.own_scale:
+        values, origin, stretch = model.layout.on_scale(values)
+    return evaluate(model.counts, model.layout, values, at.better_nodes.rescaled(origin, stretch), misfit)
 
 
 def newton_step(model: Model, at: Evaluation) -> Step:
     layout = model.layout
     size = np.sqrt(np.abs(at.known_people_information) + model.prior_precision)
-    basis, to_scale = np.eye(layout.size)[:, model.free], np.eye(layout.size)
+    basis = np.eye(layout.size)[:, model.free]
+    to_scale = np.eye(layout.size)
     if model.own_scale:
         # Shifts and stretches change nothing, so steps leave them out, in the way that moves people least.
         # Otherwise the curvature of narrow posteriors is a small difference of huge numbers.
@@ -114,15 +135,18 @@ def newton_step(model: Model, at: Evaluation) -> Step:
     information = at.information + to_scale.T @ (model.prior_precision[:, None] * to_scale)
     gradient = at.scores.sum(axis=0) - to_scale.T @ (model.prior_precision * (at.values - model.prior_mean))
     eigenvalues, vectors = np.linalg.eigh(basis.T @ information @ basis)
-    root = basis @ vectors / np.sqrt(np.maximum(np.abs(eigenvalues), 1e-6))
-    pull = gradient @ root
-    return Step(root @ pull, float(pull @ pull), root @ root.T, to_scale, bool((eigenvalues > 0).all()))
+    root = basis @ vectors / np.sqrt(np.maximum(np.abs(eigenvalues), _LEAST_CURVATURE))
+    z_scores = gradient @ root
+    is_maximum = bool((eigenvalues > 0).all())
+    return Step(root @ z_scores, float(z_scores @ z_scores), root @ root.T, to_scale, is_maximum)
 
 
 def _step_limits(model: Model) -> Array:
-    """How far the quadratic model is trusted: a share of each prior SD, and more for the cell parameters."""
-    limits = np.minimum(0.7 / np.sqrt(model.prior_precision), 0.7)
-    for part in (model.layout.disparity, model.layout.threshold):
-        limits[part] = 0.25 / np.sqrt(model.prior_precision[part])
-    limits[model.layout.cell] = 1.5
+    """How far the quadratic model is trusted."""
+    layout = model.layout
+    prior_sd = model.prior_precision**-0.5
+    limits = _OTHER_STEP * np.minimum(prior_sd, 1)
+    for name in ("disparity", "mean_threshold"):
+        limits[layout[name]] = _POSITION_STEP * prior_sd[layout[name]]
+    limits[layout.stimuli : layout["mean_threshold"].start] = _CELL_STEP
     return limits

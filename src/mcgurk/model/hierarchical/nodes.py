@@ -1,7 +1,17 @@
 """Each person's own quadrature grid, which follows their posterior however narrow or bent it is.
 
-Rows are equally spaced in log noise. Each row has its own equally spaced thresholds, around the posterior's
-mean in that row. The trapezoid rule on such a grid converges exponentially.
+The node in row i and column j of a person's grid is at
+
+    log noise  = row_centre + row_sd × rows[i]
+    threshold  = centre[i] + sd[i] × columns[j]
+
+where `rows` and `columns` are equally spaced standard scores. So each row has its own thresholds, around the
+posterior's mean in that row. The integral of a density f is the trapezoid rule,
+
+    ∫∫ f ≈ row_sd × Δrow × Δcolumn × Σᵢ sd[i] Σⱼ f[i, j],
+
+which converges exponentially for smooth densities that vanish at the edges. The same sums give the posterior's
+mean and SD in each row and over the rows, and so tell where the nodes ought to be.
 """
 
 from dataclasses import dataclass
@@ -10,8 +20,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcgurk.model.hierarchical.population import Normals
+from mcgurk.model.hierarchical.normals import Normals
 from mcgurk.support.arrays import Array, Indices, Mask
+
+# Densities below exp of this, relative to the peak, are raised to it: subnormal numbers are slow.
+_LEAST_LOG_DENSITY = -40
+# A misfit of 1 is a posterior this many SDs off centre, this much too wide, or this much too narrow for the nodes.
+_TOLERATED_SHIFT = 0.6
+_TOLERATED_WIDENING = 0.15
+_TOLERATED_NARROWING = 0.4
+# Rows stay put while their columns misfit by more than the first, or they themselves by less than the second.
+_UNRESOLVED_COLUMNS = 4
+_SETTLED_ROWS = 0.3
+# The least SD that is believed, in node spacings, so that a peak between two nodes stays covered.
+_LEAST_SD = 0.22
+# Weight on the outermost nodes means more beyond them. With all of it there, the grid triples its reach.
+_VARIANCE_PER_EDGE_WEIGHT = 9
 
 
 class Grid(NamedTuple):
@@ -29,12 +53,39 @@ class Grid(NamedTuple):
 
     def roughness(self, weight: Array) -> float:
         """How far odd and even columns disagree, on average: a sign of edges sharper than the spacing."""
-        by_row = weight.reshape(-1, len(self.columns)) @ (-1.0) ** np.arange(len(self.columns))
+        alternating = (-1.0) ** np.arange(len(self.columns))
+        by_row = weight.reshape(-1, len(self.columns)) @ alternating
         return float(np.abs(by_row).sum() / len(weight))
 
     @property
     def size(self) -> int:
         return len(self.rows) * len(self.columns)
+
+
+class _Moments(NamedTuple):
+    """Of weights along a row or over the rows. Nodes that suit them have a shift of 0 and a stretch of 1."""
+
+    total: Array
+    shift: Array
+    stretch: Array
+
+    @classmethod
+    def of(cls, weight: Array, positions: Array) -> "_Moments":
+        """Along the last axis."""
+        is_edge = np.abs(positions) == positions[-1]
+        powers = np.column_stack([np.ones_like(positions), positions, positions**2, is_edge])
+        total, *sums = (weight.reshape(-1, len(positions)) @ powers).T.reshape(4, *weight.shape[:-1])
+        mean, mean_square, edge_weight = (each / total for each in sums)
+        least_variance = np.maximum(
+            (_LEAST_SD * _spacing(positions)) ** 2, _VARIANCE_PER_EDGE_WEIGHT * edge_weight
+        )
+        return cls(total, mean, np.sqrt(np.maximum(mean_square - mean * mean, least_variance)))
+
+    @property
+    def misfit(self) -> Array:
+        too_wide = (self.stretch - 1) / _TOLERATED_WIDENING
+        too_narrow = (1 / self.stretch - 1) / _TOLERATED_NARROWING
+        return np.maximum(np.abs(self.shift) / _TOLERATED_SHIFT, np.maximum(too_wide, too_narrow))
 
 
 @dataclass
@@ -47,11 +98,10 @@ class Nodes:
 
     @classmethod
     def over(cls, normals: Normals, grid: Grid) -> "Nodes":
-        """Covering the population."""
-        sd, angle = np.exp(normals.log_sd_threshold), normals.atanh_correlation
-        centre = normals.mean_threshold + sd * np.tanh(angle) * grid.rows
-        row_centre, row_sd = normals.mean_log_noise.copy(), np.exp(normals.log_sd_log_noise)
-        return cls(grid, row_centre, row_sd, centre, sd / np.cosh(angle) * np.ones_like(centre))
+        """Covering the population: each row has the mean and SD of thresholds given its noise."""
+        centre, sd = normals.threshold_given(grid.rows)
+        row_sd = np.exp(normals.log_sd_log_noise)
+        return cls(grid, normals.mean_log_noise.copy(), row_sd, centre, sd * np.ones_like(centre))
 
     def __getitem__(self, people: Indices | Mask | slice) -> "Nodes":
         return Nodes(
@@ -59,16 +109,20 @@ class Nodes:
         )
 
     def __setitem__(self, people: Indices | Mask | slice, other: "Nodes") -> None:
-        self.row_centre[people], self.row_sd[people] = other.row_centre, other.row_sd
-        self.centre[people], self.sd[people] = other.centre, other.sd
+        self.row_centre[people] = other.row_centre
+        self.row_sd[people] = other.row_sd
+        self.centre[people] = other.centre
+        self.sd[people] = other.sd
 
     def copy(self) -> "Nodes":
-        return self.rescaled(0, 1)
+        return self.rescaled(origin=0, stretch=1)
 
     def rescaled(self, origin: float, stretch: float) -> "Nodes":
         """On the scale where x becomes origin + stretch × x."""
-        centre, row_centre = origin + stretch * self.centre, self.row_centre + np.log(stretch)
-        return Nodes(self.grid, row_centre, self.row_sd.copy(), centre, stretch * self.sd)
+        row_centre = self.row_centre + np.log(stretch)
+        return Nodes(
+            self.grid, row_centre, self.row_sd.copy(), origin + stretch * self.centre, stretch * self.sd
+        )
 
     def positions(self) -> tuple[Array, Array]:
         """Threshold and log noise, as people × nodes."""
@@ -79,56 +133,68 @@ class Nodes:
     def weigh(self, log_density: Array) -> "Weighed":
         """Normalises a joint log density given at `positions`, and sees where the nodes ought to be."""
         rows, columns = self.grid
+        # Each row is taken relative to its own peak, so that even a faint one can be centred.
         by_row = log_density.reshape(-1, len(rows), len(columns))
-        peak = by_row.max(axis=2)
-        within = np.exp(np.maximum(by_row - peak[:, :, None], -40))
-        total, shift, stretch = _moments(within, columns)
-        top = peak.max(axis=1, keepdims=True)
-        mass = np.exp(np.maximum(peak - top, -40)) * self.sd * total
-        evidence, row_shift, row_stretch = _moments(mass[:, None], rows)
-        mass /= evidence
-        weight = (within * (mass / total)[:, :, None]).reshape(log_density.shape)
-        area = self.row_sd * (rows[1] - rows[0]) * (columns[1] - columns[0])
+        row_peak = by_row.max(axis=2)
+        relative = np.exp(np.maximum(by_row - row_peak[:, :, None], _LEAST_LOG_DENSITY))
+        within = _Moments.of(relative, columns)
 
-        misfit, row_misfit = (
-            (mass * _misfit(shift, stretch)).sum(axis=1),
-            _misfit(row_shift, row_stretch)[:, 0],
-        )
+        peak = row_peak.max(axis=1, keepdims=True)
+        row_mass = np.exp(np.maximum(row_peak - peak, _LEAST_LOG_DENSITY)) * self.sd * within.total
+        across = _Moments.of(row_mass[:, None], rows)
+        row_mass /= across.total
+
+        weight = (relative * (row_mass / within.total)[:, :, None]).reshape(log_density.shape)
+        log_evidence = peak + np.log(across.total * self.row_sd * _spacing(rows) * _spacing(columns))
+        column_misfit = (row_mass * within.misfit).sum(axis=1)
+        row_misfit = across.misfit[:, 0]
         # Until the columns resolve the rows, the rows' masses mislead.
-        stay = ((misfit > 4) | (row_misfit < 0.3))[:, None]
-        row_shift, row_stretch = np.where(stay, 0, row_shift), np.where(stay, 1, row_stretch)
-        at = (row_shift + row_stretch * rows - rows[0]) / (rows[1] - rows[0])
-        better = Nodes(
+        rows_stay = (column_misfit > _UNRESOLVED_COLUMNS) | (row_misfit < _SETTLED_ROWS)
+        better = self._moved(within, across, rows_stay[:, None])
+        return Weighed(weight, log_evidence[:, 0], np.maximum(column_misfit, row_misfit), better)
+
+    def _moved(self, within: _Moments, across: _Moments, rows_stay: Mask) -> "Nodes":
+        rows = self.grid.rows
+        shift = np.where(rows_stay, 0, across.shift)
+        stretch = np.where(rows_stay, 1, across.stretch)
+        among_old_rows = (shift + stretch * rows - rows[0]) / _spacing(rows)
+        return Nodes(
             self.grid,
-            self.row_centre + self.row_sd * row_shift,
-            self.row_sd * row_stretch,
-            _between_rows(self.centre + self.sd * shift, at),
-            _between_rows(self.sd * stretch, np.clip(at, 0, len(rows) - 1)),
+            self.row_centre + self.row_sd * shift,
+            self.row_sd * stretch,
+            _between_rows(self.centre + self.sd * within.shift, among_old_rows),
+            _between_rows(self.sd * within.stretch, np.clip(among_old_rows, 0, len(rows) - 1)),
         )
-        return Weighed(weight, (top + np.log(evidence * area))[:, 0], np.maximum(misfit, row_misfit), better)
 
     def refined(self, weight: Array, factor: int) -> tuple[Array, Array, Array]:
-        """Threshold, log noise and weight on a grid this much finer, by band-limited interpolation."""
+        """Threshold, log noise and weight on a grid this much finer.
+
+        The root of the weight is interpolated by sinc functions, so that the result cannot be negative.
+        """
         rows, columns = self.grid
-        at, down = _upsampling(len(rows), factor)
-        _, across = _upsampling(len(columns), factor)
-        fine = (down @ np.sqrt(weight).reshape(-1, len(rows), len(columns)) @ across.T) ** 2
-        grid = Grid(
-            np.linspace(rows[0], rows[-1], len(at)), np.linspace(columns[0], columns[-1], len(across))
-        )
-        at = np.tile(at, (len(weight), 1))
+        row_places, to_fine_rows = _upsampling(len(rows), factor)
+        column_places, to_fine_columns = _upsampling(len(columns), factor)
+        root = np.sqrt(weight).reshape(-1, len(rows), len(columns))
+        fine = ((to_fine_rows @ root @ to_fine_columns.T) ** 2).reshape(len(weight), -1)
+
+        grid = Grid.of(len(row_places), len(column_places), reach=rows[-1])
+        places = np.tile(row_places, (len(weight), 1))
         nodes = Nodes(
-            grid, self.row_centre, self.row_sd, _between_rows(self.centre, at), _between_rows(self.sd, at)
+            grid,
+            self.row_centre,
+            self.row_sd,
+            _between_rows(self.centre, places),
+            _between_rows(self.sd, places),
         )
-        fine = fine.reshape(len(weight), -1)
         return (*nodes.positions(), fine / fine.sum(axis=1, keepdims=True))
 
     def refined_rows(self, weight: Array, factor: int) -> tuple[Array, Array]:
         """The same for log noise alone."""
         rows = self.grid.rows
-        at, down = _upsampling(len(rows), factor)
-        fine = (np.sqrt(weight.reshape(len(weight), len(rows), -1).sum(axis=2)) @ down.T) ** 2
-        log_noise = self.row_centre + self.row_sd * np.linspace(rows[0], rows[-1], len(at))
+        places, to_fine_rows = _upsampling(len(rows), factor)
+        row_mass = weight.reshape(len(weight), len(rows), -1).sum(axis=2)
+        fine = (np.sqrt(row_mass) @ to_fine_rows.T) ** 2
+        log_noise = self.row_centre + self.row_sd * np.linspace(rows[0], rows[-1], len(places))
         return log_noise, fine / fine.sum(axis=1, keepdims=True)
 
 
@@ -139,30 +205,21 @@ class Weighed(NamedTuple):
     better: Nodes
 
 
-def _moments(weight: Array, positions: Array) -> tuple[Array, Array, Array]:
-    """Total weight along the last axis, and the shift and stretch that would fit the positions to it."""
-    edges = np.abs(positions) == positions[-1]
-    powers = np.column_stack([np.ones_like(positions), positions, positions**2, edges])
-    sums = (weight.reshape(-1, len(positions)) @ powers).T.reshape(4, *weight.shape[:-1])
-    mean, square, at_edge = sums[1:] / sums[0]
-    # A peak between two nodes must stay covered, and one beyond the edge must be reached.
-    least = np.maximum((0.22 * (positions[1] - positions[0])) ** 2, 9 * at_edge)
-    return sums[0], mean, np.sqrt(np.maximum(square - mean * mean, least))
+def _spacing(positions: Array) -> float:
+    return positions[1] - positions[0]
 
 
-def _misfit(shift: Array, stretch: Array) -> Array:
-    return np.maximum(np.abs(shift) / 0.6, np.maximum((stretch - 1) / 0.15, (1 / stretch - 1) / 0.4))
-
-
-def _between_rows(values: Array, at: Array) -> Array:
-    """Linear in the row number, also beyond the ends."""
-    below = np.clip(at, 0, values.shape[1] - 2).astype(np.intp)
-    flat = below + values.shape[1] * np.arange(len(values))[:, None]
-    low, high = values.take(flat), values.take(flat + 1)
-    return low + (at - below) * (high - low)
+def _between_rows(values: Array, places: Array) -> Array:
+    """Each person's values at fractional row numbers: linear, also beyond the ends."""
+    people, rows = values.shape
+    row_below = np.clip(places, 0, rows - 2).astype(np.intp)
+    entry_below = row_below + rows * np.arange(people)[:, None]
+    below, above = values.take(entry_below), values.take(entry_below + 1)
+    return below + (places - row_below) * (above - below)
 
 
 @cache
 def _upsampling(count: int, factor: int) -> tuple[Array, Array]:
-    at = np.arange((count - 1) * factor + 1) / factor
-    return at, np.sinc(at[:, None] - np.arange(count))
+    """The fine nodes' places among `count` coarse ones, and the fine × coarse matrix that interpolates."""
+    places = np.arange((count - 1) * factor + 1) / factor
+    return places, np.sinc(places[:, None] - np.arange(count))

@@ -1,137 +1,176 @@
-"""The vector of parameters that everyone shares: its layout, weak priors and scale."""
+"""The parameters that everyone shares: their names, their places in one vector, their weak priors and the scale."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import log
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mcgurk.model.constants import LEAST_DISPERSION, MEAN_THRESHOLD, SD_THRESHOLD
 from mcgurk.model.equation import with_lapses
-from mcgurk.model.hierarchical.lookup import LEAST_DISPERSION
-from mcgurk.model.hierarchical.population import Normals
+from mcgurk.model.hierarchical.normals import Normals
 from mcgurk.support.arrays import Array, Indices
 
-# The scale: mean threshold of the reference people, and the thresholds' SD (its geometric mean over groups).
-MEAN_THRESHOLD, SD_THRESHOLD = 0.7, 0.4
+# The mean and SD of each normal prior, on the standard scale.
+PRIORS = {
+    "disparity": (MEAN_THRESHOLD, 2.0),
+    "log_dispersion": (log(0.1), 2.5),
+    "log_lapse": (log(0.02), 1.5),
+    "mean_threshold": (MEAN_THRESHOLD, 2.0),
+    "mean_log_noise": (log(0.3), 1.5),
+    "log_sd_threshold": (log(SD_THRESHOLD), 0.8),
+    "log_sd_log_noise": (log(0.5), 0.7),
+    "atanh_correlation": (0.0, 0.7),
+}
+_SD_OF_NOISE_SLOPES = 2.5
+_LIMITS = {"log_dispersion": (log(LEAST_DISPERSION), log(1e3)), "log_lapse": (log(1e-5), log(0.5))}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Disparities; log dispersion (and log lapse); coefficients of threshold, then of log noise; log SD of
-    threshold, then of log noise, for each group; atanh of their correlation."""
+    """Which shared parameters there are. A group is any set of rows with a population of its own, such as the
+    patients at their second visit; the engine takes each row for a person.
+
+    Each group has its own dispersion, lapse rate and mean threshold. The means are linear in `design`, whose first
+    columns indicate the groups and whose others are covariates of about unit size. Unless `own_spread`, all groups
+    have one SD of thresholds. Unless `own_noise`, they have one mean and one SD of log noise.
+    """
 
     stimuli: int
-    design: Array  # people × predictors: a column of ones, then predictors of about unit size
-    group: Indices  # each person's group, from 0; each group has its own SDs
-    lapses: bool = False
+    design: Array  # people × columns
+    group: Indices
     groups: int = 1
+    reference: int = 0  # the group whose mean threshold is the scale's origin
+    lapses: bool = False
+    own_spread: bool = True
+    own_noise: bool = True
 
     @classmethod
     def plain(cls, people: int, stimuli: int, lapses: bool = False) -> "Layout":
-        return cls(stimuli, np.ones((people, 1)), np.zeros(people, np.intp), lapses)
+        return cls(stimuli, np.ones((people, 1)), np.zeros(people, np.intp), lapses=lapses)
 
     def of_people(self, people: Indices) -> "Layout":
         return replace(self, design=self.design[people], group=self.group[people])
 
+    def of_groups(self) -> "Layout":
+        """With a row for each group's typical member, whose covariates are at their means."""
+        return replace(self, design=np.eye(self.groups, self.design.shape[1]), group=np.arange(self.groups))
+
     @cached_property
-    def _parts(self) -> list[slice]:
-        predictors, groups = self.design.shape[1], self.groups
-        ends = np.cumsum(
-            [0, self.stimuli, 1 + self.lapses, predictors, predictors, groups, groups, 1]
-        ).tolist()
-        return list(map(slice, ends[:-1], ends[1:]))
+    def predictors(self) -> dict[str, Array]:
+        """For each of a person's own parameters, the people × coefficients matrix that gives it."""
+        by_group = self.design[:, : self.groups]
+        common = np.ones((len(self.group), 1))
+        return {
+            "log_dispersion": by_group,
+            **({"log_lapse": by_group} if self.lapses else {}),
+            "mean_threshold": self.design,
+            "mean_log_noise": self.design if self.own_noise else common,
+            "log_sd_threshold": by_group if self.own_spread else common,
+            "log_sd_log_noise": by_group if self.own_noise else common,
+            "atanh_correlation": common,
+        }
 
-    @property
-    def disparity(self) -> slice:
-        return self._parts[0]
+    @cached_property
+    def parts(self) -> dict[str, slice]:
+        """Where each named parameter stands in the vector."""
+        sizes = {"disparity": self.stimuli} | {name: each.shape[1] for name, each in self.predictors.items()}
+        ends = np.cumsum(list(sizes.values())).tolist()
+        return {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
 
-    @property
-    def cell(self) -> slice:
-        return self._parts[1]
-
-    @property
-    def threshold(self) -> slice:
-        return self._parts[2]
-
-    @property
-    def log_noise(self) -> slice:
-        return self._parts[3]
-
-    @property
-    def log_sd_threshold(self) -> slice:
-        return self._parts[4]
-
-    @property
-    def log_sd_log_noise(self) -> slice:
-        return self._parts[5]
-
-    @property
-    def population(self) -> slice:
-        return slice(self.cell.stop, self.size)
+    def __getitem__(self, name: str) -> slice:
+        return self.parts[name]
 
     @property
     def size(self) -> int:
-        return self._parts[-1].stop
+        return self["atanh_correlation"].stop
+
+    def vector_of(self, named: Mapping[str, ArrayLike]) -> Array:
+        """Raises a ValueError unless there are just the right names, each with the right number of values."""
+        sizes = {name: part.stop - part.start for name, part in self.parts.items()}
+        if {name: np.size(values) for name, values in named.items()} != sizes:
+            raise ValueError(f"the model's parameters, and the number of each, must be {sizes}")
+        return np.concatenate([np.asarray(named[name], dtype=float).ravel() for name in self.parts])
+
+    def without_slopes(self, name: str) -> slice:
+        """The groups' own values of a parameter, which come before any covariates' slopes."""
+        part = self[name]
+        return slice(part.start, min(part.stop, part.start + self.groups))
 
     @cached_property
-    def to_normals(self) -> Array:
-        """People × 5 × population parameters: the linear map to each person's `Normals`."""
-        membership = np.eye(self.groups)[self.group]
-        blocks = [self.design, self.design, membership, membership, np.ones((len(self.group), 1))]
-        matrix = np.zeros((len(self.group), 5, self.size - self.cell.stop))
-        for row, (part, block) in enumerate(zip(self._parts[2:], blocks, strict=True)):
-            matrix[:, row, part.start - self.cell.stop : part.stop - self.cell.stop] = block
-        return matrix
+    def links(self) -> Array:
+        """People × `predictors` × the parameters after the disparities: the linear map to each person's own."""
+        links = np.zeros((len(self.group), len(self.predictors), self.size))
+        for row, (name, predictor) in enumerate(self.predictors.items()):
+            links[:, row, self[name]] = predictor
+        return np.ascontiguousarray(links[:, :, self.stimuli :])
 
     def normals(self, values: Array) -> Normals:
-        return Normals(*(self.to_normals @ values[self.population]).T[:, :, None])
+        return Normals(*(self.predictors[name] @ values[self[name], None] for name in Normals._fields))
 
-    def lapse(self, values: Array) -> float:
-        return float(np.exp(values[self.cell][-1])) if self.lapses else 0.0
+    def cell_parameters(self, values: Array) -> Array:
+        """Groups × (log dispersion, and log lapse if there are lapses)."""
+        return values[self.stimuli : self["mean_threshold"].start].reshape(-1, self.groups).T
+
+    def lapse(self, values: Array) -> Array:
+        """Of each group."""
+        return np.exp(values[self["log_lapse"]]) if self.lapses else np.zeros(self.groups)
 
     def mean_fusion(self, values: Array, disparity: Array) -> Array:
-        """Rows of the design × disparities: the average over each row's population."""
-        return with_lapses(self.normals(values).mean_fusion(disparity), self.lapse(values))
+        """People × disparities: the average over each one's population."""
+        return with_lapses(self.normals(values).mean_fusion(disparity), self.lapse(values)[self.group, None])
 
     def prior(self, unit: float = 1.0, centre: float = MEAN_THRESHOLD) -> tuple[Array, Array]:
-        """Means and SDs of independent normal priors, on a scale with this unit and centre."""
-        slopes = self.design.shape[1] - 1
-        parts: list[tuple[ArrayLike, ArrayLike]] = [
-            ([centre], [2 * unit]),
-            (np.log([0.1, 0.02])[: 1 + self.lapses], [2.5, 1.5][: 1 + self.lapses]),
-            ([centre] + [0] * slopes, [2 * unit]),
-            ([np.log(0.3 * unit)] + [0] * slopes, [1.5] + [2.5] * slopes),
-            ([np.log(SD_THRESHOLD * unit)], [0.8]),
-            ([np.log(0.5)], [0.7]),
-            ([0], [0.7]),
-        ]
-        mean, sd = np.empty((2, self.size))
-        for part, (part_mean, part_sd) in zip(self._parts, parts, strict=True):
-            mean[part], sd[part] = part_mean, part_sd
+        """Means and SDs of the independent normal priors, on a scale with this unit and centre."""
+        mean, sd = np.zeros((2, self.size))
+        sd[self["mean_log_noise"]] = _SD_OF_NOISE_SLOPES
+        sd[self["mean_threshold"]] = PRIORS["mean_threshold"][1]
+        for name, part in self.parts.items():
+            part = part if name == "disparity" else self.without_slopes(name)
+            mean[part], sd[part] = PRIORS[name]
+        mean[self._positions] = centre
+        mean[self._log_sizes] += log(unit)
+        sd[self._lengths] *= unit
         return mean, sd
 
     def within_limits(self, values: Array) -> Array:
-        low, high = np.log([[LEAST_DISPERSION, 1e-5], [1e3, 0.5]])[:, : 1 + self.lapses]
         limited = values.copy()
-        limited[self.cell] = np.clip(values[self.cell], low, high)
+        for name in _LIMITS.keys() & self.parts.keys():
+            limited[self[name]] = np.clip(values[self[name]], *_LIMITS[name])
         return limited
+
+    # On a scale where x becomes origin + stretch × x, lengths are stretched, positions are also shifted, and the
+    # logs of sizes gain log(stretch). No prediction changes.
+
+    @cached_property
+    def _positions(self) -> Indices:
+        return np.r_[self["disparity"], self.without_slopes("mean_threshold")]
+
+    @cached_property
+    def _lengths(self) -> Indices:
+        return np.r_[self["disparity"], self["mean_threshold"]]
+
+    @cached_property
+    def _log_sizes(self) -> Indices:
+        return np.r_[self.without_slopes("mean_log_noise"), self["log_sd_threshold"]]
 
     @cached_property
     def scale_readings(self) -> Array:
-        """2 × size: reads off the reference mean and the pooled log SD of thresholds."""
+        """2 × size: reads off the reference group's mean threshold, and the pooled log SD of thresholds."""
         readings = np.zeros((2, self.size))
-        readings[0, self.threshold.start] = 1
-        readings[1, self.log_sd_threshold] = np.bincount(self.group) / len(self.group)
+        readings[0, self["mean_threshold"].start + self.reference] = 1
+        readings[1, self["log_sd_threshold"]] = self.predictors["log_sd_threshold"].mean(axis=0)
         return readings
 
     def scale_directions(self, values: Array) -> Array:
-        """Size × 2: the shift and the stretch, which change no prediction."""
+        """Size × 2: how the parameters move with a shift of the scale, and with a stretch about its origin."""
         shift, stretch = directions = np.zeros((2, self.size))
-        for part in (self.disparity, self.threshold):
-            stretch[part] = values[part]
-        shift[self.disparity] = shift[self.threshold.start] = 1
-        stretch -= MEAN_THRESHOLD * shift
-        stretch[self.log_noise.start] = stretch[self.log_sd_threshold] = 1
+        shift[self._positions] = 1
+        stretch[self._lengths] = values[self._lengths]
+        stretch[self._positions] -= MEAN_THRESHOLD
+        stretch[self._log_sizes] = 1
         return directions.T
 
     def on_scale(self, values: Array) -> tuple[Array, float, float]:
@@ -140,9 +179,8 @@ class Layout:
         stretch = SD_THRESHOLD / np.exp(log_sd)
         origin = MEAN_THRESHOLD - stretch * mean
         moved = values.copy()
-        moved[self.disparity] = origin + stretch * values[self.disparity]
-        moved[self.threshold] *= stretch
-        moved[self.threshold.start] = MEAN_THRESHOLD
-        moved[self.log_noise.start] += np.log(stretch)
-        moved[self.log_sd_threshold] += np.log(stretch)
+        moved[self._lengths] *= stretch
+        moved[self._positions] += origin
+        moved[self._log_sizes] += np.log(stretch)
+        moved[self["mean_threshold"].start + self.reference] = MEAN_THRESHOLD  # free of rounding
         return moved, origin, stretch

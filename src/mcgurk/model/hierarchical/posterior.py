@@ -7,27 +7,37 @@ import numpy as np
 
 from mcgurk.model.hierarchical.lookup import Located, Outcomes, Tables
 from mcgurk.model.hierarchical.nodes import Nodes, Weighed
-from mcgurk.model.hierarchical.population import Normals
-from mcgurk.support.arrays import Array, Indices
+from mcgurk.model.hierarchical.normals import Normals
+from mcgurk.model.hierarchical.parameters import Layout
+from mcgurk.support.arrays import Array, Indices, Mask
 
 _MOST_OUTCOMES = 3000  # bounds the tables' memory
 _LOOKUPS_AT_ONCE = 260_000
 _MOST_PASSES = 40
+# A posterior with two peaks may never sit quite still, so each pass asks a little less.
+_RELENTING = 1.05
 
 
 class Counts:
     """People × stimuli counts (0 of 0 where unseen), in blocks of people who share tables."""
 
-    def __init__(self, fused: Array, trials: Array) -> None:
-        self.fused, self.trials = np.nan_to_num(fused), trials
+    def __init__(self, fused: Array, trials: Array, group: Indices | None = None) -> None:
         people, stimuli = trials.shape
-        self.blocks = [(0, Outcomes(self.fused, trials))]
+        self.fused = np.nan_to_num(fused)
+        self.trials = trials
+        self.group = np.zeros(people, np.intp) if group is None else group
+        self.blocks = [self._block(0, people)]
         if self.blocks[0][1].count > _MOST_OUTCOMES:
             size = max(1, _MOST_OUTCOMES // stimuli)
-            self.blocks = [
-                (first, Outcomes(self.fused[first : first + size], trials[first : first + size]))
-                for first in range(0, people, size)
-            ]
+            self.blocks = [self._block(first, size) for first in range(0, people, size)]
+
+    def _block(self, first: int, size: int) -> tuple[int, Outcomes]:
+        people = slice(first, first + size)
+        return first, Outcomes(self.fused[people], self.trials[people], self.group[people])
+
+    def part(self, people: Indices | slice = slice(None), kept: Mask | bool = True) -> "Counts":
+        """Of these people, with just the cells that are `kept`."""
+        return Counts(self.fused[people] * kept, self.trials[people] * kept, self.group[people])
 
 
 class Posterior(NamedTuple):
@@ -46,18 +56,19 @@ class Posterior(NamedTuple):
 
 def posteriors(
     counts: Counts,
-    disparity: Array,
-    cell_parameters: Array,
-    normals: Normals,
+    layout: Layout,
+    values: Array,
     nodes: Nodes,
     *,
     derivatives: bool = False,
     tolerance: float = 1.0,
 ) -> Iterator[Posterior]:
     """Batch by batch, to bound memory. `nodes` is a first guess, which is moved in place until it fits."""
+    disparity = values[layout["disparity"]]
+    normals = layout.normals(values)
     size = max(1, _LOOKUPS_AT_ONCE // (len(disparity) * nodes.grid.size))
     for block_start, outcomes in counts.blocks:
-        tables = Tables(outcomes, cell_parameters, derivatives)
+        tables = Tables(outcomes, layout.cell_parameters(values), derivatives)
         for first in range(0, outcomes.codes.shape[1], size):
             codes = outcomes.codes[:, first : first + size]
             people = slice(block_start + first, block_start + first + codes.shape[1])
@@ -91,8 +102,7 @@ def _settled(
         for whole, part in zip(found, again, strict=True):
             whole[unsettled] = part  # type: ignore[index]
         where.entry[:, unsettled], where.offset[:, unsettled] = where_again
-        # A posterior with two peaks may never sit quite still.
-        tolerance *= 1.05
+        tolerance *= _RELENTING
     return Posterior(
         people, nodes, *nodes.positions(), found.weight, found.log_evidence, found.better, tables, where
     )

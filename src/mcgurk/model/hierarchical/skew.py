@@ -7,8 +7,8 @@ disparities and thresholds are all shifted and stretched together, and their int
 
 import numpy as np
 
+from mcgurk.model.constants import SD_THRESHOLD
 from mcgurk.model.hierarchical.newton import Estimate
-from mcgurk.model.hierarchical.parameters import SD_THRESHOLD
 from mcgurk.support.arrays import Array
 from mcgurk.support.statistics import Z_95
 

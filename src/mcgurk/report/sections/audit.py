@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from mcgurk.data.audit import TITLES, Audit
 from mcgurk.data.dataset import Dataset
 from mcgurk.plot.answers import answer_shares
+from mcgurk.plot.drawing import Chart, panels, room_for
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import panels, room_for
-from mcgurk.report.parts import LAST, Chart, Column, Items, Part, Section, Table
+from mcgurk.report.parts import LAST, Column, Items, Part, Section, Table
 from mcgurk.scoring.rules import CATEGORIES
 from mcgurk.support.wording import anything, count, counted, fine_percent, percent, text
 

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 
 from mcgurk.diagnostics.checks import DRAWS, LEVEL, ModelChecks
 from mcgurk.plot.checks import rate_spread
+from mcgurk.plot.drawing import Chart, panels
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import panels
-from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
+from mcgurk.report.parts import Column, Items, Part, Section, table_of
 from mcgurk.report.sections.columns import P
 from mcgurk.support.wording import anything, counted, number, percent, text
 

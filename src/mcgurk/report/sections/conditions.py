@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 
 from mcgurk.data.dataset import ITEM
 from mcgurk.inference.conditions import ConditionComparison
+from mcgurk.plot.drawing import Chart, panels, room_for
 from mcgurk.plot.effects import condition_disparities
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import panels, room_for
-from mcgurk.report.parts import ASKED, Chart, Column, Part, Section, table_of
+from mcgurk.report.parts import ASKED, Column, Part, Section, table_of
 from mcgurk.report.sections.columns import HOLM, P, with_interval
 from mcgurk.support.wording import LEVEL, count, evidence, fine_percent, number, p_value, text
 

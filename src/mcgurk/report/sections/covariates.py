@@ -4,13 +4,14 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from mcgurk.model.hierarchical.effects import NOT_CONVERGED, PARAMETERS
+from mcgurk.model.constants import PARAMETERS
+from mcgurk.model.hierarchical.effects import NOT_CONVERGED
 from mcgurk.papers.regression import CovariateEffects
+from mcgurk.plot.drawing import Chart, letter, panels, room_beside
 from mcgurk.plot.effects import covariate_sizes
 from mcgurk.plot.lettering import LONGEST_TERM_EMS
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import letter, panels, room_beside
-from mcgurk.report.parts import Chart, Column, Items, Part, Section, Table, table_of
+from mcgurk.report.parts import Column, Items, Part, Section, Table, table_of
 from mcgurk.report.sections.columns import PARAMETER, P, with_interval
 from mcgurk.support.wording import (
     LEVEL,

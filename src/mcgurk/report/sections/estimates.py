@@ -6,10 +6,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mcgurk.model.fitted import NOT_MEASURED, Fit
+from mcgurk.plot.drawing import Chart, letter, panels
 from mcgurk.plot.parameters import noises, thresholds
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import letter, panels
-from mcgurk.report.parts import Chart, Column, Part, Section, Table
+from mcgurk.report.parts import Column, Part, Section, Table
 from mcgurk.support.wording import anything, counted, estimator_name, fine_percent, precise, text
 
 _FIT: dict[str, Column] = {

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from mcgurk.diagnostics.holdout import CrossValidation
 from mcgurk.diagnostics.holdout_notes import BASELINE_NAMES, calibration_notes
 from mcgurk.diagnostics.refits import PERSON_MEAN, STIMULUS_MEAN
+from mcgurk.plot.drawing import Chart, panels
 from mcgurk.plot.errors import held_out_error
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import panels
-from mcgurk.report.parts import Chart, Part, Section, Table
+from mcgurk.report.parts import Part, Section, Table
 from mcgurk.report.sections.prediction import ERRORS, PURPOSE, exported_tables, finding_on, verdicts_of
 from mcgurk.support.wording import LEVEL, counted, joined, p_phrase, percent
 

@@ -6,12 +6,12 @@ from matplotlib.figure import Figure
 
 from mcgurk.model.fitted import Fit
 from mcgurk.papers.fit_error import FitError
+from mcgurk.plot.drawing import WIDTH, Chart, depth_of_people, letter, panels, room_beside, room_for
 from mcgurk.plot.lettering import fit_names
 from mcgurk.plot.maps import fusion_map, residual_map
 from mcgurk.plot.means import participant_means, stimulus_means
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import WIDTH, depth_of_people, letter, panels, room_beside, room_for
-from mcgurk.report.parts import Chart, Column, Part, Section, table_of
+from mcgurk.report.parts import Column, Part, Section, table_of
 from mcgurk.support.wording import count, estimator_name, points, precise, words
 
 _TALLEST_MAP = 3.6

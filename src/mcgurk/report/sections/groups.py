@@ -5,11 +5,11 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from mcgurk.inference.groups import GroupComparison
+from mcgurk.plot.drawing import Chart, letter, panels, room_beside
 from mcgurk.plot.groups import group_curves, group_differences, group_encoding
 from mcgurk.plot.style import SERIES
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import letter, panels, room_beside
-from mcgurk.report.parts import ASKED, Chart, Column, Part, Section, Table, table_of
+from mcgurk.report.parts import ASKED, Column, Part, Section, Table, table_of
 from mcgurk.report.sections import group_sentences as say
 from mcgurk.report.sections.columns import F_TEST, HOLM, PARAMETER, P, with_interval
 from mcgurk.support.wording import anything, count, estimator_name, fine_percent, number, precise, text, words

@@ -2,8 +2,7 @@
 
 from mcgurk.diagnostics.checks import DRAWS
 from mcgurk.inference.reliability import SPLITS
-from mcgurk.model.hierarchical.maximising import LAPSE_EVIDENCE
-from mcgurk.model.hierarchical.parameters import MEAN_THRESHOLD, SD_THRESHOLD
+from mcgurk.model.constants import LAPSE_EVIDENCE, MEAN_THRESHOLD, SD_THRESHOLD
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.report.analyses import Analyses
 from mcgurk.support.wording import counted, fine_percent, quoted

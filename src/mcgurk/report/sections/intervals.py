@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.plot.drawing import WIDTH, Chart, depth_of_people, letter, panels, room_for
 from mcgurk.plot.intervals import disparity_intervals, noise_intervals, threshold_intervals
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import WIDTH, depth_of_people, letter, panels, room_for
-from mcgurk.report.parts import ASKED, Chart, Column, Items, Part, Section, Table
+from mcgurk.report.parts import ASKED, Column, Items, Part, Section, Table
 from mcgurk.report.sections.columns import with_interval
 from mcgurk.support.wording import anything, counted, interval, number, percent, text
 

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from mcgurk.model.fitted import Fit
+from mcgurk.plot.drawing import Chart, panels
 from mcgurk.plot.lettering import lettered, shortened
 from mcgurk.plot.observers import encoding, encoding_span, fusion_curve
 from mcgurk.plot.style import SERIES
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import panels
-from mcgurk.report.parts import Chart, Section
+from mcgurk.report.parts import Section
 from mcgurk.support.arrays import Array, Indices
 
 

@@ -5,10 +5,10 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from mcgurk.papers.variability import NoiseCorrelates
+from mcgurk.plot.drawing import Chart, letter, panels
 from mcgurk.plot.scatter import noise_against_fusion, noise_against_variability
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import letter, panels
-from mcgurk.report.parts import Chart, Column, Part, Section, table_of
+from mcgurk.report.parts import Column, Part, Section, table_of
 from mcgurk.support.wording import count, number, p_phrase, p_value, words
 
 _VIEW: dict[str, Column] = {

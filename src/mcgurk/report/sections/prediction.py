@@ -13,10 +13,10 @@ from mcgurk.diagnostics.holdout_notes import (
     design_notes,
     verdicts_by_baseline,
 )
+from mcgurk.plot.drawing import Chart, letter, panels
 from mcgurk.plot.errors import held_out_error
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import letter, panels
-from mcgurk.report.parts import Chart, Column, Part, Section, Table, table_of
+from mcgurk.report.parts import Column, Part, Section, Table, table_of
 from mcgurk.support.wording import (
     counted,
     estimator_phrase,

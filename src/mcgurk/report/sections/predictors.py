@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 
 from mcgurk.model.fitted import Fit
 from mcgurk.papers.stepwise import Stepwise
+from mcgurk.plot.drawing import Chart, panels
 from mcgurk.plot.scatter import predictor
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import panels
-from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
+from mcgurk.report.parts import Column, Items, Part, Section, table_of
 from mcgurk.report.sections.columns import F_TEST, PARAMETER, with_interval
 from mcgurk.support.wording import (
     anything,

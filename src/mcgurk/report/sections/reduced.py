@@ -5,10 +5,10 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from mcgurk.papers.reduced import ReducedModels
+from mcgurk.plot.drawing import Chart, panels
 from mcgurk.plot.errors import error_reduction
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import panels
-from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
+from mcgurk.report.parts import Column, Items, Part, Section, table_of
 from mcgurk.support.wording import (
     count,
     estimator_name,

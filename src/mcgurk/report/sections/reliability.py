@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 
 from mcgurk.inference.reliability import ADEQUATE, Reliability
 from mcgurk.plot.checks import METHOD_NAMES, reliabilities
+from mcgurk.plot.drawing import Chart, panels
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.drawing import panels
-from mcgurk.report.parts import Chart, Column, Items, Part, Section, table_of
+from mcgurk.report.parts import Column, Items, Part, Section, table_of
 from mcgurk.report.sections.columns import PARAMETER, with_interval
 from mcgurk.support.wording import capitalised, count, joined, number
 

@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcgurk.model.equation import fusion_matrix
+from mcgurk.model.equation import beta_shape, fusion_matrix
 from mcgurk.model.hierarchical.intervals import Summary, summarise_people
 from mcgurk.model.hierarchical.likelihood import evaluate
-from mcgurk.model.hierarchical.lookup import beta_shape
 from mcgurk.model.hierarchical.maximising import estimate_calibrated
 from mcgurk.model.hierarchical.nodes import Grid, Nodes
 from mcgurk.model.hierarchical.posterior import Counts
-from mcgurk.model.hierarchical.shared import Shared
+from mcgurk.model.shared import Shared
 from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.parallel import one_thread
 
@@ -47,7 +46,7 @@ class Belief(NamedTuple):
     def chances(self, stimuli: Indices) -> Array:
         """Nodes × stimuli: that the next trial is fused. Dispersion lets a cell's own answers count too."""
         shared = self.shared
-        probability = fusion_matrix(self.node_threshold, self.node_noise, shared.values[stimuli])
+        probability = fusion_matrix(self.node_threshold, self.node_noise, shared.disparity[stimuli])
         mean, dispersion = beta_shape(probability, shared.dispersion, shared.lapse)
         return (mean + dispersion * self.fused[stimuli]) / (1 + dispersion * self.trials[stimuli])
 

@@ -1,4 +1,11 @@
-"""The bivariate normal population of threshold and log noise, and its derivatives."""
+"""The bivariate normal population of threshold and log noise, and its derivatives.
+
+With a and b the standardised threshold and log noise, and a correlation of tanh α, the log density is
+
+    log(cosh α / 2π) − log SD(threshold) − log SD(log noise) − ((a cosh α − b sinh α)² + b²) / 2.
+
+Its derivatives by the five parameters are linear in the features a, b, a², b² and ab.
+"""
 
 from typing import NamedTuple
 
@@ -6,6 +13,9 @@ import numpy as np
 
 from mcgurk.model.equation import fusion_matrix
 from mcgurk.support.arrays import Array, Indices
+
+FEATURES = 5
+_HERMITE_NODES, _HERMITE_WEIGHTS = np.polynomial.hermite_e.hermegauss(21)
 
 
 class Normals(NamedTuple):
@@ -32,15 +42,17 @@ class Normals(NamedTuple):
         constant = np.log(cosh / (2 * np.pi)) - self.log_sd_threshold - self.log_sd_log_noise
         return constant - 0.5 * ((cosh * a - sinh * b) ** 2 + b * b)
 
+    def threshold_given(self, b: Array) -> tuple[Array, Array]:
+        """The mean and SD of threshold at each standardised log noise."""
+        sd, angle = np.exp(self.log_sd_threshold), self.atanh_correlation
+        return self.mean_threshold + sd * np.tanh(angle) * b, sd / np.cosh(angle)
+
     def mean_fusion(self, disparity: Array) -> Array:
         """Rows × disparities: each population's average. Given noise, the integral over thresholds is exact."""
-        b, weight = np.polynomial.hermite_e.hermegauss(21)
-        sd, angle = np.exp(self.log_sd_threshold), self.atanh_correlation
-        noise = np.exp(self.mean_log_noise + np.exp(self.log_sd_log_noise) * b)
-        threshold = self.mean_threshold + sd * np.tanh(angle) * b
-        return (
-            weight / weight.sum() @ fusion_matrix(threshold, np.hypot(noise, sd / np.cosh(angle)), disparity)
-        )
+        noise = np.exp(self.mean_log_noise + np.exp(self.log_sd_log_noise) * _HERMITE_NODES)
+        threshold, sd = self.threshold_given(_HERMITE_NODES)
+        weight = _HERMITE_WEIGHTS / _HERMITE_WEIGHTS.sum()
+        return weight @ fusion_matrix(threshold, np.hypot(noise, sd), disparity)
 
     def _terms(self) -> tuple[Array, ...]:
         """Entries of the inverse correlation matrix (p, −q), dq by the fifth parameter (r), and 1 / each SD."""

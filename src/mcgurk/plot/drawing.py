@@ -2,8 +2,9 @@
 
 import io
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +19,6 @@ from PIL import Image
 
 from mcgurk.plot.lettering import LONGEST_EMS, fit_names
 from mcgurk.plot.style import GREY, INK
-from mcgurk.report.parts import Chart
 from mcgurk.support.wording import estimator_name
 
 DPI = 300
@@ -42,6 +42,17 @@ _LOOK: dict[str, Any] = {
 }
 # matplotlib's settings and fonts are shared by all threads.
 _LOCK = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Becomes `figures/NAME.pdf` and `.png`. `draw` must pickle: use `functools.partial`."""
+
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[], Figure]
+    estimator: str | None = None
 
 
 class Picture(NamedTuple):

@@ -1,20 +1,34 @@
 """Least-squares fits: the default, the published schedule, and fits with some parameters known or shared."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from mcgurk.model.equation import fusion_matrix
 from mcgurk.model.least_squares.exploring import best, explore
 from mcgurk.model.least_squares.joint import Scale, descend
 from mcgurk.model.least_squares.people import polish, search, search_again
 from mcgurk.model.least_squares.problem import Point, Problem, clip
 from mcgurk.model.least_squares.published import follow_schedule
-from mcgurk.model.least_squares.solution import Solution
 from mcgurk.support.arrays import Array
 from mcgurk.support.parallel import one_thread
 
 _TOLERANCE = 3e-5
 _NEARLY_EXACT = 0.002
+
+
+class Solution(NamedTuple):
+    """Parameter values as plain arrays, in the order of the rates' rows and columns."""
+
+    threshold: Array
+    noise: Array
+    disparity: Array
+    converged: bool
+
+    @property
+    def predicted(self) -> Array:
+        return fusion_matrix(self.threshold, self.noise, self.disparity)
 
 
 def solve(
