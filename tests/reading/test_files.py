@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcgurk import DataError, McGurkError
-from mcgurk.reading import delimited, limits
+from mcgurk.reading.files import delimited, limits
 from mcgurk.reading.preview import distinct_values, preview
 from mcgurk.reading.reader import read
 

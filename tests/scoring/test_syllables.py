@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcgurk.scoring.answers import Scorer, unwrap
 from mcgurk.scoring.rules import RULES, Pair
+from mcgurk.scoring.scorer import Scorer, unwrap
 from mcgurk.scoring.syllables import pair_in_name, stimulus_syllables, syllables_of
 
 

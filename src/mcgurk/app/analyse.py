@@ -10,12 +10,12 @@ from starlette.responses import HTMLResponse
 from mcgurk.app import findings, form, jobs
 from mcgurk.app.choices import fill_menus, filtered_columns, request_of
 from mcgurk.app.inspection import Inspection, inspect
-from mcgurk.app.request import Request
+from mcgurk.app.processes import Worker
+from mcgurk.app.request import FormRequest
 from mcgurk.app.tasks import Job, following, job_controls
 from mcgurk.app.uploads import SIDES, Uploads
 from mcgurk.app.widgets import Menus, button, download, fold, output, problems, shown
-from mcgurk.app.workers import Worker
-from mcgurk.scoring.answers import plain
+from mcgurk.scoring.scorer import plain
 from mcgurk.support.errors import McGurkError
 
 VIEW = "analyse"
@@ -75,7 +75,7 @@ def server(session: Session, uploads: Uploads) -> Job:
         ui.update_select("reference", selected="")
 
     @reactive.calc
-    def request() -> Request | None:
+    def request() -> FormRequest | None:
         return None if version() is None else request_of(input, uploads, meanings())
 
     inspected = following(lambda: request() and (request(), filtered_columns(input)), inspect)
@@ -85,11 +85,11 @@ def server(session: Session, uploads: Uploads) -> Job:
         outcome = inspected()[1]
         return Inspection(problem=outcome) if isinstance(outcome, McGurkError) else outcome or Inspection()
 
-    def up_to_date(wanted: Request | None) -> bool:
+    def up_to_date(wanted: FormRequest | None) -> bool:
         asked = inspected()[0]
         return asked is not None and asked[0] == wanted
 
-    async def analyse(worker: Worker, wanted: Request) -> Any:
+    async def analyse(worker: Worker, wanted: FormRequest) -> Any:
         with reactive.isolate():
             data = found().data if up_to_date(wanted) else None
         return await worker.run(jobs.analyse, wanted, data)
@@ -124,7 +124,7 @@ def server(session: Session, uploads: Uploads) -> Job:
     return job
 
 
-def _is_scored(found: Inspection, request: Request | None) -> bool:
+def _is_scored(found: Inspection, request: FormRequest | None) -> bool:
     """Choices about answers stay in sight while any of them is in force."""
     if found.data is None or request is None or found.answers:
         return False

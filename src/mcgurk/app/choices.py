@@ -8,13 +8,13 @@ from shiny import Inputs
 
 from mcgurk.app.form import FILTERS, ROLE_NAMES
 from mcgurk.app.inspection import Inspection
-from mcgurk.app.request import Request
+from mcgurk.app.request import FormRequest
 from mcgurk.app.uploads import DATA, Uploads
 from mcgurk.app.widgets import Menus, named, short
 from mcgurk.data.dataset import ITEM, Dataset
 from mcgurk.data.labels import natural_key
+from mcgurk.reading.columns.roles import FILE_NAME
 from mcgurk.reading.options import Filter
-from mcgurk.reading.roles import FILE_NAME
 
 # No column's name starts with a space.
 _NONE, _NUMBER = " none", " number"
@@ -25,7 +25,7 @@ _EXTRAS = {
 _MOST_TICKS, _MOST_CODES, _MOST_GROUPS = 1_000, 40, 20
 
 
-def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> Request:
+def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> FormRequest:
     options: dict[str, Any] = {
         name: input[name]() for name in (*ROLE_NAMES, "condition", "sheet", "encoding")
     }
@@ -52,7 +52,7 @@ def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> Req
         "covariates": list(input.covariates()),
     }
     calibration = next(iter(uploads.paths("calibration")), None)
-    return Request(uploads.paths(DATA), uploads.version, options, comparison, calibration)
+    return FormRequest(uploads.paths(DATA), uploads.version, options, comparison, calibration)
 
 
 def filtered_columns(input: Inputs) -> list[str]:

@@ -6,8 +6,8 @@ from mcgurk.app.form import ROLE_NAMES
 from mcgurk.app.inspection import Inspection
 from mcgurk.app.uploads import DATA, SIDES, Uploads
 from mcgurk.app.widgets import short, table
-from mcgurk.scoring.answers import UNANSWERED, UNSCORED, plain
 from mcgurk.scoring.rules import CATEGORIES
+from mcgurk.scoring.scorer import UNANSWERED, UNSCORED, plain
 from mcgurk.support.errors import listing
 from mcgurk.support.wording import counted
 

@@ -8,14 +8,14 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from mcgurk.app.request import Request
-from mcgurk.app.workers import attempt
+from mcgurk.app.processes import attempt
+from mcgurk.app.request import FormRequest
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import natural_key
 from mcgurk.planning.example import example_tables
+from mcgurk.reading.columns.side_tables import side_table
 from mcgurk.reading.options import Options
 from mcgurk.reading.preview import Preview, distinct_values, preview
-from mcgurk.reading.side_tables import side_table
 from mcgurk.support.errors import McGurkError
 
 
@@ -32,7 +32,7 @@ class Inspection:
     answers: list[tuple[str, int, str]] = field(default_factory=list)  # answer, count, how it is scored
 
 
-def inspect(asked: tuple[Request, list[str]]) -> Inspection:
+def inspect(asked: tuple[FormRequest, list[str]]) -> Inspection:
     request, filtered = asked
     outcome = attempt(request.read)
     found = Inspection(data=outcome) if isinstance(outcome, Dataset) else Inspection(problem=outcome)

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 import mcgurk
-from mcgurk.app.request import Request
+from mcgurk.app.request import FormRequest
 from mcgurk.data.dataset import Dataset
 from mcgurk.model.fitted import Fit
 from mcgurk.support.parallel import Progress
@@ -39,7 +39,7 @@ class Planned:
     archive: bytes
 
 
-def analyse(request: Request, data: Dataset | None, *, progress: Progress) -> Analysed:
+def analyse(request: FormRequest, data: Dataset | None, *, progress: Progress) -> Analysed:
     """`data` is the request's, if it has been read already."""
     from mcgurk.model.calibration import read_calibration
     from mcgurk.report.files import PAGE

@@ -7,9 +7,9 @@ from shiny import Session, reactive, req, ui
 from shiny.ui import Tag, TagList, tags
 
 from mcgurk.app import jobs
+from mcgurk.app.processes import Worker
 from mcgurk.app.tasks import Job, job_controls
 from mcgurk.app.widgets import Menus, download, field, fold, grid, menu, output, picture, problems, table
-from mcgurk.app.workers import Worker
 
 VIEW = "plan"
 _QUESTIONS = {

@@ -12,7 +12,7 @@ from mcgurk.support.errors import OptionError
 
 
 @dataclass(frozen=True)
-class Request:
+class FormRequest:
     """No `files` means the example. `version` tells a file from an earlier one of the same name."""
 
     files: tuple[Path, ...]

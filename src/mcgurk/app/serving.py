@@ -9,9 +9,9 @@ from pathlib import Path
 
 import uvicorn
 
+from mcgurk.app.application import application
 from mcgurk.app.guard import LOOPBACK, guarded
-from mcgurk.app.page import application
-from mcgurk.app.workers import stop_all
+from mcgurk.app.processes import stop_all
 from mcgurk.support.errors import OptionError
 
 # Closing the terminal sends SIGHUP, and Ctrl-Break on Windows sends SIGBREAK.

@@ -9,8 +9,8 @@ from typing import Any
 from shiny import Session, reactive, ui
 from shiny.ui import Tag, tags
 
+from mcgurk.app.processes import JobStep, Worker, attempt
 from mcgurk.app.widgets import button, output, shown
-from mcgurk.app.workers import Step, Worker, attempt
 from mcgurk.support.errors import McGurkError
 
 
@@ -75,7 +75,7 @@ class Job:
         def start() -> None:
             if task.status() != "running" and wanted() is not None:
                 self._began = time.monotonic()
-                self.worker.step = Step()
+                self.worker.step = JobStep()
                 task(wanted())
 
         @reactive.effect

@@ -41,7 +41,7 @@ class Source:
     @property
     def paths(self) -> list[Path]:
         """Every input file, so that no result overwrites one."""
-        from mcgurk.reading.files import input_paths, side_paths
+        from mcgurk.reading.files.loading import input_paths, side_paths
 
         options = Options.of(**self.options)
         return (input_paths(self.files, options) if self.files else []) + side_paths(options)

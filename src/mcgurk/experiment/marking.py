@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.planning.simulation import AUDITORY, VISUAL
-from mcgurk.reading.names import candidates
-from mcgurk.scoring.answers import Scorer, unwrap
+from mcgurk.reading.columns.names import candidates
 from mcgurk.scoring.rules import CATEGORIES, RULES, Pair
+from mcgurk.scoring.scorer import Scorer, unwrap
 from mcgurk.scoring.syllables import pair_in_name, stimulus_syllables
 from mcgurk.support.errors import OptionError, listing, require_choice
 

@@ -21,9 +21,9 @@ def disparities_of(calibration: Calibration, stimuli: Sequence[str] = ()) -> dic
 def read_calibration(path: PathLike) -> Calibration:
     """A saved fit (.json), or any table with the columns stimulus and disparity."""
     from mcgurk.model.saving import load
-    from mcgurk.reading.files import load_one
-    from mcgurk.reading.names import is_summary
-    from mcgurk.reading.numbers import number
+    from mcgurk.reading.columns.names import is_summary
+    from mcgurk.reading.columns.numbers import number
+    from mcgurk.reading.files.loading import load_one
     from mcgurk.reading.options import Options
 
     if Path(path).suffix.lower() == ".json":

@@ -10,14 +10,15 @@ import pandas as pd
 from mcgurk.data.audit import FATES
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import natural_key
-from mcgurk.reading.design import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Design
+from mcgurk.reading.columns.presented import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Presented
+from mcgurk.reading.layouts.answered import Scores
+from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import MIN_ACCURACY
-from mcgurk.reading.records import Records
-from mcgurk.reading.table import Column, Flags, combinations
-from mcgurk.reading.trials import Scores
-from mcgurk.scoring.answers import UNSCORED
+from mcgurk.reading.table import Column, combinations
 from mcgurk.scoring.exclusion import below
 from mcgurk.scoring.rules import CATEGORIES
+from mcgurk.scoring.scorer import UNSCORED
+from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import listing
 
 _CONTROL_NOTES = {
@@ -26,7 +27,7 @@ _CONTROL_NOTES = {
 }
 
 
-def fate_table(dropped: Counter[str], **fates: Flags) -> pd.DataFrame:
+def fate_table(dropped: Counter[str], **fates: Mask) -> pd.DataFrame:
     """A record has the first of `fates` that holds for it."""
     counts, settled = dropped.copy(), np.zeros(1, bool)
     for fate, rows in fates.items():
@@ -43,7 +44,7 @@ def without_data(everyone: list[str], accounted: Iterable[str], notes: list[str]
     return tuple(names)
 
 
-def tally(rows: Flags | slice, **columns: Column) -> pd.DataFrame:
+def tally(rows: Mask | slice, **columns: Column) -> pd.DataFrame:
     """How many of these rows have each combination of values, commonest first."""
     chosen = {name: column[rows] for name, column in columns.items()}
     joint, firsts = combinations(*(column.codes for column in chosen.values()))
@@ -61,7 +62,7 @@ def in_id_order(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[sorted(range(len(ids)), key=lambda row: natural_key(ids[row]))].reset_index(drop=True)
 
 
-def column_roles(records: Records, design: Design, data: Dataset) -> pd.DataFrame:
+def column_roles(records: Records, presented: Presented, data: Dataset) -> pd.DataFrame:
     roles = dict.fromkeys(records.table.names, "not used")
     for table, role in [
         (data.unnamed_stimulus_columns, "not used; constant within stimulus"),
@@ -82,7 +83,7 @@ def column_roles(records: Records, design: Design, data: Dataset) -> pd.DataFram
     ]:
         for name in side.names if side is not None else ():
             parts = [
-                role for role, column in design.side_roles.items() if column == name and kind == "stimulus"
+                role for role, column in presented.side_roles.items() if column == name and kind == "stimulus"
             ]
             parts += [f"{kind} variable"] * (name in variables)
             parts += ["condition"] * (name in records.levels)
@@ -90,9 +91,9 @@ def column_roles(records: Records, design: Design, data: Dataset) -> pd.DataFram
     return pd.DataFrame({"column": list(roles), "role": list(roles.values())})
 
 
-def control_table(records: Records, design: Design, notes: list[str]) -> pd.DataFrame:
-    rows = design.use.test(lambda use: use not in (FITTED, CONGRUENT))
-    controls = in_id_order(tally(rows, stimulus=records.stimulus, reason=design.use))
+def control_table(records: Records, presented: Presented, notes: list[str]) -> pd.DataFrame:
+    rows = presented.use.test(lambda use: use not in (FITTED, CONGRUENT))
+    controls = in_id_order(tally(rows, stimulus=records.stimulus, reason=presented.use))
     for reason, note in _CONTROL_NOTES.items():
         if names := [name[:60] for name in controls.stimulus[controls.reason == reason]]:
             notes.append(note.format(listing(names, 4)))
@@ -100,10 +101,10 @@ def control_table(records: Records, design: Design, notes: list[str]) -> pd.Data
 
 
 def answer_tables(
-    records: Records, design: Design, scores: Scores, used: Flags, kept: Flags, notes: list[str]
+    records: Records, presented: Presented, scores: Scores, used: Mask, kept: Mask, notes: list[str]
 ) -> dict[str, Any]:
     """`used` are the records that are fitted, and `kept` those of the people who were not excluded."""
-    kinds = design.use.map(lambda use: use if use in (FITTED, CONGRUENT) else "control")
+    kinds = presented.use.map(lambda use: use if use in (FITTED, CONGRUENT) else "control")
     answers = tally(slice(None), answer=scores.answer, trial_type=kinds, category=scores.category)
     unscored = answers[(answers.category == UNSCORED) & (answers.trial_type != "control")]
     if len(unscored):
@@ -112,16 +113,16 @@ def answer_tables(
             f"{listing(dict.fromkeys(text[:30] for text in unscored.answer), 5)}. They are neither fused "
             "nor trials. To score them, give their meanings with --answers."
         )
-    alone = design.where(AUDITORY_ONLY) & scores.scored & kept
-    alone &= np.array([bool(pair.auditory) for pair in design.pairs])[design.pair]
+    alone = presented.where(AUDITORY_ONLY) & scores.scored & kept
+    alone &= np.array([bool(pair.auditory) for pair in presented.pairs])[presented.pair]
     return {
         "answers": answers,
         "shares": _shares(records.stimulus, scores, used),
-        "misheard": _misheard(records, design, scores, alone, notes) if alone.any() else pd.DataFrame(),
+        "misheard": _misheard(records, presented, scores, alone, notes) if alone.any() else pd.DataFrame(),
     }
 
 
-def _shares(stimulus: Column, scores: Scores, rows: Flags) -> pd.DataFrame:
+def _shares(stimulus: Column, scores: Scores, rows: Mask) -> pd.DataFrame:
     owner, code = stimulus.codes[rows], scores.code[rows]
     joint, firsts = combinations(owner, code)
     sums = pd.DataFrame(scores.table[code[firsts]], columns=CATEGORIES).assign(trials=1)
@@ -132,11 +133,13 @@ def _shares(stimulus: Column, scores: Scores, rows: Flags) -> pd.DataFrame:
 
 
 def _misheard(
-    records: Records, design: Design, scores: Scores, rows: Flags, notes: list[str]
+    records: Records, presented: Presented, scores: Scores, rows: Mask, notes: list[str]
 ) -> pd.DataFrame:
     sound = records.stimulus
     if "stimulus" not in records.roles and not records.wide:  # with no face, pairs that share a sound are one
-        sound = Column.of(["A" + "".join(map("".join, pair.auditory)) for pair in design.pairs])[design.pair]
+        sound = Column.of(["A" + "".join(map("".join, pair.auditory)) for pair in presented.pairs])[
+            presented.pair
+        ]
     table = _shares(sound, scores, rows).rename(columns={"auditory": "accuracy"})
     table = table.loc[below(table.accuracy.to_numpy(), MIN_ACCURACY), ["stimulus", "trials", "accuracy"]]
     errors = tally(rows & (scores.share("auditory") < 1), stimulus=sound, heard_as=scores.answer)

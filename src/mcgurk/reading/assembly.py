@@ -9,17 +9,17 @@ import pandas as pd
 from mcgurk.data.cells import ANSWERS, Cells
 from mcgurk.data.dataset import LEVEL_OF, MAX_CELLS, Dataset, Spoken, require_size
 from mcgurk.data.labels import in_order
+from mcgurk.reading.columns.describing import SIMULATED, variable_tables
+from mcgurk.reading.columns.presented import AUDITORY_ONLY, CONGRUENT, VISUAL_ONLY, Presented
 from mcgurk.reading.copies import check_repeats
-from mcgurk.reading.design import AUDITORY_ONLY, CONGRUENT, VISUAL_ONLY, Design
+from mcgurk.reading.layouts.answered import Scores
+from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.outcomes import Outcomes
-from mcgurk.reading.records import Records
-from mcgurk.reading.table import Codes, Column, Table, combinations, first_repeat
-from mcgurk.reading.trials import Scores
-from mcgurk.reading.variables import SIMULATED, variable_tables
+from mcgurk.reading.outcomes import Scoring
+from mcgurk.reading.table import Column, TextTable, combinations, first_repeat
 from mcgurk.scoring.rules import Pair, spoken
 from mcgurk.scoring.syllables import written
-from mcgurk.support.arrays import Array, Mask
+from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError
 from mcgurk.support.remedies import option
 
@@ -31,14 +31,14 @@ _MODALITY_OF_CONTROL = {CONGRUENT: "congruent", AUDITORY_ONLY: "auditory", VISUA
 
 
 def assemble(
-    records: Records, design: Design, outcomes: Outcomes, options: Options, notes: list[str]
+    records: Records, presented: Presented, outcomes: Scoring, options: Options, notes: list[str]
 ) -> Dataset:
     rows = np.flatnonzero(outcomes.used)
     person = records.person[rows].compact()
     stimulus = records.stimulus[rows].compact()
     require_size(len(person.values), len(stimulus.values))
     levels = _levels(records, rows)
-    syllables = _syllables(records, design, rows)
+    syllables = _syllables(records, presented, rows)
 
     keys = [person.codes, stimulus.codes, *(level.codes for level in levels.values())]
     cell, firsts = combinations(*keys)
@@ -63,10 +63,10 @@ def assemble(
     data = data.checked().in_order()
     if outcomes.scores is None:
         return data
-    return replace(data, controls=_controls(records, design, outcomes.scores, data.participant_ids))
+    return replace(data, controls=_controls(records, presented, outcomes.scores, data.participant_ids))
 
 
-def _levels(records: Records, rows: Codes) -> dict[str, Column]:
+def _levels(records: Records, rows: Indices) -> dict[str, Column]:
     """Each condition's level in the records at `rows`."""
     levels = {name: level[rows].compact() for name, level in records.levels.items()}
     for name, level in levels.items():
@@ -87,36 +87,36 @@ def _levels(records: Records, rows: Codes) -> dict[str, Column]:
     return levels
 
 
-def _sums(outcomes: Outcomes, cell: Codes, rows: Codes) -> tuple[Array, Array | None, Array | None]:
+def _sums(outcomes: Scoring, cell: Indices, rows: Indices) -> tuple[Array, Array | None, Array | None]:
     """Each cell's rate, trials and answers."""
     amounts, scores = outcomes.amounts, outcomes.scores
     fused = np.bincount(cell, amounts.fused[rows])
     if amounts.trials is None:
         return fused / np.bincount(cell), None, None
-    trials = np.bincount(cell, amounts.trials[rows])
+    trials = np.bincount(cell, amounts.trials[rows]).astype(float)
     rate = fused.round(_DECIMALS) / trials
     if scores is None or scores.vague[rows].any():
         return rate, trials, None
     return rate, trials, _answer_counts(scores, cell, rows)
 
 
-def _answer_counts(scores: Scores, cell: Codes, rows: Codes) -> Array:
+def _answer_counts(scores: Scores, cell: Indices, rows: Indices) -> Array:
     counts = [np.bincount(cell, scores.share(answer, rows=rows)) for answer in ANSWERS]
-    return np.column_stack(counts).round(_DECIMALS)
+    return np.column_stack(counts).astype(float).round(_DECIMALS)
 
 
-def _syllables(records: Records, design: Design, rows: Codes) -> dict[str, Spoken]:
-    rows = rows[combinations(records.stimulus.codes[rows], design.pair[rows])[1]]
-    _require_one_pair_each(records, design, rows)
+def _syllables(records: Records, presented: Presented, rows: Indices) -> dict[str, Spoken]:
+    rows = rows[combinations(records.stimulus.codes[rows], presented.pair[rows])[1]]
+    _require_one_pair_each(records, presented, rows)
     pairs: dict[str, list[Pair]] = {}
     for row in rows:
-        pairs.setdefault(records.stimulus.at(row), []).append(design.pairs[design.pair[row]])
+        pairs.setdefault(records.stimulus.at(row), []).append(presented.pairs[presented.pair[row]])
     return {name: spoken(each) for name, each in pairs.items() if all(pair.is_known for pair in each)}
 
 
-def _require_one_pair_each(records: Records, design: Design, rows: Codes) -> None:
-    consonants = Column.of([f"{pair.heard.consonant} + {pair.seen.consonant}" for pair in design.pairs])
-    consonants = consonants[design.pair[rows]]
+def _require_one_pair_each(records: Records, presented: Presented, rows: Indices) -> None:
+    consonants = Column.of([f"{pair.heard.consonant} + {pair.seen.consonant}" for pair in presented.pairs])
+    consonants = consonants[presented.pair[rows]]
     stimulus = records.stimulus[rows]
     distinct = combinations(stimulus.codes, consonants.codes)[1]
     if repeat := first_repeat(stimulus.codes[distinct]):
@@ -129,18 +129,20 @@ def _require_one_pair_each(records: Records, design: Design, rows: Codes) -> Non
         )
 
 
-def _controls(records: Records, design: Design, scores: Scores, people: tuple[str, ...]) -> pd.DataFrame:
+def _controls(
+    records: Records, presented: Presented, scores: Scores, people: tuple[str, ...]
+) -> pd.DataFrame:
     """The congruent and unisensory trials of `people`, in their order."""
     place = {name: position for position, name in enumerate(people)}
     person = np.array([place.get(name, -1) for name in records.person.values])[records.person.codes]
-    wanted = design.use.test(_MODALITY_OF_CONTROL.__contains__) & scores.scored & (person >= 0)
-    rows = np.flatnonzero(_without_vague_stimuli(wanted, records, design, scores))
+    wanted = presented.use.test(_MODALITY_OF_CONTROL.__contains__) & scores.scored & (person >= 0)
+    rows = np.flatnonzero(_without_vague_stimuli(wanted, records, presented, scores))
     if not len(rows):
         return pd.DataFrame()
     labels = {
         "stimulus": records.stimulus[rows],
-        "modality": design.use[rows].map(lambda use: _MODALITY_OF_CONTROL.get(use, "")),
-        "sound": Column.of([written(pair.auditory) for pair in design.pairs])[design.pair[rows]],
+        "modality": presented.use[rows].map(lambda use: _MODALITY_OF_CONTROL.get(use, "")),
+        "sound": Column.of([written(pair.auditory) for pair in presented.pairs])[presented.pair[rows]],
         **{LEVEL_OF + name: level[rows] for name, level in records.levels.items()},
     }
     labels = {"participant": Column(person[rows], list(people))} | {
@@ -153,12 +155,12 @@ def _controls(records: Records, design: Design, scores: Scores, people: tuple[st
     return table.assign(trials=np.bincount(cell)[order].astype(float))
 
 
-def _without_vague_stimuli(rows: Mask, records: Records, design: Design, scores: Scores) -> Mask:
+def _without_vague_stimuli(rows: Mask, records: Records, presented: Presented, scores: Scores) -> Mask:
     """Leaving out just the answers that cannot be told apart would bias the rest, so their stimulus goes."""
     if not (vague := rows & scores.vague).any():
         return rows
-    presented = combinations(records.stimulus.codes, design.use.codes)[0]
-    return rows & ~np.isin(presented, presented[vague])
+    kind = combinations(records.stimulus.codes, presented.use.codes)[0]
+    return rows & ~np.isin(kind, kind[vague])
 
 
 def _in_order(column: Column) -> Column:
@@ -167,7 +169,7 @@ def _in_order(column: Column) -> Column:
     return Column(np.array([place[value] for value in column.values])[column.codes], values)
 
 
-def _says_simulated(table: Table) -> bool:
+def _says_simulated(table: TextTable) -> bool:
     name = table.find(SIMULATED)
     return name is not None and any(
         value.casefold() in ("yes", "true", "1") for value in table[name].present()

@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from mcgurk.reading.names import usual_ranks
-from mcgurk.reading.records import Records
-from mcgurk.reading.table import Codes, combinations, first_repeat
+from mcgurk.reading.columns.names import usual_ranks
+from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.table import combinations, first_repeat
+from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import DataError
 
 _COPY = re.compile(r"copy|kopie|copie|コピー|\([0-9]+\)", re.IGNORECASE)
@@ -40,7 +41,7 @@ def _require_no_overlap(records: Records) -> None:
     run, firsts = combinations(records.person.codes, files.codes)
     if len(firsts) == len(records.person.present()):
         return
-    seen: dict[tuple[int, bytes, bytes], Codes] = {}
+    seen: dict[tuple[int, bytes, bytes], Indices] = {}
     for rows in pd.Series(run).groupby(run).indices.values():
         mark = (
             records.person.codes[rows[0]],
@@ -56,7 +57,7 @@ def _require_no_overlap(records: Records) -> None:
             )
 
 
-def _same(records: Records, rows: Codes, others: Codes) -> bool:
+def _same(records: Records, rows: Indices, others: Indices) -> bool:
     """In every column that both files have."""
     table = records.table
     shared = set.intersection(
@@ -65,7 +66,7 @@ def _same(records: Records, rows: Codes, others: Codes) -> bool:
     return all(np.array_equal(table[name].codes[rows], table[name].codes[others]) for name in shared)
 
 
-def check_repeats(records: Records, cell: Codes, rows: Codes, notes: list[str]) -> None:
+def check_repeats(records: Records, cell: Indices, rows: Indices, notes: list[str]) -> None:
     """Counts for the same `cell` are pooled only when a column, such as a block, tells their `rows` apart."""
     repeated = np.bincount(cell)[cell] > 1
     if not repeated.any():

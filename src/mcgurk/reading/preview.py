@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from mcgurk.reading.files import input_paths, load, load_one
+from mcgurk.reading.columns.roles import ROLES, Roles, fill_roles
+from mcgurk.reading.columns.side_tables import side_table
+from mcgurk.reading.files.loading import input_paths, load, load_one
 from mcgurk.reading.options import Options
 from mcgurk.reading.reader import Source
-from mcgurk.reading.roles import ROLES, Roles, fill_roles
 from mcgurk.reading.selection import records_of
-from mcgurk.reading.side_tables import side_table
-from mcgurk.reading.table import Table
-from mcgurk.scoring.answers import unwrap
+from mcgurk.reading.table import TextTable
+from mcgurk.scoring.scorer import unwrap
 from mcgurk.support.errors import McGurkError
 from mcgurk.support.results import Block, Result
 
@@ -64,7 +64,7 @@ def distinct_values(source: Source, column: str, **options: Any) -> pd.DataFrame
     return counted.sort_values(["count", "value"], ascending=[False, True], ignore_index=True)
 
 
-def _first_table(source: Source, options: Options) -> Table:
+def _first_table(source: Source, options: Options) -> TextTable:
     *others, last = [source] if isinstance(source, pd.DataFrame) else input_paths(source, options)[:20]
     for each in others:
         try:

@@ -11,15 +11,15 @@ from mcgurk.data.audit import Audit
 from mcgurk.data.dataset import Dataset
 from mcgurk.reading import accounts
 from mcgurk.reading.assembly import assemble
-from mcgurk.reading.design import CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Design, design_of
-from mcgurk.reading.files import load
+from mcgurk.reading.columns.describing import with_conditions, with_named_variables
+from mcgurk.reading.columns.presented import CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Presented, presented_in
+from mcgurk.reading.columns.side_tables import answer_meanings
+from mcgurk.reading.files.loading import load
+from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import MIN_ACCURACY, Options
 from mcgurk.reading.outcomes import of_answers, of_numbers
-from mcgurk.reading.records import Records
 from mcgurk.reading.selection import select
-from mcgurk.reading.side_tables import answer_meanings
-from mcgurk.reading.variables import with_conditions, with_named_variables
-from mcgurk.scoring.answers import Scorer
+from mcgurk.scoring.scorer import Scorer
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.output import PathLike
 
@@ -68,29 +68,29 @@ def read(
     scorer = None
     if "fused" not in records.roles and records.layout != "matrix":
         scorer = Scorer(options.rule, options.fusion, options.missing, answer_meanings(options))
-    design = design_of(records, options, needs_syllables=scorer is not None and scorer.needs_syllables)
-    if not (fitted := design.where(FITTED)).any():
-        _nothing_to_fit(records, design)
+    presented = presented_in(records, options, needs_syllables=scorer is not None and scorer.needs_syllables)
+    if not (fitted := presented.where(FITTED)).any():
+        _nothing_to_fit(records, presented)
     records = with_conditions(records, options)
-    controls = accounts.control_table(records, design, notes)
+    controls = accounts.control_table(records, presented, notes)
     if scorer is None:
-        outcomes = of_numbers(records, design, options, notes)
+        outcomes = of_numbers(records, presented, options, notes)
     else:
-        outcomes = of_answers(selection, records, design, scorer, options, notes)
+        outcomes = of_answers(selection, records, presented, scorer, options, notes)
     if not len(rows := np.flatnonzero(outcomes.used)):
         raise DataError(" ".join([f"{records.table.title}: no answers are left to fit.", *notes]))
-    data = assemble(records, design, outcomes, options, notes)
+    data = assemble(records, presented, outcomes, options, notes)
     data = with_named_variables(data, records, rows, options, notes)
 
     accounted = data.participant_ids + outcomes.details.get("excluded", ())
     no_data = accounts.without_data(selection.everyone, accounted, notes)
-    fates = {"congruent": design.where(CONGRUENT), "control": ~fitted, **outcomes.fates}
+    fates = {"congruent": presented.where(CONGRUENT), "control": ~fitted, **outcomes.fates}
     audit = Audit(
         notes=tuple(notes),
         layout=records.layout,
         files=len(records.table.origins),
         scoring=outcomes.amounts.description,
-        columns=accounts.column_roles(records, design, data),
+        columns=accounts.column_roles(records, presented, data),
         rows=accounts.fate_table(selection.dropped, **fates, used=outcomes.used, unanswered=fitted),
         controls=controls,
         no_data=no_data,
@@ -100,8 +100,8 @@ def read(
     return replace(data, reading_options=saved, audit=audit)
 
 
-def _nothing_to_fit(records: Records, design: Design) -> NoReturn:
-    uses, title = design.use.present(), records.table.title
+def _nothing_to_fit(records: Records, presented: Presented) -> NoReturn:
+    uses, title = presented.use.present(), records.table.title
     if NOT_MCGURK in uses:
         raise DataError(
             f"{title}: no stimulus is a McGurk pair (auditory b or p with visual g or k). Check that "
@@ -110,7 +110,7 @@ def _nothing_to_fit(records: Records, design: Design) -> NoReturn:
             "all_pairs",
         )
     if UNKNOWN in uses:
-        names = records.stimulus[design.where(UNKNOWN)].present()
+        names = records.stimulus[presented.where(UNKNOWN)].present()
         raise DataError(
             f"{title}: the syllables of {listing(names, 4)} are not known, so the answers "
             f"({listing(records.value.present(), 5)}) cannot be scored. Give the syllables with --auditory "

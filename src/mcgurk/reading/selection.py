@@ -6,21 +6,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mcgurk.reading.columns.names import is_summary
+from mcgurk.reading.columns.numbers import is_blank
+from mcgurk.reading.columns.presented import CONGRUENT, presented_in
+from mcgurk.reading.columns.roles import Roles, fill_long_roles, fill_roles, named_roles
+from mcgurk.reading.columns.side_tables import joined, side_table
 from mcgurk.reading.copies import require_no_copies
-from mcgurk.reading.counts import are_single_trials
-from mcgurk.reading.design import CONGRUENT, design_of
-from mcgurk.reading.exports import bookkeeping
-from mcgurk.reading.long import long_records
-from mcgurk.reading.matrix import matrix_records
-from mcgurk.reading.names import is_summary
-from mcgurk.reading.numbers import is_blank
+from mcgurk.reading.layouts.long import long_records
+from mcgurk.reading.layouts.matrix import matrix_records
+from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.layouts.scored import are_single_trials
+from mcgurk.reading.layouts.survey import survey_key, survey_records
 from mcgurk.reading.options import Filter, Options
-from mcgurk.reading.records import Records
-from mcgurk.reading.roles import Roles, fill_long_roles, fill_roles, named_roles
-from mcgurk.reading.side_tables import joined, side_table
-from mcgurk.reading.survey import survey_key, survey_records
-from mcgurk.reading.table import Column, Flags, Table
-from mcgurk.scoring.answers import plain, unwrap
+from mcgurk.reading.platforms import bookkeeping
+from mcgurk.reading.table import Column, TextTable
+from mcgurk.scoring.scorer import plain, unwrap
+from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import DataError, McGurkError, listing
 
 
@@ -33,7 +34,7 @@ class Selection:
 
 
 def records_of(
-    table: Table, options: Options, stimuli: Table | None, roles: Roles, notes: list[str]
+    table: TextTable, options: Options, stimuli: TextTable | None, roles: Roles, notes: list[str]
 ) -> Records:
     """Recognises the layout. `roles` gains each role as it is found, so it is of use even after an error."""
     roles |= named_roles(table, options)
@@ -51,7 +52,7 @@ def records_of(
     return replace(records, layout="trials") if single else records
 
 
-def select(table: Table, options: Options, notes: list[str]) -> Selection:
+def select(table: TextTable, options: Options, notes: list[str]) -> Selection:
     people, stimuli = side_table(options, "participants"), side_table(options, "stimuli")
     own = {each: name for each in options.where if (name := table.find(each.column))}
     wanted = _wanted({each: table[name] for each, name in own.items()}, len(table))
@@ -78,7 +79,7 @@ def select(table: Table, options: Options, notes: list[str]) -> Selection:
                 before = _with_side_tables(
                     long_records(table, options, {**whole.roles}, []), None, stimuli, []
                 )
-            return CONGRUENT in design_of(before, options, needs_syllables=False).use.present()
+            return CONGRUENT in presented_in(before, options, needs_syllables=False).use.present()
         except McGurkError:
             return False  # the filter is there to drop rows that make no sense
 
@@ -86,7 +87,7 @@ def select(table: Table, options: Options, notes: list[str]) -> Selection:
     return Selection(records, dropped, names, filtered_congruent)
 
 
-def _wanted(filters: dict[Filter, Column], rows: int) -> Flags:
+def _wanted(filters: dict[Filter, Column], rows: int) -> Mask:
     wanted = np.ones(rows, bool)
     for each, column in filters.items():
         column = column.map(lambda cell: plain(unwrap(cell)))
@@ -137,7 +138,7 @@ def _one_spelling(ids: Column, notes: list[str]) -> Column:
 
 
 def _with_side_tables(
-    records: Records, people: Table | None, stimuli: Table | None, notes: list[str]
+    records: Records, people: TextTable | None, stimuli: TextTable | None, notes: list[str]
 ) -> Records:
     if people is not None:
         about = joined(people, records.person, "participant", records.roles.get("participant"), notes)

@@ -11,14 +11,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.csv_text import unguard
 from mcgurk.support.errors import DataError, OptionError, listing
 
-Codes = NDArray[np.intp]
 Row = int | np.intp
-Flags = NDArray[np.bool_]
 Texts = NDArray[np.object_]
-Cells: TypeAlias = Texts | pd.Categorical
+RawCells: TypeAlias = Texts | pd.Categorical
 
 
 _ALL = slice(None)
@@ -40,11 +39,11 @@ def name_key(name: str) -> str:
 class Column:
     """Row i holds `values[codes[i]]`. The values are distinct, and some may be in no row."""
 
-    codes: Codes
+    codes: Indices
     values: list[str]
 
     @classmethod
-    def of(cls, cells: Cells | Sequence[str]) -> "Column":
+    def of(cls, cells: RawCells | Sequence[str]) -> "Column":
         if isinstance(cells, pd.Categorical):
             return cls(cells.codes.astype(np.intp), cells.categories.tolist())
         codes, values = pd.factorize(np.asarray(cells, dtype=object))
@@ -60,7 +59,7 @@ class Column:
         return np.array(self.values, dtype=object)[self.codes]
 
     @cached_property
-    def counts(self) -> Codes:
+    def counts(self) -> Indices:
         return np.bincount(self.codes, minlength=len(self.values))
 
     def present(self) -> list[str]:
@@ -71,11 +70,11 @@ class Column:
         values = list(map(change, self.values))
         return self if values == self.values else Column.of(values)[self.codes]
 
-    def test(self, holds: Callable[[str], object]) -> Flags:
+    def test(self, holds: Callable[[str], object]) -> Mask:
         each = np.array([bool(holds(value)) for value in self.values], dtype=bool)
         return each.take(self.codes) if each.any() else np.zeros(len(self.codes), bool)
 
-    def emptied(self, rows: Flags) -> "Column":
+    def emptied(self, rows: Mask) -> "Column":
         return Column.of([*self.values, ""])[np.where(rows, len(self.values), self.codes)]
 
     def compact(self) -> "Column":
@@ -95,7 +94,7 @@ class Column:
         return self.map(lambda value: commonest[value.casefold()])
 
 
-def combinations(*codes: Codes) -> tuple[Codes, Codes]:
+def combinations(*codes: Indices) -> tuple[Indices, Indices]:
     """Numbers the combinations as they appear. Returns each row's number, and each number's first row."""
     joint = codes[0]
     for more in codes[1:]:
@@ -112,7 +111,7 @@ def combinations(*codes: Codes) -> tuple[Codes, Codes]:
     return np.searchsorted(firsts, first)[joint], firsts
 
 
-def first_repeat(*codes: Codes) -> tuple[int, int] | None:
+def first_repeat(*codes: Indices) -> tuple[int, int] | None:
     """The first row whose combination an earlier row has, and that earlier row."""
     joint, firsts = combinations(*codes)
     again = np.flatnonzero(firsts[joint] != np.arange(len(joint)))
@@ -135,17 +134,17 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """The `rows` of `cells`. For each row of the cells, `file` points into `origins`, `line` is its number
     in that file, and `place` is its number under the header.
     """
 
-    cells: dict[str, Cells]
+    cells: dict[str, RawCells]
     origins: tuple[Origin, ...]
-    file: Codes
-    line: Codes
-    place: Codes
-    rows: Codes | slice = field(default_factory=lambda: _ALL)
+    file: Indices
+    line: Indices
+    place: Indices
+    rows: Indices | slice = field(default_factory=lambda: _ALL)
     _columns: dict[str, Column] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -169,7 +168,7 @@ class Table:
         others = len(self.origins) - 1
         return self.origins[0].name + (f" and {others:,} more file{'s' * (others > 1)}" if others else "")
 
-    def take(self, rows: Any) -> "Table":
+    def take(self, rows: Any) -> "TextTable":
         return replace(self, rows=np.arange(len(self.line))[self.rows][rows])
 
     def sample(self, name: str, rows: Any) -> Column:

@@ -5,16 +5,16 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from mcgurk.reading.limits import require_within
-from mcgurk.reading.numbers import is_blank, number
+from mcgurk.reading.columns.numbers import is_blank, number
+from mcgurk.reading.columns.roles import FILE_NAME, Roles
+from mcgurk.reading.files.limits import require_within
+from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.records import Records
-from mcgurk.reading.roles import FILE_NAME, Roles
-from mcgurk.reading.table import Column, Table, first_repeat, tidy
+from mcgurk.reading.table import Column, TextTable, first_repeat, tidy
 from mcgurk.support.errors import listing
 
 
-def melt(layout: str, table: Table, options: Options, roles: Roles, names: list[str]) -> Records:
+def melt(layout: str, table: TextTable, options: Options, roles: Roles, names: list[str]) -> Records:
     """A record for each cell of the columns `names`, which stand for the stimuli."""
     require_within(table.title, "rows", len(table) * len(names))
     person = table[roles["participant"]] if "participant" in roles else _ids_by_place(table, options)
@@ -24,7 +24,7 @@ def melt(layout: str, table: Table, options: Options, roles: Roles, names: list[
     return Records(layout, roles, table.take(rows), person[rows], header, cells, header)
 
 
-def _ids_by_place(table: Table, options: Options) -> Column:
+def _ids_by_place(table: TextTable, options: Options) -> Column:
     files = table.files.map(lambda name: str(PurePosixPath(name).with_suffix("")))
     if options.participant == FILE_NAME or len(files.present()) == len(table) > 1:
         return files
@@ -32,7 +32,7 @@ def _ids_by_place(table: Table, options: Options) -> Column:
     return Column.of([f"{files.at(row)} " * several + str(place) for row, place in enumerate(places)])
 
 
-def require_row_per_person(table: Table, ids: Column, options: Options) -> None:
+def require_row_per_person(table: TextTable, ids: Column, options: Options) -> None:
     named = np.flatnonzero(ids.test(bool))
     if not options.condition and (repeat := first_repeat(ids.in_one_case().codes[named])):
         row, earlier = named[list(repeat)]

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.reading.limits import require_shape, require_within
-from mcgurk.reading.names import usual_ranks
-from mcgurk.reading.table import Cells, Codes
+from mcgurk.reading.columns.names import usual_ranks
+from mcgurk.reading.files.limits import require_shape, require_within
+from mcgurk.reading.table import RawCells
+from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import DataError
 
 # A decimal comma makes commas look regular too, so they lose a tie.
@@ -22,7 +23,7 @@ _SAMPLE_ROWS, _SAMPLE_BYTES = 40, 2_000_000
 _MANY_LINES = 20_000
 
 
-def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[list[Cells], Codes]:
+def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[list[RawCells], Indices]:
     """The columns of UTF-8 text, and the number of each row. Blank lines are left out."""
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -67,7 +68,7 @@ def _parse(text: bytes, separator: str, width: int, types: Any, most_rows: int |
 
 def _large_grid(
     text: bytes, separator: str, top: list[list[str]], width: int, most_rows: int | None
-) -> list[Cells] | None:
+) -> list[RawCells] | None:
     """Categories are far quicker to work with, except for columns such as times, whose values all differ."""
     types = dict.fromkeys(range(width + 1), "category")
     for position, cells in enumerate(zip_longest(*top, fillvalue="")):

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mcgurk.reading.columns.roles import Roles, guess, is_absent, modality_of
+from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.records import Records
-from mcgurk.reading.roles import Roles, guess, is_absent, modality_of
-from mcgurk.reading.table import Codes, Column, Flags, Row, Table, combinations
-from mcgurk.scoring.answers import unwrap
+from mcgurk.reading.table import Column, Row, TextTable, combinations
 from mcgurk.scoring.rules import Pair, own_fusions
+from mcgurk.scoring.scorer import unwrap
 from mcgurk.scoring.syllables import Syllables, pair_in_name, single_in_name, stimulus_syllables
+from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError
 
 FITTED, CONGRUENT = "fitted", "congruent"
@@ -27,26 +28,26 @@ _MOST_KINDS = 20_000
 
 
 @dataclass(frozen=True)
-class Design:
+class Presented:
     """Each record presented `pairs[pair]`. Its `use` is FITTED, CONGRUENT, or why it is a control."""
 
-    pair: Codes
+    pair: Indices
     pairs: list[Pair]
     use: Column
     side_roles: Roles  # the columns of the stimulus table that describe it
 
-    def where(self, use: str) -> Flags:
+    def where(self, use: str) -> Mask:
         return self.use.test(use.__eq__)
 
     @property
-    def has_syllables(self) -> Flags:
+    def has_syllables(self) -> Mask:
         """The records whose syllables are known for every sense that was presented."""
         heard = np.array([bool(pair.auditory) for pair in self.pairs])[self.pair]
         seen = np.array([bool(pair.visual) for pair in self.pairs])[self.pair]
         return (heard | self.where(VISUAL_ONLY)) & (seen | self.where(AUDITORY_ONLY))
 
 
-def design_of(records: Records, options: Options, *, needs_syllables: bool) -> Design:
+def presented_in(records: Records, options: Options, *, needs_syllables: bool) -> Presented:
     """Syllables come from the data's columns, then from the stimulus table, then from the stimulus's name."""
     about, side_roles = records.about_stimuli, {}
     if about is not None:
@@ -72,7 +73,7 @@ def design_of(records: Records, options: Options, *, needs_syllables: bool) -> D
         uses.append(_use(pair, modality, records, options, needs_syllables))
     distinct = {pair: code for code, pair in enumerate(dict.fromkeys(pairs))}
     codes = np.array([distinct[pair] for pair in pairs], np.intp)
-    return Design(codes[kind], list(distinct), Column.of(uses)[kind], side_roles)
+    return Presented(codes[kind], list(distinct), Column.of(uses)[kind], side_roles)
 
 
 def _stated(cells: dict[str, str], *, alone: bool) -> dict[str, str]:
@@ -112,7 +113,7 @@ def _use(pair: Pair, modality: str, records: Records, options: Options, needs_sy
     return FITTED if chosen_already or options.all_pairs or pair.is_fitted(options.rule) else NOT_MCGURK
 
 
-def _described(table: Table | None, roles: Roles, options: Options) -> dict[str, Column]:
+def _described(table: TextTable | None, roles: Roles, options: Options) -> dict[str, Column]:
     """A table's columns that describe the stimulus, with every way of writing "none" made empty."""
     if table is None:
         return {}
@@ -122,7 +123,7 @@ def _described(table: Table | None, roles: Roles, options: Options) -> dict[str,
     return columns
 
 
-def _syllable_cells(table: Table, column: Column, options: Options) -> Column:
+def _syllable_cells(table: TextTable, column: Column, options: Options) -> Column:
     values = column.present()
     spoken = "NA" in values and any(re.fullmatch("[A-Z]+[AEIOU]", value) for value in set(values) - {"NA"})
     if spoken and not {"", "NA"} & set(options.missing):

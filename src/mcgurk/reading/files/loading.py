@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.reading import formats
-from mcgurk.reading.delimited import grid_of_text
-from mcgurk.reading.encoding import as_utf8
-from mcgurk.reading.header import table_of_grid
-from mcgurk.reading.limits import require_shape, require_within
+from mcgurk.reading.files import formats
+from mcgurk.reading.files.delimited import grid_of_text
+from mcgurk.reading.files.encoding import as_utf8
+from mcgurk.reading.files.header import table_of_grid
+from mcgurk.reading.files.limits import require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES, Options, is_path
-from mcgurk.reading.table import Origin, Table, Texts
+from mcgurk.reading.platforms import bids
+from mcgurk.reading.table import Origin, Texts, TextTable
 from mcgurk.support.errors import DataError, OptionError, listing
 from mcgurk.support.output import MANIFEST
 
@@ -51,13 +52,13 @@ def _in_folder(folder: Path) -> list[Path]:
             name
             for name in subfolders
             if not name.startswith((".", "__"))
-            and name not in ("derivatives", "sourcedata")
+            and name not in bids.FOLDERS_WITHOUT_TRIALS
             and not Path(parent, name, MANIFEST).exists()  # our own results
         ]
         files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
     files = [file for file in files if file.stem.casefold() not in ("participants", "stimuli")] or files
     found = (
-        [file for file in files if file.name.endswith(("_events.tsv", "_beh.tsv"))]  # BIDS
+        [file for file in files if bids.holds_trials(file)]
         or [file for file in files if file.suffix.lower() in _TABLES]
         or [file for file in files if file.suffix.lower() in (".txt", ".dat")]
     )
@@ -66,7 +67,7 @@ def _in_folder(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def load(source: Any, options: Options, notes: list[str]) -> Table:
+def load(source: Any, options: Options, notes: list[str]) -> TextTable:
     if isinstance(source, pd.DataFrame):
         return load_one(source, options)
     paths = input_paths(source, options)
@@ -94,7 +95,7 @@ def load(source: Any, options: Options, notes: list[str]) -> Table:
 
 def load_one(
     source: Any, options: Options, purpose: str | None = None, most_rows: int | None = None
-) -> Table:
+) -> TextTable:
     """One file or DataFrame. `purpose` is the option that named it, when it is a side table."""
     if isinstance(source, pd.DataFrame):
         name = f"The {purpose} table" if purpose else "The table"
@@ -126,7 +127,7 @@ def _unreadable(path: Path, error: OSError) -> DataError:
 
 def _read_file(
     path: Path, name: str, options: Options, purpose: str | None = None, most_rows: int | None = None
-) -> Table | None:
+) -> TextTable | None:
     suffix = path.suffix.lower()
     packed = suffix in (*_WORKBOOKS, *_JSON, *_SPSS)
     require_within(name, "bytes in a workbook, JSON or SPSS file" if packed else "bytes", _size(path))
@@ -147,12 +148,12 @@ def _read_file(
     return table_of_grid(*grid_of_text(content, name, most_rows), name, titled=True)
 
 
-def _table_of_rows(rows: Texts, name: str, *, titled: bool = False) -> Table | None:
+def _table_of_rows(rows: Texts, name: str, *, titled: bool = False) -> TextTable | None:
     """A sheet numbers its header as a row. In other sources the first record is row 1."""
     return table_of_grid(list(rows.T), np.arange(len(rows)) + titled, name, titled=titled)
 
 
-def _stack(tables: list[Table], digests: list[bytes]) -> Table:
+def _stack(tables: list[TextTable], digests: list[bytes]) -> TextTable:
     """Columns are matched by name, in any letter case. A file that lacks one has empty cells there."""
     spelling: dict[str, str] = {}
     renamed = []
@@ -164,7 +165,7 @@ def _stack(tables: list[Table], digests: list[bytes]) -> Table:
     require_shape("The input", sum(sizes), len(names))
     blank = np.full(max(sizes), "", dtype=object)
     parts = list(zip(renamed, sizes, strict=True))
-    return Table(
+    return TextTable(
         {name: np.concatenate([own.get(name, blank[:size]) for own, size in parts]) for name in names},
         tuple(
             Origin(t.title, tuple(own), digest)

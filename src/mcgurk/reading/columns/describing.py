@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.data.dataset import Dataset
-from mcgurk.reading.names import usual_ranks
-from mcgurk.reading.numbers import is_blank, maybe_thousands, numbers
+from mcgurk.reading.columns.names import usual_ranks
+from mcgurk.reading.columns.numbers import is_blank, maybe_thousands, numbers
+from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.records import Records
-from mcgurk.reading.table import Codes, Column, Table, combinations, find_name, first_repeat, name_key
-from mcgurk.scoring.answers import plain
+from mcgurk.reading.table import Column, TextTable, combinations, find_name, first_repeat, name_key
+from mcgurk.scoring.scorer import plain
+from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import OptionError, listing
 
 SIMULATED = "simulated"
@@ -26,10 +27,10 @@ def with_conditions(records: Records, options: Options) -> Records:
     return replace(records, levels={name: _labels(each, options) for name, each in columns.items()})
 
 
-def variable_tables(records: Records, rows: Codes, options: Options) -> dict[str, Any]:
+def variable_tables(records: Records, rows: Indices, options: Options) -> dict[str, Any]:
     """The Dataset's four tables of variables and of unnamed columns, from the records at `rows`."""
 
-    def constants(table: Table | None, ids: Column, skip: Collection[str] = ()) -> pd.DataFrame:
+    def constants(table: TextTable | None, ids: Column, skip: Collection[str] = ()) -> pd.DataFrame:
         if table is None:
             return pd.DataFrame()
         names = [name for name in table.names if name not in skip and name_key(name) != SIMULATED]
@@ -57,7 +58,7 @@ def variable_tables(records: Records, rows: Codes, options: Options) -> dict[str
 
 
 def with_named_variables(
-    data: Dataset, records: Records, rows: Codes, options: Options, notes: list[str]
+    data: Dataset, records: Records, rows: Indices, options: Options, notes: list[str]
 ) -> Dataset:
     for name in options.variables:
         if find_name(name, data.conditions):
@@ -73,7 +74,7 @@ def with_named_variables(
 
 
 def _constant_columns(
-    table: Table, names: list[str], ids: Column, rows: Codes, options: Options
+    table: TextTable, names: list[str], ids: Column, rows: Indices, options: Options
 ) -> pd.DataFrame:
     """Those of `names` with one value for each id within `rows`, by id. Empty cells do not count."""
     if not names:
@@ -104,7 +105,7 @@ def _labels(column: Column, options: Options) -> Column:
     return column.map(label).in_one_case()
 
 
-def _require_constant(records: Records, name: str, rows: Codes, options: Options) -> None:
+def _require_constant(records: Records, name: str, rows: Indices, options: Options) -> None:
     """Says where a column that the user named as a variable varies."""
     if (found := records.table.find(name)) is None:
         return

@@ -1,24 +1,22 @@
 """The counts and trials layouts: a row is a record."""
 
-import re
 from pathlib import PurePosixPath
 
 import numpy as np
 
-from mcgurk.reading.exports import trials_of_screens
-from mcgurk.reading.names import TRIAL_DETAIL, candidates
-from mcgurk.reading.numbers import is_blank
+from mcgurk.reading.columns.names import TRIAL_DETAIL, candidates
+from mcgurk.reading.columns.numbers import is_blank
+from mcgurk.reading.columns.roles import FILE_NAME, Roles, ask, fill_roles, is_absent
+from mcgurk.reading.layouts.records import Records, constant
 from mcgurk.reading.options import Options
-from mcgurk.reading.records import Records, constant
-from mcgurk.reading.roles import FILE_NAME, Roles, ask, fill_roles, is_absent
-from mcgurk.reading.table import Column, Table, combinations, join, name_key
-from mcgurk.scoring.answers import unwrap
+from mcgurk.reading.platforms import bids
+from mcgurk.reading.platforms.jspsych import trials_of_screens
+from mcgurk.reading.table import Column, TextTable, combinations, join, name_key
+from mcgurk.scoring.scorer import unwrap
 from mcgurk.support.errors import DataError, listing
 
-_BIDS_SUBJECT = re.compile(r"(?<![A-Za-z0-9])sub-[A-Za-z0-9]+")
 
-
-def long_records(table: Table, options: Options, roles: Roles, notes: list[str]) -> Records:
+def long_records(table: TextTable, options: Options, roles: Roles, notes: list[str]) -> Records:
     fill_roles(table, options, roles, ("participant",))
     _check_columns(table, roles, notes)
     scored = roles.get("fused") or roles["response"]
@@ -30,7 +28,7 @@ def long_records(table: Table, options: Options, roles: Roles, notes: list[str])
     return Records(layout, roles, table, person, stimulus, value, constant(scored, len(table)))
 
 
-def stimulus_ids(table: Table, roles: Roles) -> Column:
+def stimulus_ids(table: TextTable, roles: Roles) -> Column:
     if "stimulus" not in roles:
         return join(_pair_name, table[roles["auditory"]], table[roles["visual"]])
     ids = table[roles["stimulus"]].map(lambda cell: unwrap(cell, first=True))  # jsPsych lists each format
@@ -52,7 +50,7 @@ def _pair_name(auditory: str, visual: str) -> str:
     return " + ".join(sides.values())
 
 
-def _people(table: Table, options: Options, roles: Roles, notes: list[str]) -> Column:
+def _people(table: TextTable, options: Options, roles: Roles, notes: list[str]) -> Column:
     names = [origin.name for origin in table.origins]
     if "participant" in roles:
         ids = table[roles["participant"]]
@@ -64,7 +62,7 @@ def _people(table: Table, options: Options, roles: Roles, notes: list[str]) -> C
             )
         return _filled_within_files(ids, table.files)
     if options.participant is None:
-        several = len(names) > 1 or _BIDS_SUBJECT.search(names[0])
+        several = len(names) > 1 or bids.subject_in(names[0])
         refused = any(candidates("participant", table.names))
         if (refused and len(names) == 1) or (not several and _may_hold_people(table, roles)):
             way = f", or pass --participant {FILE_NAME} if each file is one person"
@@ -74,16 +72,16 @@ def _people(table: Table, options: Options, roles: Roles, notes: list[str]) -> C
                 "no column is clearly the participant (an address is never taken for one)",
                 way,
             )
-        if not all(map(_BIDS_SUBJECT.search, names)):
+        if not all(map(bids.subject_in, names)):
             notes.append(
                 "No column names the participant, so each file is one person. --participant names one."
             )
     stems = [str(PurePosixPath(name).with_suffix("")) for name in names]
-    named = [found[0] if (found := _BIDS_SUBJECT.search(stem)) else stem for stem in stems]
+    named = [bids.subject_in(stem) or stem for stem in stems]
     return Column.of(named)[table.files.codes]
 
 
-def _may_hold_people(table: Table, roles: Roles) -> bool:
+def _may_hold_people(table: TextTable, roles: Roles) -> bool:
     others = (n for n in table.names if n not in roles.values() and not TRIAL_DETAIL.fullmatch(name_key(n)))
     return any(len(table[name].present()) > 1 for name in others)
 
@@ -101,7 +99,7 @@ def _filled_within_files(person: Column, files: Column) -> Column:
     return Column(np.where(named | (only[files.codes] < 0), person.codes, only[files.codes]), person.values)
 
 
-def _check_columns(table: Table, roles: Roles, notes: list[str]) -> None:
+def _check_columns(table: TextTable, roles: Roles, notes: list[str]) -> None:
     """Refuses a file that calls a column by another name than the others do."""
     lacking = []
     for origin in table.origins:

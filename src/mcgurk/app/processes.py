@@ -19,7 +19,7 @@ from mcgurk.support.errors import McGurkError
 from mcgurk.workflow.workers import workers_starting
 
 
-class Step(NamedTuple):
+class JobStep(NamedTuple):
     task: str = "Starting"
     done: int = 0
     total: int = 0
@@ -42,7 +42,7 @@ class Worker:
     """Runs one job at a time, and stays for the next. `folder` takes its temporary files."""
 
     def __init__(self, folder: Path) -> None:
-        self.step = Step()
+        self.step = JobStep()
         self._folder = folder
         self._process: Any = None
 
@@ -68,7 +68,7 @@ class Worker:
     async def run(self, job: Callable[..., Any], *arguments: Any) -> Any:
         """`job(*arguments, progress=)`, as `attempt` returns it. Cancelling ends the process."""
         self.start()
-        self.step = Step()
+        self.step = JobStep()
         # A thread of its own, as the shared ones are few and this one waits for minutes.
         thread = ThreadPoolExecutor(1)
         try:
@@ -82,7 +82,7 @@ class Worker:
     def _converse(self, pipe: Any, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         try:
             pipe.send((job, arguments))
-            while isinstance(message := pipe.recv(), Step):
+            while isinstance(message := pipe.recv(), JobStep):
                 self.step = message
         except (EOFError, OSError):
             return McGurkError("The work stopped unexpectedly, perhaps for lack of memory. Try again.")
@@ -123,7 +123,7 @@ def _work(pipe: Any, folder: Path) -> None:
                 background.enter_context(workers_starting(-1))
                 continue
             job, arguments = message
-            pipe.send(attempt(job, *arguments, progress=lambda *step: pipe.send(Step(*step))))
+            pipe.send(attempt(job, *arguments, progress=lambda *step: pipe.send(JobStep(*step))))
 
 
 def _end_with_server() -> None:

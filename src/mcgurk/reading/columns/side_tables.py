@@ -4,24 +4,25 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mcgurk.reading.files import load_one
-from mcgurk.reading.formats import cell_text
-from mcgurk.reading.header import UNNAMED
-from mcgurk.reading.names import candidates
+from mcgurk.reading.columns.names import candidates
+from mcgurk.reading.files.formats import cell_text
+from mcgurk.reading.files.header import UNNAMED
+from mcgurk.reading.files.loading import load_one
 from mcgurk.reading.options import Options
-from mcgurk.reading.table import Column, Table, combinations
-from mcgurk.scoring.answers import plain
+from mcgurk.reading.platforms import bids
+from mcgurk.reading.table import Column, TextTable, combinations
 from mcgurk.scoring.rules import CATEGORIES
+from mcgurk.scoring.scorer import plain
 from mcgurk.scoring.syllables import stem, stimulus_syllables
 from mcgurk.support.errors import DataError, listing
 
 
-def side_table(options: Options, option: str) -> Table | None:
+def side_table(options: Options, option: str) -> TextTable | None:
     source = getattr(options, option)
     return None if source is None else load_one(source, options, option)
 
 
-def joined(side: Table, ids: Column, role: str, data_name: str | None, notes: list[str]) -> Table:
+def joined(side: TextTable, ids: Column, role: str, data_name: str | None, notes: list[str]) -> TextTable:
     """The side table's row for each of `ids`, without its id column. An id that it lacks has empty cells."""
     option = "participants" if role == "participant" else "stimuli"
     usual = [name for names in candidates(role, side.names) for name in names]
@@ -34,7 +35,7 @@ def joined(side: Table, ids: Column, role: str, data_name: str | None, notes: li
         if row_of.setdefault(own.at(row).casefold(), row) != row:
             side.refuse(row, f"'{own.at(row)}' is listed twice, with different values. Keep one row.", option)
     # Failing an exact match, "AbaVga" matches "movies/AbaVga.mp4", and "01" matches BIDS's "sub-01".
-    short = stem if role == "stimulus" else lambda name: name.removeprefix("sub-")
+    short = stem if role == "stimulus" else bids.without_prefix
     by_short: dict[str, int] = {}
     for name, row in row_of.items():
         by_short[short(name)] = -1 if short(name) in by_short else row
@@ -63,7 +64,7 @@ def joined(side: Table, ids: Column, role: str, data_name: str | None, notes: li
         name: np.append(np.asarray(side.cells[name][side.rows]), np.array([""], object)) for name in others
     }
     numbers = [np.append(each[side.rows], 0) for each in (side.file, side.line, side.place)]
-    return Table(cells, side.origins, numbers[0], numbers[1], numbers[2], rows[ids.codes])
+    return TextTable(cells, side.origins, numbers[0], numbers[1], numbers[2], rows[ids.codes])
 
 
 def answer_meanings(options: Options) -> dict[str, str]:

@@ -7,14 +7,14 @@ from typing import NoReturn
 import numpy as np
 
 from mcgurk.data.dataset import require_size
-from mcgurk.reading.header import UNNAMED, repeats_of
-from mcgurk.reading.names import PERSON_VARIABLE, STATISTIC, candidates, is_summary, usual_ranks
-from mcgurk.reading.numbers import is_blank, numbers
+from mcgurk.reading.columns.names import PERSON_VARIABLE, STATISTIC, candidates, is_summary, usual_ranks
+from mcgurk.reading.columns.numbers import is_blank, numbers
+from mcgurk.reading.columns.roles import Roles, fill_roles, is_personal
+from mcgurk.reading.files.header import UNNAMED, repeats_of
+from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.layouts.wide import holds_numbers, melt, require_row_per_person
 from mcgurk.reading.options import Options
-from mcgurk.reading.records import Records
-from mcgurk.reading.roles import Roles, fill_roles, is_personal
-from mcgurk.reading.table import Column, Table, name_key
-from mcgurk.reading.wide import holds_numbers, melt, require_row_per_person
+from mcgurk.reading.table import Column, TextTable, name_key
 from mcgurk.scoring.syllables import pair_in_name
 from mcgurk.support.errors import DataError, listing
 
@@ -22,7 +22,7 @@ _PERCENT_MARK = re.compile(r"[ _]?[(\[]?%[)\]]?$")
 _SPREAD = re.compile(r".*[\W_](sd|se|sem|std|rt)\W?", re.IGNORECASE)
 
 
-def matrix_records(table: Table, options: Options, roles: Roles, notes: list[str]) -> Records:
+def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list[str]) -> Records:
     if options.fusion or options.answers is not None:
         _not_a_matrix(table)
     _require_header(table)
@@ -58,7 +58,7 @@ def matrix_records(table: Table, options: Options, roles: Roles, notes: list[str
     return replace(records, stimulus=records.header.map(lambda name: _PERCENT_MARK.sub("", name) or name))
 
 
-def _not_a_matrix(table: Table) -> NoReturn:
+def _not_a_matrix(table: TextTable) -> NoReturn:
     raise DataError(
         f"{table.title}: no column is clearly the stimulus, and this is no matrix of fusion rates. If each "
         "column is one trial's answer, pass --stimuli a table with the columns 'column', 'stimulus', "
@@ -68,7 +68,7 @@ def _not_a_matrix(table: Table) -> NoReturn:
     )
 
 
-def _require_header(table: Table) -> None:
+def _require_header(table: TextTable) -> None:
     repeats = repeats_of(table.names, table.names)
     names = [name for name in table.names[1:] if name not in repeats]
     values = numbers(names or table.names[:1])
@@ -89,7 +89,7 @@ def _holds_ids(ids: Column, name: str) -> bool:
     return bool(UNNAMED.fullmatch(name) or counting or text)
 
 
-def _stimulus_columns(table: Table, numeric: list[str], notes: list[str]) -> list[str]:
+def _stimulus_columns(table: TextTable, numeric: list[str], notes: list[str]) -> list[str]:
     def describes(name: str) -> bool:
         known = PERSON_VARIABLE.fullmatch(name_key(name)) or STATISTIC.fullmatch(name_key(name))
         row_names = name == table.names[0] and UNNAMED.fullmatch(name)
@@ -111,7 +111,7 @@ def _stimulus_columns(table: Table, numeric: list[str], notes: list[str]) -> lis
     return names
 
 
-def _without_summaries(table: Table, labels: Column, notes: list[str]) -> Table:
+def _without_summaries(table: TextTable, labels: Column, notes: list[str]) -> TextTable:
     summary = labels.test(is_summary)
     if not summary.any() or summary.all():
         return table

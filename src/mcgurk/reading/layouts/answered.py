@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcgurk.reading.counts import Amounts
-from mcgurk.reading.design import AMBIGUOUS_NA, FITTED, Design
-from mcgurk.reading.records import Records
-from mcgurk.reading.table import Codes, Column, Flags, combinations
-from mcgurk.scoring.answers import UNANSWERED, Scorer, plain, unwrap
+from mcgurk.reading.columns.presented import AMBIGUOUS_NA, FITTED, Presented
+from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.layouts.scored import Amounts
+from mcgurk.reading.table import Column, combinations
 from mcgurk.scoring.rules import CATEGORIES, RULES
+from mcgurk.scoring.scorer import UNANSWERED, Scorer, plain, unwrap
+from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError, listing
 
 
@@ -24,12 +24,12 @@ class Scores:
 
     answer: Column
     category: Column
-    code: Codes
-    table: NDArray[np.float64]
-    scored: Flags
-    vague: Flags
+    code: Indices
+    table: Array
+    scored: Mask
+    vague: Mask
 
-    def share(self, *categories: str, rows: Flags | slice = slice(None)) -> NDArray[np.float64]:
+    def share(self, *categories: str, rows: Mask | Indices | slice = slice(None)) -> Array:
         return self.table[:, [CATEGORIES.index(each) for each in categories]].sum(axis=1)[self.code[rows]]
 
     def amounts(self, scorer: Scorer) -> Amounts:
@@ -42,7 +42,7 @@ class Scores:
         return Amounts(fused, np.ones(len(fused)), f"Counted as fused: {how}.")
 
 
-def score(records: Records, design: Design, scorer: Scorer) -> Scores:
+def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
     answer = records.value.map(unwrap)
     if not scorer.na_is_settled and "NA" in answer.present():
         _check_na(records, answer)
@@ -50,10 +50,10 @@ def score(records: Records, design: Design, scorer: Scorer) -> Scores:
         scorer.meaning(text) if n else UNANSWERED
         for text, n in zip(answer.values, answer.counts, strict=True)
     ]
-    code, firsts = combinations(answer.codes, design.pair)
+    code, firsts = combinations(answer.codes, presented.pair)
     each = [meanings[position] for position in answer.codes[firsts]]
     table = np.array(
-        [scorer.shares(m, design.pairs[p]) for m, p in zip(each, design.pair[firsts], strict=True)]
+        [scorer.shares(m, presented.pairs[p]) for m, p in zip(each, presented.pair[firsts], strict=True)]
     )
     labels = [
         meaning
@@ -64,11 +64,11 @@ def score(records: Records, design: Design, scorer: Scorer) -> Scores:
     scored = (table.sum(axis=1) > 0)[code]
     vague = answer.test(scorer.is_bare_code) if scorer.coded else np.zeros(len(code), bool)
     is_syllables = np.array([not isinstance(meaning, str) for meaning in each])
-    vague |= is_syllables[code] & ~design.has_syllables
+    vague |= is_syllables[code] & ~presented.has_syllables
     if "other" in each and not table[:, [CATEGORIES.index("auditory"), CATEGORIES.index("visual")]].any():
         vague |= scored  # beside only "fusion", the word "other" may cover both
     scores = Scores(answer, Column.of(labels)[code], code, table, scored, vague)
-    _check_understood(records, scores, design.where(FITTED), scorer)
+    _check_understood(records, scores, presented.where(FITTED), scorer)
     return scores
 
 
@@ -83,7 +83,7 @@ def _check_na(records: Records, answer: Column) -> None:
         records.table.refuse(doubtful.argmax(), f"the answer {AMBIGUOUS_NA}", "missing")
 
 
-def _check_understood(records: Records, scores: Scores, fitted: Flags, scorer: Scorer) -> None:
+def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Scorer) -> None:
     """Button numbers and key presses mean nothing until the user says what they stand for."""
     answered = fitted & scores.category.test(UNANSWERED.__ne__)
     given = scores.answer[answered]

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgurk.reading.header import repeats_of
-from mcgurk.reading.long import stimulus_ids
+from mcgurk.reading.columns.roles import Roles, fill_roles, guess
+from mcgurk.reading.files.header import repeats_of
+from mcgurk.reading.layouts.long import stimulus_ids
+from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.layouts.wide import holds_numbers, melt, require_row_per_person
 from mcgurk.reading.options import Options
-from mcgurk.reading.records import Records
-from mcgurk.reading.roles import Roles, fill_roles, guess
-from mcgurk.reading.table import Table, first_repeat
-from mcgurk.reading.wide import holds_numbers, melt, require_row_per_person
+from mcgurk.reading.table import TextTable, first_repeat
 from mcgurk.scoring.syllables import stimulus_syllables
 from mcgurk.support.errors import DataError, listing
 
 
-def survey_key(table: Table, options: Options, stimuli: Table) -> str | None:
+def survey_key(table: TextTable, options: Options, stimuli: TextTable) -> str | None:
     """The column of the stimulus table that names columns of the data, if these are a survey's."""
     key = guess(stimuli, "column", [])
     column = key or guess(stimuli, "stimulus", []) or stimuli.names[0]
@@ -27,7 +27,7 @@ def survey_key(table: Table, options: Options, stimuli: Table) -> str | None:
 
 
 def survey_records(
-    table: Table, options: Options, roles: Roles, stimuli: Table, key: str, notes: list[str]
+    table: TextTable, options: Options, roles: Roles, stimuli: TextTable, key: str, notes: list[str]
 ) -> Records:
     spelling = {name.casefold(): name for name in table.names}
     listed = stimuli[key].map(
@@ -60,7 +60,7 @@ def survey_records(
     return replace(records, stimulus=stimulus_ids(stimuli, described)[rows], about_stimuli=stimuli.take(rows))
 
 
-def _note_unlisted(table: Table, records: Records, notes: list[str]) -> None:
+def _note_unlisted(table: TextTable, records: Records, notes: list[str]) -> None:
     spoken = {answer for answer in records.value.present() if len(answer) > 1 and stimulus_syllables(answer)}
     spoken -= {"NA", "no", "No"}
     others = sorted(set(table.names) - set(records.header.values))

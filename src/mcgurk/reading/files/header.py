@@ -7,9 +7,10 @@ from itertools import takewhile
 
 import numpy as np
 
-from mcgurk.reading.exports import survey_header
-from mcgurk.reading.names import usual_ranks
-from mcgurk.reading.table import Cells, Codes, Flags, Origin, Table, Texts, tidy
+from mcgurk.reading.columns.names import usual_ranks
+from mcgurk.reading.platforms import survey_header
+from mcgurk.reading.table import Origin, RawCells, Texts, TextTable, tidy
+from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError
 
 _LOOK_AHEAD = 40
@@ -23,7 +24,7 @@ def repeats_of(originals: Iterable[str], names: Iterable[str]) -> list[str]:
     return [name for name in names if (match := _REPEATED.fullmatch(name)) and match[1] in wanted]
 
 
-def table_of_grid(grid: Sequence[Cells], lines: Codes, name: str, *, titled: bool) -> Table | None:
+def table_of_grid(grid: Sequence[RawCells], lines: Indices, name: str, *, titled: bool) -> TextTable | None:
     """Of a grid's columns, or None without data. `titled` says that other rows may stand above the header."""
     rows = np.flatnonzero(~_matching(grid, [""] * len(grid)))
     if len(rows) < 2:
@@ -56,16 +57,16 @@ def table_of_grid(grid: Sequence[Cells], lines: Codes, name: str, *, titled: boo
                 seen[base] += 1
                 label = f"{base} [{seen[base] + 1}]"
             cells[label] = column[body]
-    return Table(
+    return TextTable(
         cells, (Origin(name, tuple(cells)),), np.zeros(len(rows), np.intp), lines[body], rows - header
     )
 
 
-def _rows(grid: Sequence[Cells], rows: Codes) -> Texts:
+def _rows(grid: Sequence[RawCells], rows: Indices) -> Texts:
     return np.array([np.asarray(column[rows]) for column in grid], dtype=object).T
 
 
-def _matching(grid: Sequence[Cells], cells: list[str]) -> Flags:
+def _matching(grid: Sequence[RawCells], cells: list[str]) -> Mask:
     """The rows that hold exactly these cells."""
     found = np.array(grid[0] == cells[0]) if len(grid) else np.zeros(0, bool)
     rows = np.flatnonzero(found)

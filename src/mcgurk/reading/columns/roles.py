@@ -7,12 +7,13 @@ from typing import NoReturn
 
 import numpy as np
 
-from mcgurk.reading.header import repeats_of
-from mcgurk.reading.names import PERSONAL, candidates
-from mcgurk.reading.numbers import is_blank, number, numbers
+from mcgurk.reading.columns.names import PERSONAL, candidates
+from mcgurk.reading.columns.numbers import is_blank, number, numbers
+from mcgurk.reading.files.header import repeats_of
 from mcgurk.reading.options import Options
-from mcgurk.reading.table import Table, name_key
-from mcgurk.scoring.answers import unwrap
+from mcgurk.reading.platforms import bids
+from mcgurk.reading.table import TextTable, name_key
+from mcgurk.scoring.scorer import unwrap
 from mcgurk.scoring.syllables import stem, stimulus_syllables
 from mcgurk.support.errors import DataError, listing
 
@@ -44,11 +45,11 @@ def is_absent(cell: str) -> bool:
     )
 
 
-def is_personal(table: Table, name: str) -> bool:
+def is_personal(table: TextTable, name: str) -> bool:
     return bool(PERSONAL.fullmatch(name_key(name))) or any(map(_ADDRESS.fullmatch, table[name].present()))
 
 
-def guess(table: Table, role: str, taken: list[str]) -> str | None:
+def guess(table: TextTable, role: str, taken: list[str]) -> str | None:
     """The column with a usual name for this role and with values that suit it."""
     for rank, names in enumerate(candidates(role, (name for name in table.names if name not in taken))):
         suited = [name for name in names if _suits(table, name, role, rank)]
@@ -64,13 +65,13 @@ def guess(table: Table, role: str, taken: list[str]) -> str | None:
     return None
 
 
-def ask(table: Table, role: str, finding: str = "", other_way: str = "") -> NoReturn:
+def ask(table: TextTable, role: str, finding: str = "", other_way: str = "") -> NoReturn:
     finding = finding or f"no column is clearly the {role}"
     columns = f"The columns are {listing(table.names, 40)}."
     raise DataError(f"{table.title}: {finding}. Name it with --{role}{other_way}. {columns}", role)
 
 
-def _suits(table: Table, name: str, role: str, rank: int) -> bool:
+def _suits(table: TextTable, name: str, role: str, rank: int) -> bool:
     values = [value for value in table[name].present() if not is_blank(value)]
 
     def mostly(holds: Callable[[str], object]) -> bool:
@@ -92,7 +93,7 @@ def _suits(table: Table, name: str, role: str, rank: int) -> bool:
     return bool(values) or rank == 0
 
 
-def named_roles(table: Table, options: Options) -> Roles:
+def named_roles(table: TextTable, options: Options) -> Roles:
     """The columns that the options name. An empty name says that no column has the role."""
     names = {role: getattr(options, role) for role in ROLES}
     if names["participant"] == FILE_NAME and FILE_NAME not in table.cells:
@@ -102,7 +103,7 @@ def named_roles(table: Table, options: Options) -> Roles:
     return {role: table.require(name, role) for role, name in names.items() if name}
 
 
-def fill_roles(table: Table, options: Options, roles: Roles, wanted: tuple[str, ...]) -> None:
+def fill_roles(table: TextTable, options: Options, roles: Roles, wanted: tuple[str, ...]) -> None:
     """Adds to `roles` those of `wanted` that a usual name settles."""
     for role in wanted:
         if getattr(options, role, None) is None and role not in roles:
@@ -114,7 +115,7 @@ def fill_roles(table: Table, options: Options, roles: Roles, wanted: tuple[str, 
                 roles[role] = name
 
 
-def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
+def fill_long_roles(table: TextTable, options: Options, roles: Roles) -> bool:
     """Finds the roles of a table with a row per trial or count. False if it has a row per person instead."""
     fill_roles(table, options, roles, ("stimulus", "auditory", "visual"))
     if "visual" not in roles and not options.auditory and name_key(roles.get("auditory", "")) == "sound":
@@ -144,7 +145,7 @@ def fill_long_roles(table: Table, options: Options, roles: Roles) -> bool:
     return True
 
 
-def _has_answers(table: Table) -> bool:
+def _has_answers(table: TextTable) -> bool:
     sure, *likely = candidates("response", table.names)
     typed = (name for name in chain(*likely) if np.isnan(numbers(table[name].present())).any())
     return (
@@ -152,12 +153,11 @@ def _has_answers(table: Table) -> bool:
     )
 
 
-def _stimulus_by_another_name(table: Table, options: Options, roles: Roles) -> None:
+def _stimulus_by_another_name(table: TextTable, options: Options, roles: Roles) -> None:
     """A column called "video" that holds files and not syllables, or BIDS's trial_type."""
     if {"auditory", "visual"} <= roles.keys():
         return
-    bids = [name for name in table.names if name == "trial_type" and "onset" in table.cells]
-    for name in chain(*candidates("visual", table.names), bids):
+    for name in chain(*candidates("visual", table.names), bids.stimulus_columns(table)):
         values = table[name].present()
         is_file = any(stem(unwrap(value)) != value for value in values)
         if (

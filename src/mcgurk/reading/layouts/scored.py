@@ -4,17 +4,16 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mcgurk.data.dataset import MAX_TRIALS_PER_CELL
-from mcgurk.reading.names import RATE
-from mcgurk.reading.numbers import is_blank, maybe_thousands, number, numbers
+from mcgurk.reading.columns.names import RATE
+from mcgurk.reading.columns.numbers import is_blank, maybe_thousands, number, numbers
+from mcgurk.reading.layouts.records import Records, constant
 from mcgurk.reading.options import Options
-from mcgurk.reading.records import Records, constant
-from mcgurk.reading.table import Flags, name_key
+from mcgurk.reading.table import name_key
+from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import DataError, OptionError
 
-Numbers = NDArray[np.float64]
 _PERCENT = re.compile("%|percent|pct", re.IGNORECASE)
 
 
@@ -22,8 +21,8 @@ _PERCENT = re.compile("%|percent|pct", re.IGNORECASE)
 class Amounts:
     """For each record. `fused` is NaN where there is no answer; with no `trials` it is a proportion."""
 
-    fused: Numbers
-    trials: Numbers | None
+    fused: Array
+    trials: Array | None
     description: str
 
 
@@ -72,13 +71,13 @@ def amounts_of(records: Records, options: Options) -> Amounts:
     return Amounts(values * trials, trials, f"The values are {kind}.")
 
 
-def _marks_trials(records: Records, values: Numbers) -> bool:
+def _marks_trials(records: Records, values: Array) -> bool:
     if records.wide or not np.isin(values[~np.isnan(values)], (0, 1)).all():
         return False
     return len(records) > 2 * records.count_cells()
 
 
-def _are_counts(records: Records, values: Numbers) -> bool:
+def _are_counts(records: Records, values: Array) -> bool:
     """Or else proportions, given that the number of trials is known."""
     large = values > 1
     if records.wide:
@@ -95,7 +94,7 @@ def _are_counts(records: Records, values: Numbers) -> bool:
     return bool(large.any() or not (values % (0.5 if "trials" in records.roles else 1) > 0).any())
 
 
-def _trials(records: Records, options: Options, empty: Flags) -> Numbers | None:
+def _trials(records: Records, options: Options, empty: Mask) -> Array | None:
     rule = f"a whole number of trials in plain digits, up to {MAX_TRIALS_PER_CELL}"
     if name := records.roles.get("trials"):
         column = replace(
@@ -114,7 +113,7 @@ def _trials(records: Records, options: Options, empty: Flags) -> Numbers | None:
     return np.full(len(records), count)
 
 
-def _numbers(records: Records, options: Options, *, truth: bool = False) -> Numbers:
+def _numbers(records: Records, options: Options, *, truth: bool = False) -> Array:
     column = records.value
     blank = column.test(lambda cell: is_blank(cell, options.missing))
     values = np.where(blank, np.nan, numbers(column.values, truth=truth)[column.codes])
@@ -128,7 +127,7 @@ def _numbers(records: Records, options: Options, *, truth: bool = False) -> Numb
     return values
 
 
-def _refuse_any(records: Records, wrong: Flags, problem: str, option: str | None = None) -> None:
+def _refuse_any(records: Records, wrong: Mask, problem: str, option: str | None = None) -> None:
     if wrong.any():
         row = wrong.argmax()
         other = " If the column is no stimulus, name it with --participant or --variables." * records.wide

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.reading.limits import require_shape, require_within
+from mcgurk.reading.files.limits import require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES
 from mcgurk.reading.table import Texts, find_name, name_key
 from mcgurk.support.errors import DataError, OptionError, listing

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mcgurk.reading.roles import Roles
-from mcgurk.reading.table import Column, Table, combinations
+from mcgurk.reading.columns.roles import Roles
+from mcgurk.reading.table import Column, TextTable, combinations
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,13 @@ class Records:
 
     layout: str
     roles: Roles
-    table: Table
+    table: TextTable
     person: Column
     stimulus: Column
     value: Column
     header: Column
-    about_people: Table | None = None
-    about_stimuli: Table | None = None
+    about_people: TextTable | None = None
+    about_stimuli: TextTable | None = None
     levels: dict[str, Column] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -35,7 +35,7 @@ class Records:
         return self.layout in ("matrix", "survey")
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         return [table for table in (self.table, self.about_people, self.about_stimuli) if table is not None]
 
     def count_cells(self) -> int:

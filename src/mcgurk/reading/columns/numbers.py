@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcgurk.scoring.answers import NOTHING
+from mcgurk.scoring.scorer import NOTHING
+from mcgurk.support.arrays import Array
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
@@ -29,7 +29,7 @@ def number(cell: str, *, truth: bool = False) -> float:
     return _TRUTH.get(cell.lower(), np.nan) if truth else np.nan
 
 
-def numbers(cells: Iterable[str], *, truth: bool = False) -> NDArray[np.float64]:
+def numbers(cells: Iterable[str], *, truth: bool = False) -> Array:
     return np.array([number(cell, truth=truth) for cell in cells], dtype=float)
 
 
