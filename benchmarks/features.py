@@ -43,7 +43,7 @@ def cases(folder, seed):
 
 
 def validate(data):
-    fit, held_out = mcgurk.fit(data), mcgurk.cross_validate(data, jobs=-1)
+    fit, held_out = mcgurk.fit(data, "least-squares"), mcgurk.cross_validate(data, jobs=-1)
     mcgurk.fit_error(fit), mcgurk.rank_consistency(data)
     with suppress(mcgurk.NotEstimableError):  # single trials have no variability
         mcgurk.noise_correlates(fit)

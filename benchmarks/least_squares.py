@@ -29,7 +29,9 @@ def measure(data):
     results += [
         baseline(rates) or (np.nan, np.nan) for baseline in (published_in_r, published_in_scipy, joint_lbfgsb)
     ]
-    return np.array(results).T, mcgurk.fit(data).disparity.std() / start_disparities(rates).std()
+    return np.array(results).T, mcgurk.fit(data, "least-squares").disparity.std() / start_disparities(
+        rates
+    ).std()
 
 
 def main():

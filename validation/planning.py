@@ -41,7 +41,7 @@ def tracking(source, seed):
         mean,
         mcgurk.fit(fixed, "hierarchical", calibration=calibration).threshold,
         full.rates.mean(axis=1),
-        mcgurk.fit(full).threshold,
+        mcgurk.fit(full, "least-squares").threshold,
         mcgurk.fit(full, "hierarchical", calibration=calibration).threshold,
     ]
     covered = np.mean((low <= threshold) & (threshold <= high))

@@ -55,7 +55,7 @@ def test_random_cell_is_a_plain_refit():
     held = np.array(data.stimulus_ids) == table["stimulus"].to_numpy(str)[:, None]
     training = data.without_cells(held)
     np.testing.assert_allclose(table["observed"], data.rates[held])
-    np.testing.assert_allclose(table["predicted"], mcgurk.fit(training).predicted[held])
+    np.testing.assert_allclose(table["predicted"], mcgurk.fit(training, "least-squares").predicted[held])
     np.testing.assert_allclose(table["person_mean"], np.nanmean(training.rates, axis=1))
     np.testing.assert_allclose(table["stimulus_mean"], held @ np.nanmean(training.rates, axis=0))
 
@@ -65,10 +65,12 @@ def test_leave_one_out_is_the_papers_two_loops(calibration):
     data = study(6)
     table = mcgurk.cross_validate(data, scheme="leave-one-out", calibration=calibration).predictions
     assert len(table) == 30
-    others = mcgurk.fit(data.select(np.arange(6) != 2), calibration=calibration)
+    others = mcgurk.fit(data.select(np.arange(6) != 2), "least-squares", calibration=calibration)
     for column, row in enumerate(table.query("participant == 'p3'").itertuples()):
         rest = data.select([2]).without_cells(np.arange(5)[None] == column)
-        expected = mcgurk.fit(rest, calibration=others).predict().set_index("stimulus")["predicted"]
+        expected = (
+            mcgurk.fit(rest, "least-squares", calibration=others).predict().set_index("stimulus")["predicted"]
+        )
         assert row.predicted == pytest.approx(expected[row.stimulus], abs=0.01)
         assert row.person_mean == pytest.approx(rest.rates.mean())
         assert row.stimulus_mean == pytest.approx(others.data.rates[:, column].mean())
@@ -173,7 +175,10 @@ def test_the_only_viewer_of_an_anchor_stays_in():
 
 def test_a_calibration_from_the_same_answers_is_named():
     data = study(5)
-    assert "same answers" in mcgurk.cross_validate(data, runs=1, calibration=mcgurk.fit(data)).notes[-1]
+    assert (
+        "same answers"
+        in mcgurk.cross_validate(data, runs=1, calibration=mcgurk.fit(data, "least-squares")).notes[-1]
+    )
 
 
 @pytest.mark.parametrize("scheme", splits.SCHEMES)

@@ -118,7 +118,12 @@ def test_a_table_of_answers_that_the_fit_lacks_is_asked_for(unlabelled):
 
 
 def test_refusals_leave_the_test_as_it_was(calibration):
-    for wrong in (mcgurk.fit(calibration.data), calibration.disparities, calibration.data, "2015"):
+    for wrong in (
+        mcgurk.fit(calibration.data, "least-squares"),
+        calibration.disparities,
+        calibration.data,
+        "2015",
+    ):
         with pytest.raises(OptionError, match="needs a hierarchical fit"):
             AdaptiveTest(wrong)
     test = AdaptiveTest(calibration)

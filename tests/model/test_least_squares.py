@@ -32,7 +32,7 @@ def test_the_quick_formula_is_as_close_as_it_says():
 
 
 def test_autism_example():
-    fit = mcgurk.fit(Dataset.from_matrix([[0.56, 0.38], [0.88, 0.28]]))
+    fit = mcgurk.fit(Dataset.from_matrix([[0.56, 0.38], [0.88, 0.28]]), "least-squares")
     closed_form = (norm.ppf(0.88) - norm.ppf(0.28)) / (norm.ppf(0.56) - norm.ppf(0.38))
     assert fit.noise[0] / fit.noise[1] == pytest.approx(closed_form, abs=1e-3)
     assert closed_form == pytest.approx(3.851, abs=1e-3)
@@ -87,7 +87,7 @@ def test_a_shared_parameter_recovers_exact_data(shared):
 def test_new_stimuli_are_placed_on_the_calibrations_scale():
     rng, disparity = np.random.default_rng(1), np.array([0.3, 0.6, 0.9, 1.3])
     rates = norm.cdf(rng.uniform(0.4, 1.2, (20, 1)), disparity, rng.uniform(0.2, 0.5, (20, 1)))
-    fit = mcgurk.fit(Dataset.from_matrix(rates), calibration={"1": 0.3, "3": 0.9})
+    fit = mcgurk.fit(Dataset.from_matrix(rates), "least-squares", calibration={"1": 0.3, "3": 0.9})
     assert fit.disparity == pytest.approx(disparity, abs=1e-3)
     assert (fit.disparity[0], fit.disparity[2]) == (0.3, 0.9)
     assert any("'2', '4'" in note for note in fit.notes)
@@ -129,14 +129,17 @@ def test_designs_that_share_no_scale_are_refused_unless_a_calibration_links_them
     rates = [[0.9, 0.2, nan, nan], [0.7, 0.1, nan, nan], [nan, nan, 0.8, 0.4], [nan, nan, 0.6, 0.3]]
     data = Dataset.from_matrix(rates, stimulus_ids=list("abcd"))
     with pytest.raises(NotEstimableError, match=r"2 sets.*'1', '2' saw 'a', 'b'.*'3', '4' saw 'c', 'd'"):
-        mcgurk.fit(data)
+        mcgurk.fit(data, "least-squares")
     with pytest.raises(NotEstimableError, match="cannot place 'c', 'd'"):
-        mcgurk.fit(data, calibration={"a": 0.3, "b": 0.9})
-    assert mcgurk.fit(data, calibration={"a": 0.3, "b": 0.9, "c": 0.5, "d": 0.7}).squared_error < 1e-8
+        mcgurk.fit(data, "least-squares", calibration={"a": 0.3, "b": 0.9})
+    assert (
+        mcgurk.fit(data, "least-squares", calibration={"a": 0.3, "b": 0.9, "c": 0.5, "d": 0.7}).squared_error
+        < 1e-8
+    )
     with pytest.raises(NotEstimableError, match="only one stimulus"):
-        mcgurk.fit(data.select(stimuli=[0]))
+        mcgurk.fit(data.select(stimuli=[0]), "least-squares")
     with pytest.raises(NotEstimableError, match="only one participant"):
-        mcgurk.fit(data.select([0]))
+        mcgurk.fit(data.select([0]), "least-squares")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +151,7 @@ def test_bad_options(options):
 
 
 def test_results_cannot_be_changed():
-    fit = mcgurk.fit(mcgurk.simulate(people=8, stimuli=3).data)
+    fit = mcgurk.fit(mcgurk.simulate(people=8, stimuli=3).data, "least-squares")
     table = fit.participants
     table["threshold"] = -1.0
     assert (fit.participants["threshold"] >= 0).all()

@@ -65,7 +65,7 @@ def test_a_newer_format_says_to_upgrade_and_is_not_overwritten(data, tmp_path):
     with pytest.raises(DataError, match="Upgrade"):
         mcgurk.load(path)
     with pytest.raises(OutputError):
-        mcgurk.fit(data).save(path)
+        mcgurk.fit(data, "least-squares").save(path)
 
 
 def test_damaged_files_get_a_clear_error(tmp_path):
@@ -88,7 +88,7 @@ def test_damaged_files_get_a_clear_error(tmp_path):
 
 
 def test_saving_replaces_a_fit_but_no_other_file(data, tmp_path):
-    fit, other = mcgurk.fit(data), tmp_path / "trials.csv"
+    fit, other = mcgurk.fit(data, "least-squares"), tmp_path / "trials.csv"
     other.write_text("precious")
     with pytest.raises(OutputError, match="left as"):
         fit.save(other)

@@ -11,8 +11,8 @@ from mcgurk.model.equation import fusion_matrix
 
 
 def test_stimuli_are_matched_by_name():
-    first = mcgurk.fit(mcgurk.simulate(people=20).data.select(stimuli=slice(0, 12)))
-    second = mcgurk.fit(mcgurk.simulate(people=20, seed=1).data.select(stimuli=slice(2, 14)))
+    first = mcgurk.fit(mcgurk.simulate(people=20).data.select(stimuli=slice(0, 12)), "least-squares")
+    second = mcgurk.fit(mcgurk.simulate(people=20, seed=1).data.select(stimuli=slice(2, 14)), "least-squares")
     result = mcgurk.agreement(first, second)
     expected = stats.spearmanr(first.disparity[2:], second.disparity[:10])
     assert tuple(result.summary.loc[0, ["n", "spearman", "p_value"]]) == pytest.approx((10, *expected))
@@ -20,8 +20,10 @@ def test_stimuli_are_matched_by_name():
 
 
 def test_calibrated_disparities_are_not_counted_as_agreement():
-    first = mcgurk.fit(mcgurk.simulate(people=10, stimuli=6).data)
-    second = mcgurk.fit(mcgurk.simulate(people=10, stimuli=6, seed=1).data, calibration=first)
+    first = mcgurk.fit(mcgurk.simulate(people=10, stimuli=6).data, "least-squares")
+    second = mcgurk.fit(
+        mcgurk.simulate(people=10, stimuli=6, seed=1).data, "least-squares", calibration=first
+    )
     result = mcgurk.agreement(first, second)
     assert list(result.summary["measure"]) == ["mean fusion"] and "calibration fixed" in result.notes[0]
 

@@ -15,7 +15,7 @@ def counts_file(folder, stimuli=5):
 
 def test_validate_prints_and_writes_the_librarys_numbers(tmp_path):
     path, out, other = counts_file(tmp_path), tmp_path / "out", tmp_path / "other.json"
-    mcgurk.fit(mcgurk.simulate(people=12, stimuli=5, seed=1).data).save(other)
+    mcgurk.fit(mcgurk.simulate(people=12, stimuli=5, seed=1).data, "least-squares").save(other)
     result = run("validate", path, "--runs", 2, "--jobs", 1, "--seed", 3, "--against", other, "--out", out)
     assert result.exit_code == 0, result.stderr
     for title in ("Fit error", "Rank consistency", "leave-one-out", "Reduced models", "Agreement", "Linked"):

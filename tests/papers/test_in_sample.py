@@ -19,7 +19,7 @@ FIGURES = REAL_DATA / "published-figures"
 
 @pytest.fixture(scope="module")
 def fit():
-    return mcgurk.fit(mcgurk.simulate(people=30).data)
+    return mcgurk.fit(mcgurk.simulate(people=30).data, "least-squares")
 
 
 def test_descriptives_by_hand(fit_with):
@@ -105,7 +105,9 @@ def test_variability_is_the_mean_binomial_sd(fit):
 
 def test_single_trials_have_no_variability():
     with pytest.raises(mcgurk.NotEstimableError, match="Every fusion rate is 0 or 1"):
-        mcgurk.noise_correlates(mcgurk.fit(mcgurk.simulate(people=8, stimuli=5, trials=1).data))
+        mcgurk.noise_correlates(
+            mcgurk.fit(mcgurk.simulate(people=8, stimuli=5, trials=1).data, "least-squares")
+        )
 
 
 def test_a_dataset_and_a_fit_are_not_mistaken_for_each_other(fit):

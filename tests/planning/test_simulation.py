@@ -55,7 +55,7 @@ def test_a_saved_fit_is_a_source(calibration, tmp_path):
     study = simulate(tmp_path / "fit.json", people=3000)
     np.testing.assert_array_equal(study.stimuli["disparity"], calibration.disparity)
     np.testing.assert_allclose(study.data.rates.mean(0), np.nanmean(calibration.data.rates, 0), atol=0.17)
-    assert "hierarchical" in simulate(mcgurk.fit(calibration.data)).notes[0]
+    assert "hierarchical" in simulate(mcgurk.fit(calibration.data, "least-squares")).notes[0]
 
 
 @given(st.integers(2, 12), st.integers(2, 6), st.integers(1, 8), st.integers(0, 99))

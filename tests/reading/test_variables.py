@@ -52,7 +52,7 @@ def test_ids_stay_text_through_a_join_a_save_and_a_load(parse, write, tmp_path):
     people = write("id,age\n" + "".join(f"{name},{20 + i}\n" for i, name in enumerate(ids)), "people.csv")
     stimuli = write("item,size\n1.10,2\n1.1,1\n", "stimuli.csv")
     data = parse("id,item,fused,n\n" + rows, participants=people, stimuli=stimuli)
-    mcgurk.fit(data).save(tmp_path / "fit.json")
+    mcgurk.fit(data, "least-squares").save(tmp_path / "fit.json")
     for each in (data, mcgurk.load(tmp_path / "fit.json").data):
         assert dict(each.participants.to_numpy()) == {"007": 20, "7": 21, "1e3": 22, "NA": 23}
         assert dict(each.stimuli.to_numpy()) == {"1.1": 1, "1.10": 2}

@@ -27,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 @pytest.fixture(scope="module")
 def fit():
-    return mcgurk.fit(mcgurk.simulate(people=40, stimuli=8).data)
+    return mcgurk.fit(mcgurk.simulate(people=40, stimuli=8).data, "least-squares")
 
 
 def drawn(figure):
@@ -216,7 +216,7 @@ def test_the_reports_figures_hold_long_ids(report):
 
 @pytest.mark.parametrize(("people", "stimuli"), [(2, 2), (60, 100), (2000, 14)])
 def test_figures_stay_legible_at_any_size(people, stimuli):
-    fit = mcgurk.fit(mcgurk.simulate(people=people, stimuli=stimuli).data)
+    fit = mcgurk.fit(mcgurk.simulate(people=people, stimuli=stimuli).data, "least-squares")
     section = fit_section.section(SimpleNamespace(fit=fit, fit_error=mcgurk.fit_error(fit)))
     with house_style():
         for chart in parts_of([section], Chart):

@@ -17,9 +17,8 @@ calibration_option = click.option(
     type=existing_file,
     help="A saved fit, or a table with the columns stimulus and disparity, that fixes the scale.",
 )
-method_option = click.option(
-    "--method", type=click.Choice(["least-squares", "published", "hierarchical"]), default="least-squares"
-)
+_methods = click.Choice(["least-squares", "published", "hierarchical"])
+method_option = click.option("--method", type=_methods, default="least-squares")
 
 
 def load_calibration(path: Path | None) -> "Calibration | None":
@@ -30,13 +29,15 @@ def load_calibration(path: Path | None) -> "Calibration | None":
 
 @click.command()
 @reading_options
-@method_option
+@click.option(
+    "--method", type=_methods, help="By default hierarchical where the data allow it, and else least squares."
+)
 @calibration_option
 @seed_option
 @click.option(
     "--out", type=click.Path(path_type=Path), help="Folder for participants.csv, stimuli.csv and fit.json."
 )
-def fit(source: Any, method: str, calibration: Path | None, seed: int, out: Path | None) -> None:
+def fit(source: Any, method: str | None, calibration: Path | None, seed: int, out: Path | None) -> None:
     """Estimate thresholds, noise and disparities."""
     from mcgurk.model import fitting, saving
     from mcgurk.support.output import write_folder

@@ -1,6 +1,6 @@
 """A fitted model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,13 +9,17 @@ import pandas as pd
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.model import flags as flag
+from mcgurk.model.choosing import BECAUSE, Reason, notes_on_choice
 from mcgurk.model.equation import fusion_matrix
 from mcgurk.model.least_squares.problem import Problem
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import OptionError, listing
+from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
 from mcgurk.support.output import PathLike
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Block, Result, format_number
 from mcgurk.support.version import VERSION
+from mcgurk.support.wording import counted
 
 NOT_MEASURED = "not measured"
 MAX_DISPARITY = 100
@@ -27,6 +31,7 @@ class Fit(Result):
 
     data: Dataset
     method: str
+    reason: Reason = "asked"
     threshold: Array
     noise: Array
     disparity: Array
@@ -138,36 +143,24 @@ class Fit(Result):
         return {"predicted": self._expected(np.array(list(stimuli.values())))}
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        notes = []
+    def notes(self) -> tuple[Note, ...]:
+        """What a reader should know of the fit. Those of severity INFO say what was done, or concern single values."""
+        notes = notes_on_choice(self.reason)
         if not self.converged:
-            notes.append(
-                "The 2015 schedule ended after its ten cycles with the error still falling. The default method "
-                "goes on to the minimum."
-                if self.method == "published"
-                else "The fit stopped before it converged, so the values may not be the best. This happens when "
-                "the data say little about some parameter: compare a fit with another --seed or --method."
-            )
-        if unmeasured := int((~self.noise_measured).sum()):
-            notes.append(self._unmeasured_note(f"{unmeasured:,} of {len(self.noise):,}"))
-        fitted = np.array([name not in self.calibration for name in self.data.stimulus_ids])
-        if (extreme := ~self.disparity_measured).any():
-            notes.append(
-                f"Nobody, or everybody, fused {listing(np.array(self.data.stimulus_ids)[extreme])} on every trial, "
-                "so the data give only a limit for the disparity. Do not interpret its value."
-            )
-        if self.calibration and fitted.any():
-            notes.append(
-                f"The calibration lacks {listing(np.array(self.data.stimulus_ids)[fitted])}, so these were placed "
-                "on its scale as new stimuli. If they are not new, check how their names are spelled."
-            )
+            notes.append(_schedule_ended() if self.method == "published" else _fit_not_converged(self.method))
+        if self.data.conditions:
+            notes.append(_fitted_over_conditions(self.data.conditions))
+        notes += self._notes_on_people()
+        stimuli = np.array(self.data.stimulus_ids)
+        if extreme := stimuli[~self.disparity_measured].tolist():
+            notes.append(_disparity_not_measured(extreme))
+        if self.calibration and (new := [name for name in stimuli.tolist() if name not in self.calibration]):
+            notes.append(_stimuli_not_in_calibration(new))
         return tuple(notes)
 
-    def _unmeasured_note(self, count: str) -> str:
-        return (
-            f"Noise is not measured for {count} participants (see the flags): very different values fit their "
-            "answers about equally well. Do not interpret those values one by one."
-        )
+    def _notes_on_people(self) -> list[Note]:
+        unmeasured = int((~self.noise_measured).sum())
+        return [_noise_not_measured(unmeasured, len(self.noise))] if unmeasured else []
 
     def save(self, path: PathLike) -> None:
         """Writes versioned JSON, atomically. It replaces a saved fit, but no other file."""
@@ -177,8 +170,61 @@ class Fit(Result):
 
     def blocks(self) -> list[Block]:
         state = "converged" if self.converged else "not converged"
-        heading = f"NED fit, {self.method} ({state}). {self.data.describe()}."
+        why = "" if self.reason == "asked" else f", because {BECAUSE[self.reason]}"
+        heading = f"NED fit, {self.method} ({state}){why}. {self.data.describe()}."
+        if self.data.conditions:
+            heading += " The values are over all conditions."
         return [heading, self.shown_participants, self.stimuli]
+
+
+@note(INFO)
+def _schedule_ended() -> str:
+    return (
+        "The 2015 schedule ended after its ten cycles with the error still falling. To go on to the minimum, use "
+        f"{option('method', 'least-squares')}."
+    )
+
+
+@note(WARNING)
+def _fit_not_converged(method: str) -> str:
+    # The hierarchical fit draws nothing at random, so another seed would change nothing.
+    other = option("method", "least-squares") if method == "hierarchical" else f"another {option('seed')}"
+    return (
+        f"The {method} fit did not converge, so its values may be wrong. This happens when the data say little "
+        f"about some parameter: compare a fit with {other}."
+    )
+
+
+@note(INFO)
+def _fitted_over_conditions(conditions: Sequence[str]) -> str:
+    return (
+        f"Each person's answers to a stimulus are pooled over the levels of {listing(conditions)}, so the values "
+        "are over all conditions. 'compare' gives each person's values in each condition."
+    )
+
+
+@note(INFO)
+def _noise_not_measured(count: int, people: int) -> str:
+    return (
+        f"Noise is not measured for {count:,} of {counted(people, 'participant')} (see the flags): very different "
+        "values fit their answers about equally well. Do not interpret those values one by one."
+    )
+
+
+@note(INFO)
+def _disparity_not_measured(stimuli: Sequence[str]) -> str:
+    return (
+        f"Nobody, or everybody, fused {listing(stimuli)} on every trial, so the data give only a limit for the "
+        "disparity. Do not interpret its value."
+    )
+
+
+@note(CAUTION)
+def _stimuli_not_in_calibration(stimuli: Sequence[str]) -> str:
+    return (
+        f"The calibration lacks {listing(stimuli)}, so these were placed on its scale as new stimuli. If they are "
+        "not new, check how their names are spelled."
+    )
 
 
 def checked_disparities(disparities: Mapping[str, float]) -> dict[str, float]:

@@ -19,10 +19,12 @@ from mcgurk.model.hierarchical.skew import scale_covariance
 from mcgurk.model.shared import Shared
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.parallel import one_thread
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Block, format_number
 from mcgurk.support.statistics import Z_95
+from mcgurk.support.wording import counted
 
 # Below this share from a person's own answers, their noise is mostly the population's.
 _LEAST_OWN_DATA = 0.15
@@ -115,30 +117,54 @@ class HierarchicalFit(Fit):
         return not self.calibration and self.shared.standard_error("mean_threshold").item() > _ROUNDING_ERROR
 
     @property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Note, ...]:
+        """As for any `Fit`, and whether the model has lapses or allows for skew."""
         notes = list(super().notes)
         if self.shared.lapses and not self.calibration:
-            notes.append(
-                f"About {self.shared.lapse:.1%} of answers look random, so the model includes lapses at that rate. "
-                "Without them, precise people would seem noisy."
-            )
+            notes.append(_lapses_in_the_fit(self.shared.lapse))
         if self.skewed:
-            notes.append(
-                "Thresholds are skewed, which makes the scale's origin and unit less certain. The intervals are "
-                "wider to allow for it; predictions and the order of people and of stimuli are not affected."
-            )
+            notes.append(_thresholds_skewed())
         return tuple(notes)
 
-    def _unmeasured_note(self, count: str) -> str:
-        return (
-            f"For {count} participants (see the flags) their own answers do not determine noise, so the estimate "
-            "leans on the population. Such values are shown in brackets; go by their intervals."
-        )
+    def _notes_on_people(self) -> list[Note]:
+        leaning, people = int((~self.noise_measured).sum()), len(self.noise)
+        if leaning > people / 2:
+            return [_most_noise_leans_on_population(leaning, people)]
+        return [_noise_leans_on_population(leaning, people)] if leaning else []
 
     def blocks(self) -> list[Block]:
         heading, *tables = super().blocks()
         legend = "Intervals are 95%. A value in brackets is not measured: it leans on the population."
         return [heading, legend, *tables, self.population]
+
+
+@note(INFO)
+def _lapses_in_the_fit(lapse: float) -> str:
+    return (
+        f"About {lapse:.1%} of answers look random, so the model includes lapses at that rate. Without them, "
+        "precise people would seem noisy."
+    )
+
+
+@note(INFO)
+def _thresholds_skewed() -> str:
+    return (
+        "Thresholds are skewed, which makes the scale's origin and unit less certain. The intervals are wider to "
+        "allow for it; predictions and the order of people and of stimuli are not affected."
+    )
+
+
+@note(INFO)
+def _noise_leans_on_population(count: int, people: int) -> str:
+    return (
+        f"Noise leans on the population for {count:,} of {counted(people, 'participant')}: their own answers do "
+        "not determine it. Such values are flagged, and shown in brackets. Go by their intervals."
+    )
+
+
+@note(CAUTION)
+def _most_noise_leans_on_population(count: int, people: int) -> str:
+    return _noise_leans_on_population(count, people)
 
 
 def fit_hierarchical(

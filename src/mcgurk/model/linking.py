@@ -5,8 +5,7 @@ import numpy as np
 from mcgurk.data.dataset import Dataset
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import NotEstimableError, listing
-
-_REMEDY = "Pass a calibration (--calibration) with the disparities of these stimuli"
+from mcgurk.support.remedies import option
 
 
 def linked_sets(observed: Mask) -> list[Mask]:
@@ -27,6 +26,7 @@ def require_one_scale(data: Dataset, known: Array | None, anchors_needed: int = 
     observed = data.observed
     sets = linked_sets(observed)
     stimuli, people = np.array(data.stimulus_ids), np.array(data.participant_ids)
+    remedy = f"Give a calibration ({option('calibration')}) with the disparities of these stimuli"
 
     def described(members: Mask) -> str:
         return f"participants {listing(people[observed[:, members].any(axis=1)], 4)} saw {listing(stimuli[members], 4)}"
@@ -44,19 +44,19 @@ def require_one_scale(data: Dataset, known: Array | None, anchors_needed: int = 
     elif len(stimuli) == 1:
         raise NotEstimableError(
             f"There is only one stimulus ('{stimuli[0]}'), so threshold, noise and disparity cannot be told "
-            f"apart. Test at least two. {_REMEDY} to score people on a known scale.",
+            f"apart. Test at least two. {remedy} to score people on a known scale.",
             "calibration",
         )
     elif len(people) == 1:
         raise NotEstimableError(
             f"There is only one participant ('{people[0]}'), so threshold and noise cannot be told apart from the "
-            f"stimuli's disparities. {_REMEDY}.",
+            f"stimuli's disparities. {remedy}.",
             "calibration",
         )
     elif len(sets) > 1:
         raise NotEstimableError(
             f"The data fall into {len(sets)} sets with no stimulus in common, so differences between the people "
             f"cannot be told from differences between the stimuli: {'; '.join(map(described, sets[:4]))}. "
-            f"{_REMEDY}, or fit each set alone.",
+            f"{remedy}, or fit each set alone.",
             "calibration",
         )

@@ -71,7 +71,7 @@ def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
         participant_variables(data, request.by, "by")
     elif request.reference and not data.conditions:
         raise OptionError("--reference names a group or a condition, so it needs --by or --condition.", "by")
-    fitted = fit(data, seed=request.seed, calibration=request.calibration)
+    fitted = fit(data, "least-squares", seed=request.seed, calibration=request.calibration)
     results = _hierarchical(data, request)
     results |= _papers(fitted, request)
     if "hierarchical" in results and results["random_cell"]:
