@@ -52,6 +52,7 @@ def table_of(files, name):
 def test_the_example_from_cancelling_to_exploring(page, tmp_path):
     page.click("text=Load the simulated example")
     shows(page, ".figures", "80 participants")
+    shows(page, ".note button", "“Least accuracy on congruent trials (%)”")
     start(page)
     shows(page, ".step", "0:0")
     page.click("#analyse >> text=Cancel")
@@ -137,7 +138,9 @@ def test_choices_survive_a_broken_file(page, tmp_path):
     unfold(page, "Correct the columns")
     page.select_option("#stimulus", "clip")
     page.select_option("#response", "taste")
-    shows(page, "[data-option=fusion] .problem", "--fusion")
+    shows(page, "[data-option=fusion] .problem button", "“The answers that are fusions”")
+    page.click(".problem button:has-text('“Review the answers”')")
+    assert page.locator("#search").is_visible()
     tick(page, "fusion", "2")
     page.select_option("#by", "band")
     shows(page, "#data_files", "participants: participants.csv")
@@ -164,6 +167,18 @@ def test_choices_survive_a_broken_file(page, tmp_path):
         "band",
     ]
     assert page.locator(".problem").count() == 0
+
+
+def test_a_condition(page, tmp_path):
+    trials = small_study()
+    trials["visit"] = trials.groupby(["participant", "stimulus"]).cumcount() % 2
+    trials.to_csv(path := tmp_path / "visits.csv", index=False)
+    page.set_input_files("#upload_files", path)
+    page.select_option("#condition", "visit")
+    shows(page, ".figures", "4 stimuli 2 levels of visit")
+    start(page)
+    finish(page)
+    assert "--condition visit" in " ".join(assert_the_command_repeats(downloaded(page), tmp_path))
 
 
 @needs_real_data
@@ -201,6 +216,7 @@ def test_a_power_curve(page):
     page.fill("#plan_trials", "0")
     page.click("text=Draw the power curve")
     shows(page, ".problem[data-about=trials]", "not 0")
+    shows(page, ".problem[data-about=trials] button", "“Trials of each”")
     page.fill("#plan_trials", "5")
     page.click("text=Draw the power curve")
     page.locator("#curve img").wait_for()

@@ -50,7 +50,7 @@ def test_capital_na_among_lower_case_is_unanswered(answered, fates):
 
 
 def test_capital_na_among_capitals_is_ambiguous(answered):
-    with pytest.raises(DataError, match=r'row 3.*--missing NA.*--missing ""') as error:
+    with pytest.raises(DataError, match=r"row 3.*missing='NA'.*missing=''") as error:
         answered("DA", "NA", "BA")
     assert error.value.option == "missing"
     assert score(answered("DA", "NA", "BA", missing="NA")) == (1, 2)
@@ -58,7 +58,7 @@ def test_capital_na_among_capitals_is_ambiguous(answered):
 
 
 def test_one_person_who_types_capitals_makes_na_ambiguous(parse):
-    with pytest.raises(DataError, match="--missing"):
+    with pytest.raises(DataError, match="missing="):
         parse("id,stimulus,response\n" + "1,AbaVga,da\n" * 9 + "2,AbaVga,DA\n2,AbaVga,NA\n")
 
 
@@ -81,7 +81,7 @@ def test_wrapped_answers(answered, fates):
 @pytest.mark.parametrize("name", ["AbaVga", "clip1"])
 @pytest.mark.parametrize("codes", [("0", "1", "2"), ("f", "j", "j"), ("left", "right", "left")])
 def test_buttons_and_keys_are_asked_about(answered, codes, name):
-    with pytest.raises(DataError, match="--fusion") as error:
+    with pytest.raises(DataError, match="fusion=") as error:
         answered(*codes, name=name)
     assert error.value.option == "fusion"
 
@@ -108,7 +108,7 @@ def test_bad_tables_of_answers(answered, write):
 
 
 def test_typed_answers_are_not_scored_without_syllables(answered):
-    with pytest.raises(DataError, match=r"syllables of 'clip' are not known.*--stimuli.*--fusion"):
+    with pytest.raises(DataError, match=r"syllables of 'clip' are not known.*stimuli=.*fusion="):
         answered("da", "ba", name="clip")
 
 
@@ -132,6 +132,6 @@ def test_a_button_called_other(answered):
 
 
 def test_a_gap_in_the_table_of_answers(answered):
-    with pytest.raises(DataError, match="--answers"):
+    with pytest.raises(DataError, match="answers="):
         answered("1", "2", "2", "2", answers={2: "da"})
     assert score(answered("1", "2", answers={1: "unscored", 2: "da"})) == (1, 1)

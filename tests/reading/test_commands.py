@@ -1,3 +1,4 @@
+import inspect
 import json
 import shlex
 
@@ -9,9 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import run
 
+from mcgurk import DataError
 from mcgurk.cli.reading import reading_options
+from mcgurk.cli.score import score
 from mcgurk.planning.example import example_data
-from mcgurk.reading.options import command_words
+from mcgurk.reading.options import DECLARED, DEFAULTS, Options, command_words
 from mcgurk.reading.reader import read
 from mcgurk.support.csv_text import csv_bytes
 
@@ -78,4 +81,23 @@ def test_words_repeat_a_reading(write, options):
     command = click.command()(reading_options(lambda source: sources.append(source)))
     CliRunner().invoke(command, [str(path), *words], catch_exceptions=False)
     assert sources[0].read().counts.equals(data.counts)
-    assert (sources[0].arguments, sources[0].paths) == ([str(path), *words], [path])
+    assert sources[0].paths == [path]
+
+
+def test_read_and_the_commands_have_the_declared_options():
+    _, *keywords = inspect.signature(read).parameters.values()
+    assert [(keyword.name, keyword.default) for keyword in keywords] == list(DEFAULTS.items())
+    flags = {parameter.name: parameter for parameter in score.params}
+    assert {name: flags[name].help for name in DECLARED} == {
+        name: each.help for name, each in DECLARED.items()
+    }
+    sources = []
+    CliRunner().invoke(click.command()(reading_options(lambda source: sources.append(source))), ["x.csv"])
+    assert Options.of(**sources[0].options) == Options()
+
+
+def test_a_remedy_is_a_keyword_or_a_flag(write):
+    path = write("id,stimulus,response\n1,AgaVba,bga\n")
+    with pytest.raises(DataError, match="use all_pairs=True or rule='non-auditory'"):
+        read(path)
+    assert "use --all-pairs or --rule non-auditory" in run("score", path).stderr

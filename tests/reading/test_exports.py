@@ -49,7 +49,7 @@ def test_google_forms(parse, write, cells):
 
 
 def test_a_survey_needs_its_table(parse):
-    with pytest.raises(DataError, match="--stimuli a table"):
+    with pytest.raises(DataError, match="a stimuli= table"):
         parse("id,Q1,Q2\n1,da,ba\n")
 
 

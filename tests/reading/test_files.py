@@ -2,13 +2,14 @@
 
 import csv
 import io
+from collections import Counter
 from contextlib import suppress
 from unittest.mock import patch
 
 import pandas as pd
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mcgurk import DataError, McGurkError
@@ -89,7 +90,7 @@ def test_encodings(write, cells, padding, person, answer, encoding):
 
 def test_other_encodings_are_named(write):
     path = write("id,stimulus,response\n1,AbaVga,да\n", encoding="cp1251")
-    with pytest.raises(DataError, match="--encoding"):
+    with pytest.raises(DataError, match="encoding="):
         read(path)
     assert read(path, encoding="cp1251").fused.item() == 1
 
@@ -127,7 +128,7 @@ def test_workbooks(tmp_path, cells):
     assert cells(read(path, participants=path)) == expected
     sheets["matrix"] = TABLES["matrix"]
     save()
-    with pytest.raises(DataError, match=r"'counts', 'matrix'.*--sheet"):
+    with pytest.raises(DataError, match=r"'counts', 'matrix'.*sheet="):
         read(path)
     assert cells(read(path, sheet="Counts")) == cells(read(path, sheet=1)) == expected
     assert read(path, sheet="matrix").participant_ids == ("p1", "p2", "p3")
@@ -184,32 +185,74 @@ OPTIONS += [{"rule": "non-auditory"}, {"participant": "filename"}, {"variables":
 OPTIONS += [{"stimuli": STIMULI.assign(column=["a", "b"])}]
 
 
-@settings(max_examples=300)
-@given(
-    start=st.sampled_from(["", "id,stimulus,response,", "id,stimulus,fused,", "id,audio,video,response,"]),
-    names=st.lists(st.sampled_from(NAMES.split(",")), min_size=1, max_size=3),
-    options=st.sampled_from(OPTIONS),
-    draw=st.data(),
-)
-def test_any_table_is_read_or_refused(write, start, names, options, draw):
-    header = (start + ",".join(names)).split(",")
-    usual = {"stimulus": ["AbaVga", "AbaVba"], "response": ["da", "ba"], "audio": ["ba"], "video": ["ga"]}
-    row = st.tuples(
-        *(st.sampled_from(usual.get(name, ["0", "1"])) | st.sampled_from(CELLS.split(",")) for name in header)
-    )
-    path = write("\n".join(map(",".join, [header, *draw.draw(st.lists(row, min_size=1, max_size=5))])))
-    with suppress(McGurkError):
-        assert preview(path, **options).text()
+def read_or_refused(path, outcomes, **options):
+    """The data, or None after a refusal. Any other error is a fault."""
+    try:
         data = read(path, **options)
-        assert ((data.counts.rate >= 0) & (data.counts.rate <= 1)).all()
-        assert data.audit.rows["count"][0] >= len(data.counts) > 0
+    except McGurkError:
+        outcomes["refused"] += 1
+        return None
+    outcomes["read"] += 1
+    return data
+
+
+def test_any_table_is_read_or_refused(write):
+    outcomes = Counter()
+    usual = {"stimulus": ["AbaVga", "AbaVba"], "response": ["da", "ba"], "audio": ["ba"], "video": ["ga"]}
+
+    @settings(max_examples=300)
+    @given(
+        start=st.sampled_from(
+            ["", "id,stimulus,response,", "id,stimulus,fused,", "id,audio,video,response,"]
+        ),
+        names=st.lists(st.sampled_from(NAMES.split(",")), min_size=1, max_size=3),
+        options=st.sampled_from(OPTIONS),
+        draw=st.data(),
+    )
+    def check(start, names, options, draw):
+        header = (start + ",".join(names)).split(",")
+        odd = st.sampled_from(CELLS.split(","))
+        row = st.tuples(*(st.sampled_from(usual.get(name, ["0", "1"])) | odd for name in header))
+        rows = draw.draw(st.lists(row, min_size=1, max_size=5))
+        path = write("\n".join(map(",".join, [header, *rows])))
+        with suppress(McGurkError):
+            assert preview(path, **options).text()
+        if (data := read_or_refused(path, outcomes, **options)) is None:
+            return
+        used = data.audit.rows["count"][0]
+        assert data.counts.rate.between(0, 1).all()
+        assert len(rows) * len(header) >= used >= len(data.counts) > 0
+        if data.audit.layout == "trials":
+            assert data.counts.trials.sum() == used
+        assert preview(path, **options).layout is not None
         assert data.audit.text()
 
+    check()
+    assert min(outcomes["read"], outcomes["refused"]) >= 20
 
-@given(st.binary(max_size=60), st.sampled_from([b"", b"a,b\n", b"\xff\xfe", b'[{"', b"PK\3\4"]))
-def test_any_bytes_are_read_or_refused(write, content, start):
-    with suppress(McGurkError):
-        assert read(write(start + content)).observed.any()
+
+def test_any_bytes_are_read_or_refused(write):
+    outcomes = Counter()
+    table = b"id,stimulus,response,remark\np,AbaVga,da,\np,AbaVga,ba,"
+
+    @settings(max_examples=200)
+    @given(
+        st.binary(max_size=60), st.sampled_from([table, table, b"", b"a,b\n", b"\xff\xfe", b'[{"', b"PK\3\4"])
+    )
+    @example(b"fine", table)
+    def check(content, start):
+        data = read_or_refused(write(start + content), outcomes)
+        if start == table and content.isalnum():
+            assert data is not None
+        if data is not None:
+            assert data.observed.any()
+        if data is not None and start == table:  # a remark changes no count
+            assert data.counts.query("participant == 'p'")[["fused", "trials"]].to_numpy().tolist() == [
+                [1, 2]
+            ]
+
+    check()
+    assert min(outcomes["read"], outcomes["refused"]) >= 10
 
 
 def test_preview(write):

@@ -57,7 +57,7 @@ def test_one_file_per_person():
 
 def test_psychopy_exports():
     folder = REAL_DATA / "psychopy-exports"
-    with pytest.raises(DataError, match="--stimulus"):
+    with pytest.raises(DataError, match="stimulus="):
         read(folder)
     data = read(folder, stimulus="audioFileIdx", response="StimResponseKey.keys", fusion=1)
     assert (data.participant_ids, data.audit.no_data) == (("9999",), ("test",))

@@ -46,7 +46,7 @@ def test_accuracy_counts_only_answered_trials(parse):
 def test_when_exclusion_cannot_run(parse):
     rows = HEADER + "a,ba,ga,AV,da\n"
     assert "no answered congruent trials" in parse(rows).audit.notes[0]
-    assert "--where removed the" in parse(rows + congruent("a", 1, 0), where={"visual": "GA"}).audit.notes[0]
+    assert "where= removed the" in parse(rows + congruent("a", 1, 0), where={"visual": "GA"}).audit.notes[0]
     assert "answers are codes" in parse(HEADER + "a,ba,ga,AV,2\na,ba,ba,AV,1\n", fusion=2).audit.notes[0]
     with pytest.raises(DataError, match="Everyone is excluded"):
         parse(rows + congruent("a", 0, 1))
@@ -120,7 +120,7 @@ def test_ids_in_another_case_are_the_same(parse, cells):
         ("id,stimulus,audio,video,response\na,x,ba,ga,da\na,x,pa,ka,ta\n", "stimulus", "row 3.*p \\+ k"),
         (HEADER + "a,ba,ga,AV,da\na,ba,ga,tactile,da\n", "modality", "row 3.*tactile"),
         (HEADER + "a,ga,ba,AV,da\n", "all_pairs", "swapped"),
-        (HEADER + "a,BA,GA,AV,da\na,BA,NA,AV,da\n", "missing", "--missing NA"),
+        (HEADER + "a,BA,GA,AV,da\na,BA,NA,AV,da\n", "missing", "missing='NA'"),
     ],
 )
 def test_what_is_unclear_is_asked(parse, text, option, message):
@@ -140,7 +140,7 @@ def test_bad_options(answered, options):
 
 
 def test_a_filter_value_that_no_row_has(answered):
-    with pytest.raises(DataError, match="no row has 'q'"):
+    with pytest.raises(DataError, match="No row has 'q' in 'participant'"):
         answered("da", where="participant=p,q")
 
 

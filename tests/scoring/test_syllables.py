@@ -1,10 +1,10 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from mcgurk.scoring.rules import RULES, Pair
 from mcgurk.scoring.scorer import Scorer, unwrap
-from mcgurk.scoring.syllables import pair_in_name, stimulus_syllables, syllables_of
+from mcgurk.scoring.syllables import pair_in_name, stimulus_syllables, syllables_of, written
 
 
 def pair(auditory, visual):
@@ -75,3 +75,10 @@ def test_each_syllable_has_an_equal_share(consonants, gap):
     answer = gap.join(consonant + "a" for consonant in consonants)
     expected = tuple(sum(c in group for c in consonants) / len(consonants) for group in ["b", "g", "dt", "h"])
     assert shares(answer) == shares(answer.upper()) == expected
+
+
+@given(st.from_regex(r"a?((th|sh|ng|[bcdnqx])[aeiou]{1,2}){1,3}h?|[a-z]|th", fullmatch=True))
+@example("noo")
+def test_written_syllables_read_back(cell):
+    if syllables := stimulus_syllables(cell):
+        assert stimulus_syllables(written(syllables)) == syllables

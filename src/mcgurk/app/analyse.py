@@ -44,7 +44,8 @@ def view() -> Tag:
 
 
 def server(session: Session, uploads: Uploads) -> Job:
-    input, menus = session.input, Menus(session)
+    input = session.input
+    menus = Menus(session)
     meanings: reactive.Value[dict[str, str]] = reactive.Value({})
     version: reactive.Value[int | None] = reactive.Value(None)  # of the uploads; None until there are data
 
@@ -90,9 +91,7 @@ def server(session: Session, uploads: Uploads) -> Job:
         return asked is not None and asked[0] == wanted
 
     async def analyse(worker: Worker, wanted: FormRequest) -> Any:
-        with reactive.isolate():
-            data = found().data if up_to_date(wanted) else None
-        return await worker.run(jobs.analyse, wanted, data)
+        return await worker.run(jobs.analyse, wanted)
 
     job = Job(VIEW, session, uploads.folder, request, analyse)
     job.worker.start()

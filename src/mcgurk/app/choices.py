@@ -6,29 +6,30 @@ from typing import Any
 import pandas as pd
 from shiny import Inputs
 
-from mcgurk.app.form import FILTERS, ROLE_NAMES
+from mcgurk.app.field_names import EACH_FILE, NO_COLUMN
+from mcgurk.app.form import FILTERS
 from mcgurk.app.inspection import Inspection
 from mcgurk.app.request import FormRequest
 from mcgurk.app.uploads import DATA, Uploads
 from mcgurk.app.widgets import Menus, named, short
-from mcgurk.data.dataset import ITEM, Dataset
+from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import natural_key
-from mcgurk.reading.columns.roles import FILE_NAME
-from mcgurk.reading.options import Filter
+from mcgurk.reading.options import FILE_NAME, ROLES, Filter
 
 # No column's name starts with a space.
-_NONE, _NUMBER = " none", " number"
+_NONE = " none"
+_NUMBER = " number"
 _EXTRAS = {
-    "participant": {FILE_NAME: "Each file's name"},
+    "participant": {FILE_NAME: EACH_FILE},
     "trials": {_NUMBER: "The same for all…"},
 }
-_MOST_TICKS, _MOST_CODES, _MOST_GROUPS = 1_000, 40, 20
+_MOST_TICKS = 1_000
+_MOST_CODES = 40
+_MOST_GROUPS = 20
 
 
 def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> FormRequest:
-    options: dict[str, Any] = {
-        name: input[name]() for name in (*ROLE_NAMES, "condition", "sheet", "encoding")
-    }
+    options: dict[str, Any] = {name: input[name]() for name in (*ROLES, "condition", "sheet", "encoding")}
     if options["trials"] == _NUMBER:
         options["trials"] = str(input.trials_each() or 0)
     options = {name: "" if value == _NONE else value for name, value in options.items() if value}
@@ -73,11 +74,12 @@ def fill_menus(menus: Menus, found: Inspection) -> None:
         menus.offer("sheet", {"": "Automatic", **named(found.sheets)})
     if found.preview is None:
         return
-    columns, every_column = named(found.preview.columns), named(found.columns)
-    for role in ROLE_NAMES:
+    columns = named(found.preview.columns)
+    every_column = named(found.columns)
+    for role in ROLES:
         guess = None if menus.chosen(role) else found.preview.roles.get(role)
         automatic = f"{short(guess)} (found)" if guess else "Automatic"
-        menus.offer(role, {"": automatic, _NONE: "No such column", **_EXTRAS.get(role, {}), **columns})
+        menus.offer(role, {"": automatic, _NONE: NO_COLUMN, **_EXTRAS.get(role, {}), **columns})
     menus.offer("condition", {"": "No condition", **every_column})
     menus.offer_ticks("variables", columns)
     for number in range(FILTERS):
@@ -101,12 +103,11 @@ def _fill_variables(menus: Menus, data: Dataset) -> None:
     people = _columns(data.unnamed_participant_columns, data.participant_variables)
     stimuli = _columns(data.unnamed_stimulus_columns, data.stimulus_variables)
     groups = [name for name, values in people.items() if name == by or 2 <= values.nunique() <= _MOST_GROUPS]
-    variables = [name for name in people | stimuli if not (data.conditions and name in (ITEM, "condition"))]
     levels = people[by].dropna().unique()[:_MOST_GROUPS] if by in people else ()
     labels = [level if isinstance(level, str) else f"{level:g}" for level in levels]
     menus.offer("by", {"": "No groups", **named(sorted(groups, key=natural_key))})
     menus.offer("reference", {"": "Automatic", **named(sorted(labels, key=natural_key))})
-    menus.offer_ticks("covariates", named(sorted(variables, key=natural_key)))
+    menus.offer_ticks("covariates", named(sorted(people | stimuli, key=natural_key)))
 
 
 def _columns(*tables: pd.DataFrame) -> dict[str, pd.Series]:

@@ -71,7 +71,8 @@ def _slider(name: str, label: str, least: float, most: float, start: float, hint
 
 
 def server(session: Session, analysis: Job) -> None:
-    input, menus = session.input, Menus(session)
+    input = session.input
+    menus = Menus(session)
 
     @reactive.calc
     def fit() -> Fit | None:
@@ -136,6 +137,7 @@ def _about(fit: Fit, row: int, *, stale: bool) -> Tag:
         f"Dots are the rates of participant {fit.data.participant_ids[row]}.",
         f"Their {fit.method} fit stays behind in grey when you move a slider.",
         *(f"The data do not measure this person's {name}." for name, known in measured.items() if not known),
-        *["The fit is from before your last change under Analyse."] * stale,
     ]
+    if stale:
+        sentences.append("The fit is from before your last change under Analyse.")
     return tags.p(" ".join(sentences), class_="note")

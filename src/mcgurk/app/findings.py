@@ -2,16 +2,18 @@
 
 from shiny.ui import Tag, TagChild, TagList, tags
 
-from mcgurk.app.form import ROLE_NAMES
+from mcgurk.app.field_names import ANALYSE
 from mcgurk.app.inspection import Inspection
 from mcgurk.app.uploads import DATA, SIDES, Uploads
 from mcgurk.app.widgets import short, table
 from mcgurk.scoring.rules import CATEGORIES
 from mcgurk.scoring.scorer import UNANSWERED, UNSCORED, plain
 from mcgurk.support.errors import listing
-from mcgurk.support.wording import counted
 
-_MOST_ROWS, _MOST_COLUMNS, _MOST_ANSWERS = 5, 200, 300
+_MOST_ROWS = 5
+_MOST_COLUMNS = 200
+_MOST_ANSWERS = 300
+_LONGEST_CELL = 40
 _LAYOUTS = {
     "trials": "Each row is one trial.",
     "counts": "Each row holds one person's fusions on one stimulus.",
@@ -61,20 +63,23 @@ def first_rows(found: Inspection) -> Tag | None:
     roles = {name: role for name, role in roles.items() if not role.startswith("not used")}
     names = sorted(found.preview.columns, key=lambda name: name not in roles)[:_MOST_COLUMNS]
     rows = found.preview.rows[names].head(_MOST_ROWS)
-    heads = [TagList(_role(roles.get(name)), short(name, 40)) for name in rows.columns]
-    return table(heads, ([short(cell, 40) for cell in row] for row in rows.itertuples(index=False)))
+    heads = [TagList(_role(roles.get(name)), short(name, _LONGEST_CELL)) for name in rows.columns]
+    return table(
+        heads, ([short(cell, _LONGEST_CELL) for cell in row] for row in rows.itertuples(index=False))
+    )
 
 
 def _role(role: str | None) -> Tag:
     if role is None:
         return tags.span("not used", class_="role idle")
-    return tags.span(ROLE_NAMES.get(role, role).lower(), class_="role")
+    return tags.span(ANALYSE.labels.get(role, role).lower(), class_="role")
 
 
 def answers_title(found: Inspection, meanings: dict[str, str]) -> TagList:
     unscored = sum(UNSCORED in category for _, _, category in found.answers)
     return TagList(
-        f"Review {counted(len(found.answers), 'distinct answer')}" if found.answers else "Review the answers",
+        ANALYSE.labels["answers"],
+        tags.span(f"{len(found.answers):,} distinct", class_="role") if found.answers else None,
         tags.span(f"{unscored:,} unscored", class_="role warm") if unscored else None,
         tags.span(f"{len(meanings):,} reclassified", class_="role") if meanings else None,
     )
@@ -107,7 +112,7 @@ def _meaning_menu(answer: str, chosen: str) -> Tag:
         tags.option(chosen or "as typed", value=chosen),
         data_answer=answer,
         aria_label=f"Meaning of {answer}",
-        class_="form-select form-select-sm" + " changed" * bool(chosen),
+        class_="form-select form-select-sm changed" if chosen else "form-select form-select-sm",
     )
 
 
@@ -119,12 +124,16 @@ def meaning_choices() -> Tag:
 def summary(found: Inspection) -> TagChild:
     if found.data is None or (audit := found.data.audit) is None:
         return None
-    people, stimuli = found.data.rates.shape
+    people = len(found.data.participant_ids)
+    stimuli = len(found.data.stimulus_ids)
     unit = "cells" if audit.layout in ("matrix", "survey") else "rows"
     fates = [(_FATES.get(fate, fate), count) for fate, count in audit.rows.itertuples(index=False) if count]
     figures = {
-        "participant" + "s" * (people != 1): people,
+        "participant" if people == 1 else "participants": people,
         "stimulus" if stimuli == 1 else "stimuli": stimuli,
+    }
+    figures |= {
+        f"levels of {short(name)}": len(each) for name, each in found.data.levels.items() if len(each) > 1
     }
     figures |= {"excluded": len(audit.excluded)} if audit.excluded else {}
     return TagList(

@@ -1,31 +1,19 @@
 """The Analyse view's form: five steps, from the files to the groups."""
 
+from collections.abc import Mapping
+
 from shiny import ui
 from shiny.ui import Tag, TagChild, tags
 
+from mcgurk.app.field_names import ALL_PAIRS, ANALYSE, NA_IS_MISSING, NA_IS_SYLLABLE, RULE_NAMES
 from mcgurk.app.uploads import DATA, LIMIT, MOST_BYTES, TOO_MUCH
 from mcgurk.app.widgets import button, field, fold, grid, menu, ticks
-from mcgurk.reading.options import MIN_ACCURACY
-from mcgurk.scoring.rules import RULES
+from mcgurk.reading.options import ROLES
+from mcgurk.scoring.rules import MIN_ACCURACY
 
 FILTERS = 6
-ROLE_NAMES = {
-    "participant": "Participant",
-    "stimulus": "Stimulus",
-    "response": "Answer",
-    "modality": "Modality",
-    "auditory": "Syllable heard",
-    "visual": "Syllable seen",
-    "fused": "Fused (already scored)",
-    "trials": "Number of trials",
-}
-_RULES = {rule: f"{what[0].upper()}{what[1:]} ({rule})" for rule, (what, _) in RULES.items()}
-_RULES["fusion"] = "An answer that starts with d, t or th (fusion)"
-_NA = {
-    "": "Decide from the data",
-    "syllable": 'A syllable (--missing "")',
-    "missing": "No answer (--missing NA)",
-}
+_LABELS = ANALYSE.labels
+_NA = {"": "Decide from the data", "syllable": NA_IS_SYLLABLE, "missing": NA_IS_MISSING}
 _ENCODINGS = {
     "": "Automatic",
     "utf-8": "Unicode (UTF-8)",
@@ -61,7 +49,12 @@ def steps() -> list[Tag]:
 
 
 def _step(number: int, title: str, *content: TagChild) -> Tag:
-    return tags.section(tags.h2(tags.span(number), title), *content, class_="panel" + " later" * (number > 1))
+    heading = tags.h2(tags.span(number), title)
+    return tags.section(heading, *content, class_="panel" if number == 1 else "panel later")
+
+
+def _menu(name: str, choices: Mapping[str, str], hint: str = "") -> Tag:
+    return menu(name, _LABELS[name], choices, hint)
 
 
 def _chooser(slot: str, *label: TagChild, class_: str) -> Tag:
@@ -78,9 +71,9 @@ def _chooser(slot: str, *label: TagChild, class_: str) -> Tag:
     return tags.label(chooser, *label, class_=class_)
 
 
-def _side(slot: str, title: str, hint: str) -> Tag:
+def _side(slot: str, hint: str) -> Tag:
     chosen = tags.div(_chooser(slot, "Choose a file", class_="btn btn-sm"), ui.output_ui(f"{slot}_file"))
-    return field(slot, tags.span(title, class_="control-label"), chosen, hint=hint, class_="side")
+    return field(slot, tags.span(_LABELS[slot], class_="control-label"), chosen, hint=hint, class_="side")
 
 
 def _data() -> list[Tag]:
@@ -100,31 +93,29 @@ def _data() -> list[Tag]:
         field(DATA, _chooser(DATA, empty, filled, class_="drop")),
         tags.p("No data at hand?", button("load", "Load the simulated example"), class_="empty offer"),
         tags.div(
-            tags.div(menu("sheet", "Sheet", {"": "Automatic"}), class_="if-workbook"),
+            tags.div(_menu("sheet", {"": "Automatic"}), class_="if-workbook"),
             fold(
                 "Add tables of participants or stimuli",
                 grid(
-                    _side("participants", "Participants", "A row for each person: id, group, age and so on."),
-                    _side("stimuli", "Stimuli", "A row for each stimulus, or for each column of a survey."),
-                    _side(
-                        "calibration", "Calibration", "Known disparities, or a saved fit, to fix the scale."
-                    ),
+                    _side("participants", "A row for each person: id, group, age and so on."),
+                    _side("stimuli", "A row for each stimulus, or for each column of a survey."),
+                    _side("calibration", "Known disparities, or a saved fit, to fix the scale."),
                     columns=3,
                 ),
             ),
-            fold("Letters look wrong?", grid(menu("encoding", "Text encoding", _ENCODINGS))),
+            fold("Letters look wrong?", grid(_menu("encoding", _ENCODINGS))),
             class_="later",
         ),
     ]
 
 
 def _columns() -> list[Tag]:
-    menus = [menu(role, label, {"": "Automatic"}) for role, label in ROLE_NAMES.items()]
-    menus[-1].append(ui.input_numeric("trials_each", "Trials of each stimulus", 10, min=1))
+    menus = {role: _menu(role, {"": "Automatic"}) for role in ROLES}
+    menus["trials"].append(ui.input_numeric("trials_each", "Trials of each stimulus", 10, min=1))
     return [
         ui.output_ui("layout", class_="lead"),
         tags.div(ui.output_ui("rows"), class_="scroll rows"),
-        fold("Correct the columns", grid(*menus, columns=4)),
+        fold("Correct the columns", grid(*menus.values(), columns=4)),
     ]
 
 
@@ -133,21 +124,21 @@ def _answers() -> list[Tag]:
     return [
         tags.p("These data are already scored, so there are no answers to review.", class_="lead if-scored"),
         tags.div(
-            menu("rule", "What counts as fused", _RULES),
+            _menu("rule", RULE_NAMES),
             fold(
                 ui.output_ui("answers_title", inline=True),
                 field(
                     "answers",
                     search,
                     tags.div(ui.output_ui("answers"), class_="scroll answers"),
-                    data_title="The list of answers",
+                    data_title=_LABELS["answers"],
                 ),
             ),
             fold(
                 "Answers are button numbers or keys?",
                 field(
                     "fusion",
-                    ticks("fusion", "The answers that are fusions"),
+                    ticks("fusion", _LABELS["fusion"]),
                     hint="Tick the fusion. Or give each code its syllable in the list of answers above, which "
                     "also lets accuracy be checked.",
                 ),
@@ -155,15 +146,17 @@ def _answers() -> list[Tag]:
             class_="unless-scored",
         ),
         fold(
-            "Missing values",
+            _LABELS["missing"],
             field(
                 "missing",
                 grid(
                     ui.input_select("na", "What “NA” means", _NA),
-                    ui.input_text("missing", "Other codes for no answer", placeholder="such as 999, -1"),
+                    ui.input_text(
+                        "missing", "Other codes for a missing value", placeholder="such as 999, -1"
+                    ),
                 ),
                 hint="When NA is a syllable, only empty cells and your own codes are missing.",
-                data_title="Missing values",
+                data_title=_LABELS["missing"],
             ),
         ),
     ]
@@ -171,7 +164,7 @@ def _answers() -> list[Tag]:
 
 def _filter(number: int) -> Tag:
     return tags.div(
-        ui.input_select(f"filter{number}", "And" if number else "Filter rows by", {"": "No filter"}),
+        ui.input_select(f"filter{number}", "And" if number else _LABELS["where"], {"": "No filter"}),
         ui.input_select(
             f"filter{number}_keeps",
             "Rows with a ticked value",
@@ -184,13 +177,13 @@ def _filter(number: int) -> Tag:
 
 def _selection() -> list[Tag]:
     least = ui.input_numeric(
-        "min_accuracy", "Least accuracy on congruent trials (%)", round(100 * MIN_ACCURACY), min=0, max=100
+        "min_accuracy", _LABELS["min_accuracy"], round(100 * MIN_ACCURACY), min=0, max=100
     )
-    pairs = {"": "Those that the rule fits", "all": "Every incongruent pair"}
+    pairs = {"": "Those that the rule fits", "all": ALL_PAIRS}
     return [
         grid(
             field("min_accuracy", least, hint="People below this are excluded. 0 keeps everyone."),
-            menu("all_pairs", "Pairs of syllables to fit", pairs, "Congruent trials are never fitted."),
+            _menu("all_pairs", pairs, "Congruent trials are never fitted."),
         ),
         field("where", *map(_filter, range(FILTERS))),
     ]
@@ -199,27 +192,22 @@ def _selection() -> list[Tag]:
 def _groups() -> list[Tag]:
     return [
         grid(
-            menu("by", "Compare groups by", {"": "No groups"}, "Each person is in one group."),
-            menu("reference", "Reference group", {"": "Automatic"}, "The others are compared with it."),
-            menu(
-                "condition",
-                "Condition",
-                {"": "No condition"},
-                "It varies within each person.",
-            ),
+            _menu("by", {"": "No groups"}, "Each person is in one group."),
+            _menu("reference", {"": "Automatic"}, "The others are compared with it."),
+            _menu("condition", {"": "No condition"}, "It varies within each person."),
             columns=3,
         ),
         fold(
             "Other variables, such as age",
             field(
                 "covariates",
-                ticks("covariates", "Predictors"),
+                ticks("covariates", _LABELS["covariates"]),
                 hint="Predictors that describe people also adjust the comparison of groups. With none "
                 "ticked, every kept variable is tried as a predictor, and nothing is adjusted.",
             ),
             field(
                 "variables",
-                ticks("variables", "Columns to keep as variables"),
+                ticks("variables", _LABELS["variables"]),
                 hint="Each has one value for each person, or for each stimulus. Columns that you choose "
                 "nowhere stay out of the results.",
             ),

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
+from mcgurk.app.field_names import ANALYSE
 from mcgurk.app.processes import attempt
 from mcgurk.app.request import FormRequest
 from mcgurk.data.dataset import Dataset
@@ -17,6 +18,7 @@ from mcgurk.reading.columns.side_tables import side_table
 from mcgurk.reading.options import Options
 from mcgurk.reading.preview import Preview, distinct_values, preview
 from mcgurk.support.errors import McGurkError
+from mcgurk.support.remedies import options_spelled
 
 
 @dataclass
@@ -33,7 +35,12 @@ class Inspection:
 
 
 def inspect(asked: tuple[FormRequest, list[str]]) -> Inspection:
-    request, filtered = asked
+    """Of a request, and the columns that its filters use."""
+    with options_spelled(ANALYSE):
+        return _inspect(*asked)
+
+
+def _inspect(request: FormRequest, filtered: list[str]) -> Inspection:
     outcome = attempt(request.read)
     found = Inspection(data=outcome) if isinstance(outcome, Dataset) else Inspection(problem=outcome)
     tables = {} if request.files else example_tables()

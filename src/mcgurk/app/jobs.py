@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 import mcgurk
+from mcgurk.app.field_names import ANALYSE, making_files, plan_fields
 from mcgurk.app.request import FormRequest
-from mcgurk.data.dataset import Dataset
 from mcgurk.model.fitted import Fit
 from mcgurk.support.parallel import Progress
 
@@ -39,8 +39,7 @@ class Planned:
     archive: bytes
 
 
-def analyse(request: FormRequest, data: Dataset | None, *, progress: Progress) -> Analysed:
-    """`data` is the request's, if it has been read already."""
+def analyse(request: FormRequest, *, progress: Progress) -> Analysed:
     from mcgurk.model.calibration import read_calibration
     from mcgurk.report.files import PAGE
     from mcgurk.workflow.repeating import command_line
@@ -49,14 +48,15 @@ def analyse(request: FormRequest, data: Dataset | None, *, progress: Progress) -
         request.files, request.options, calibration=request.calibration, **request.comparison
     )
     progress("Fitting the model", 0, 0)
-    report = mcgurk.analyze(
-        request.read() if data is None else data,
-        calibration=None if request.calibration is None else read_calibration(request.calibration),
-        jobs=-1,
-        progress=progress,
-        command=command,
-        **request.comparison,
-    )
+    with making_files(ANALYSE):
+        report = mcgurk.analyze(
+            request.read(),  # afresh, since the notes that the page shows speak of its fields
+            calibration=None if request.calibration is None else read_calibration(request.calibration),
+            jobs=-1,
+            progress=progress,
+            command=command,
+            **request.comparison,
+        )
     files = {**report.files, "command.txt": _REPEATING.format(command=command).encode()}
     return Analysed(report.files[PAGE], _zipped(files), command, report.main_fit)
 
@@ -65,7 +65,9 @@ def plan(options: dict[str, Any], *, progress: Progress) -> Planned:
     from mcgurk.plot.drawing import Chart, panels, render
     from mcgurk.plot.planning import power_curve
 
-    result = mcgurk.power(**options, curves="people", jobs=-1, progress=progress)
+    with making_files(plan_fields(options["parameter"])) as relabelled:
+        result = mcgurk.power(**options, curves="people", jobs=-1, progress=progress)
+        files = result.files() | {"power.txt": result.text().encode()}
 
     def draw() -> Any:
         figure, (ax,) = panels([0.55, 5.0, 0.15], [0.3, 2.1, 0.55])
@@ -73,11 +75,10 @@ def plan(options: dict[str, Any], *, progress: Progress) -> Planned:
         return figure
 
     drawn = render(Chart(name="power", title="Power", caption="", draw=draw))
-    files = {"power.txt": result.text().encode(), "power.png": drawn.png, "power.pdf": drawn.pdf}
+    files |= {"power.png": drawn.png, "power.pdf": drawn.pdf}
     design = f"Simulated studies of {result.design}. Two-sided level {result.level:g}."
-    return Planned(
-        result.answer, design, result.notes, result.curves, drawn.png, _zipped(result.files() | files)
-    )
+    notes = tuple(map(relabelled, result.notes))
+    return Planned(relabelled(result.answer), design, notes, result.curves, drawn.png, _zipped(files))
 
 
 def _zipped(files: Mapping[str, bytes]) -> bytes:

@@ -7,6 +7,7 @@ from shiny import Session, reactive, req, ui
 from shiny.ui import Tag, TagList, tags
 
 from mcgurk.app import jobs
+from mcgurk.app.field_names import PARAMETER_NAMES, TEST_NAMES, plan_fields
 from mcgurk.app.processes import Worker
 from mcgurk.app.tasks import Job, job_controls
 from mcgurk.app.widgets import Menus, download, field, fold, grid, menu, output, picture, problems, table
@@ -17,38 +18,37 @@ _QUESTIONS = {
     "people": "How many people do I need?",
     "effect": "How small an effect can I find?",
 }
-_PARAMETERS = {"fusion": "Mean fusion", "threshold": "Threshold", "noise": "Sensory noise"}
-# What the size of an effect is called, a usual one, and a step.
-_EFFECTS = {
-    "fusion": ("Difference, in percentage points", 15, 1),
-    "threshold": ("Difference in threshold", 0.25, 0.05),
-    "noise": ("Ratio of the groups' noise", 2, 0.1),
-}
+# The size of a usual effect on each parameter, and the step of its field.
+_EFFECTS = {"fusion": (15, 1), "threshold": (0.25, 0.05), "noise": (2, 0.1)}
 _SOURCES = {"2015": "Like those of the 2015 paper", "2024": "Like those of the 2024 paper"}
 _OWN = "own"
-_TESTS = {"hierarchical": "Hierarchical model, beside raw rates", "raw-rate": "Raw rates only (quick)"}
 _STUDIES = {"200": "Rough: 200 simulated studies", "": "Fine: as many as it takes (slower)"}
 
 
 def view() -> Tag:
-    label, usual, step = _EFFECTS["fusion"]
+    labels = plan_fields("fusion").labels
+    usual, step = _EFFECTS["fusion"]
+
+    def choice(name: str, choices: dict[str, str]) -> Tag:
+        return menu(f"plan_{name}", labels[name], choices, option=name)
+
+    def number(name: str, start: float, **limits: Any) -> Tag:
+        return field(name, ui.input_numeric(f"plan_{name}", labels[name], start, **limits))
+
     controls = tags.div(
         tags.h2("A study of two groups"),
         menu("plan_question", "Your question", _QUESTIONS),
-        menu("plan_parameter", "The groups differ in", _PARAMETERS, option="parameter"),
-        field("effect", ui.input_numeric("plan_effect", label, usual, step=step)),
-        field("people", ui.input_numeric("plan_people", "People in both groups together", 80, min=2)),
-        field("power", ui.input_numeric("plan_power", "Power wanted (%)", 80, min=1, max=99)),
-        grid(
-            field("stimuli", ui.input_numeric("plan_stimuli", "Stimuli", 14, min=1)),
-            field("trials", ui.input_numeric("plan_trials", "Trials of each", 10, min=1)),
-        ),
+        choice("parameter", PARAMETER_NAMES),
+        number("effect", usual, step=step),
+        number("people", 80, min=2),
+        number("power", 80, min=1, max=99),
+        grid(number("stimuli", 14, min=1), number("trials", 10, min=1)),
         fold(
             "Population, test and precision",
-            menu("plan_source", "People and stimuli", _SOURCES, option="source"),
-            menu("plan_test", "Test", _TESTS, option="test"),
-            field("level", ui.input_numeric("plan_level", "Significance level", 0.05, step=0.01)),
-            menu("plan_studies", "Precision", _STUDIES, option="studies"),
+            choice("source", _SOURCES),
+            choice("test", TEST_NAMES),
+            number("level", 0.05, step=0.01),
+            choice("studies", _STUDIES),
         ),
         tags.div(class_="problems"),
         job_controls(VIEW, "Draw the power curve"),
@@ -68,7 +68,8 @@ def view() -> Tag:
 
 
 def server(session: Session, folder: Path, analysis: Job) -> None:
-    input, menus = session.input, Menus(session)
+    input = session.input
+    menus = Menus(session)
 
     @reactive.effect
     def offer() -> None:
@@ -78,7 +79,8 @@ def server(session: Session, folder: Path, analysis: Job) -> None:
     @reactive.effect
     @reactive.event(input.plan_parameter, ignore_init=True)
     def change_units() -> None:
-        label, usual, step = _EFFECTS[input.plan_parameter()]
+        usual, step = _EFFECTS[input.plan_parameter()]
+        label = plan_fields(input.plan_parameter()).labels["effect"]
         ui.update_numeric("plan_effect", label=label, value=usual, step=step)
 
     @reactive.calc

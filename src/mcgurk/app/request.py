@@ -7,8 +7,8 @@ from typing import Any
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.planning.example import example_data
+from mcgurk.reading.columns.describing import NoSuchVariableError
 from mcgurk.reading.reader import read
-from mcgurk.support.errors import OptionError
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,7 @@ class FormRequest:
         options: dict[str, Any] = {**self.options, "variables": list(chain(*fields.values()))}
         try:
             return read(self.files, **options) if self.files else example_data(**options)
-        except OptionError as error:
+        except NoSuchVariableError as error:
             # To `read` they are all variables. On the page, the error belongs where its column was chosen.
-            owners = {f"'{name}' is": field for field, names in fields.items() for name in names}
-            if error.option in (None, "variables"):
-                error.option = next((field for start, field in owners.items() if start in str(error)), None)
+            error.option = next((field for field, names in fields.items() if error.name in names), None)
             raise

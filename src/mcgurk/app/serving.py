@@ -13,6 +13,7 @@ from mcgurk.app.application import application
 from mcgurk.app.guard import LOOPBACK, guarded
 from mcgurk.app.processes import stop_all
 from mcgurk.support.errors import OptionError
+from mcgurk.support.remedies import option
 
 # Closing the terminal sends SIGHUP, and Ctrl-Break on Windows sends SIGBREAK.
 _STOPPING = [
@@ -53,6 +54,6 @@ def _listen(port: int | None) -> socket.socket:
     except OSError as error:
         raise OptionError(
             f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Another program, or another copy of "
-            "the app, may be using it. Choose another with --port, or leave --port out to take a free one.",
+            f"the app, may be using it. Choose another with {option('port')}, or leave that out to take a free one.",
             "port",
         ) from None

@@ -13,6 +13,8 @@ from mcgurk.app.processes import JobStep, Worker, attempt
 from mcgurk.app.widgets import button, output, shown
 from mcgurk.support.errors import McGurkError
 
+_SECONDS_BETWEEN_UPDATES = 0.4
+
 
 def following(wanted: Callable[[], Any], work: Callable[[Any], Any]) -> reactive.Value[tuple[Any, Any]]:
     """The latest (input, outcome) of `work`, done in a thread. Inputs that pass meanwhile are skipped."""
@@ -59,7 +61,8 @@ class Job:
     ) -> None:
         self.worker = Worker(folder)
         self.result: reactive.Value[Any] = reactive.Value(None)
-        self._wanted, self._began = wanted, 0.0
+        self._wanted = wanted
+        self._began = 0.0
         self._made_for: reactive.Value[Any] = reactive.Value(None)
 
         @reactive.extended_task
@@ -109,7 +112,7 @@ class Job:
     def _progress(self) -> Tag | None:
         if self._task.status() != "running":
             return None
-        reactive.invalidate_later(0.4)
+        reactive.invalidate_later(_SECONDS_BETWEEN_UPDATES)
         task, done, total = self.worker.step
         minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
         return tags.div(

@@ -13,7 +13,8 @@ from starlette.responses import JSONResponse
 
 from mcgurk.support.errors import DataError, McGurkError
 
-MOST_BYTES, MOST_FILES = 200_000_000, 5_000
+MOST_BYTES = 200_000_000
+MOST_FILES = 5_000
 LIMIT = f"{MOST_BYTES // 10**6} MB and {MOST_FILES:,} files"
 TOO_MUCH = (
     f"The app takes up to {LIMIT} at a time. Save only the rows and columns that the analysis needs, or use "
@@ -79,7 +80,8 @@ class Uploads:
             file.file.seek(0)
 
     def _keep(self, names: dict[str, list[str]]) -> None:
-        self.names, self.version = names, self.version + 1
+        self.names = names
+        self.version += 1
         # In any letter case, since some file systems keep the old spelling of a name.
         wanted = {name.casefold() for listed in names.values() for name in listed}
         for path in self.folder.iterdir():
@@ -96,7 +98,8 @@ def _sorted_into_slots(names: list[str]) -> dict[str, list[str]]:
 
 async def receive(request: Request, tabs: dict[str, Uploads]) -> JSONResponse:
     """The size is checked before any of the body is read, and the server reads no more than was declared."""
-    uploads, slot = tabs.get(request.path_params["tab"]), request.path_params["slot"]
+    uploads = tabs.get(request.path_params["tab"])
+    slot = request.path_params["slot"]
     if uploads is None or slot not in (DATA, *SIDES):
         return _refusal("This page has lost its link to the app. Reload it.", 404)
     size = request.headers.get("content-length", "")

@@ -61,7 +61,8 @@ def output(name: str, content: Callable[[], TagChild]) -> None:
 
 def tell(kind: str, message: Callable[[], dict[str, Any]]) -> None:
     """Sends the page a message whenever its content changes."""
-    session, last = require_active_session(None), None
+    session = require_active_session(None)
+    last = None
 
     @reactive.effect
     async def send() -> None:

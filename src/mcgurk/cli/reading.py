@@ -1,7 +1,7 @@
 """The arguments with which every command reads its data."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcgurk.cli.terminal import tell
-from mcgurk.reading.options import Options, command_words
+from mcgurk.reading.options import DECLARED, DEFAULTS, OptionKind, Options
 from mcgurk.scoring.rules import RULES
+from mcgurk.support.remedies import as_flag
 
 if TYPE_CHECKING:
     from mcgurk.data.dataset import Dataset
@@ -46,63 +47,30 @@ class Source:
         options = Options.of(**self.options)
         return (input_paths(self.files, options) if self.files else []) + side_paths(options)
 
-    @property
-    def arguments(self) -> list[str]:
-        """The words that repeat this reading."""
-        return [*(self.files or ["--example"]), *command_words(self.options)]
+
+def _flag(name: str) -> Callable[..., Any]:
+    """The command line's option for one of `read`'s."""
+    declared = DECLARED[name]
+    settings: dict[str, Any] = {"multiple": declared.kind.repeats}
+    match declared.kind:
+        case OptionKind.SWITCH:
+            settings = {"is_flag": True}
+        case OptionKind.RULE:
+            settings = {"type": click.Choice(list(RULES)), "default": DEFAULTS[name]}
+        case OptionKind.SHARE:
+            settings = {"default": str(DEFAULTS[name])}  # as text, so that it may be a percentage
+    return click.option(as_flag(name, None), metavar=declared.metavar, help=declared.help, **settings)
 
 
-def _column(name: str, help: str) -> Callable[..., Any]:
-    return click.option(f"--{name}", metavar="COL", help=help)
-
-
-_PARAMETERS = [
-    click.argument("files", metavar="FILE...", nargs=-1, type=click.Path()),
-    click.option("--example", is_flag=True, help="Use the bundled, simulated study in place of FILE."),
-    _column("participant", "Column of participant ids, or 'filename' if each file is one person."),
-    _column("stimulus", "Column of stimulus names."),
-    _column("response", "Column of typed or chosen answers."),
-    _column("auditory", "Column of auditory syllables."),
-    _column("visual", "Column of visual syllables."),
-    _column("modality", "Column that says audiovisual, auditory or visual."),
-    _column("fused", "Column of fusion counts, proportions, or 0 and 1."),
-    click.option("--trials", metavar="COL|N", help="Column with the number of trials, or that number."),
-    click.option(
-        "--condition", metavar="COL", multiple=True, help="A column that varies within people. Repeatable."
-    ),
-    click.option("--variables", metavar="COL,COL", multiple=True, help="Columns to keep as variables."),
-    click.option(
-        "--where", metavar="COL=A,B", multiple=True, help="Keep only these rows; != drops them. Repeatable."
-    ),
-    click.option("--rule", type=click.Choice(list(RULES)), default="fusion", help="What counts as fused."),
-    click.option(
-        "--fusion", metavar="VALUE", multiple=True, help="The coded answer that is a fusion. Repeatable."
-    ),
-    click.option("--answers", metavar="FILE", help="Table of answers and their meanings."),
-    click.option(
-        "--answer", metavar="ANSWER=MEANING", multiple=True, help="One answer's meaning. Repeatable."
-    ),
-    click.option(
-        "--missing",
-        metavar="VALUE",
-        multiple=True,
-        help='A value that means no answer; "" for only empty cells.',
-    ),
-    click.option(
-        "--min-accuracy", metavar="SHARE", default="0.9", help="Exclude people below this congruent accuracy."
-    ),
-    click.option("--all-pairs", is_flag=True, help="Fit every incongruent pair, and not only McGurk pairs."),
-    click.option("--participants", metavar="FILE", help="Table of participant variables."),
-    click.option(
-        "--stimuli",
-        metavar="FILE",
-        help="Table of syllables and stimulus variables, or of a survey's columns.",
-    ),
-    click.option("--sheet", metavar="NAME", help="Sheet of a workbook."),
-    click.option(
-        "--encoding", metavar="NAME", help="Text encoding, such as cp1251, if it is not recognised."
-    ),
-]
+def _parameters() -> Iterator[Callable[..., Any]]:
+    yield click.argument("files", metavar="FILE...", nargs=-1, type=click.Path())
+    yield click.option("--example", is_flag=True, help="Use the bundled, simulated study in place of FILE.")
+    for name in DECLARED:
+        yield _flag(name)
+        if name == "answers":  # the library takes a mapping for it too
+            yield click.option(
+                "--answer", metavar="ANSWER=MEANING", multiple=True, help="One answer's meaning. Repeatable."
+            )
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -114,7 +82,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     ) -> Any:
         if bool(files) == example:
             raise click.UsageError("Give either the data's files or folder, or --example.")
-        options = {option.name: others.pop(option.name) for option in fields(Options)}
+        options = {name: others.pop(name) for name in DECLARED}
         options["variables"] = [name for names in options["variables"] for name in names.split(",") if name]
         if answer:
             if options["answers"] or not all("=" in each for each in answer):
@@ -122,6 +90,6 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
             options["answers"] = dict(each.rsplit("=", 1) for each in answer)
         return command(*args, source=Source(files, options), **others)
 
-    for parameter in reversed(_PARAMETERS):
+    for parameter in reversed(list(_parameters())):
         with_source = parameter(with_source)
     return with_source

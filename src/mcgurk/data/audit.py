@@ -5,7 +5,9 @@ from math import nan
 
 import pandas as pd
 
+from mcgurk.support.notes import Note
 from mcgurk.support.results import Block, Result
+from mcgurk.support.wording import counted
 
 FATES = ("used", "congruent", "control", "filtered", "unanswered", "unscored", "excluded", "skipped")
 TITLES = {
@@ -21,21 +23,52 @@ TITLES = {
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit(Result):
-    """How the input was understood. A table that does not apply to the input is empty.
+    """How the input was understood. It is the `audit` of a Dataset that was read.
 
-    columns    column, role: every column of the input
-    rows       fate, count: every row (every cell, in the matrix and survey layouts) has one of `FATES`
-    answers    answer, trial_type, category, count: each distinct answer
-    shares     stimulus, trials, auditory, visual, fusion, other: of the trials that are fitted
-    accuracy   participant, trials, accuracy, excluded, reason: on congruent trials
-    controls   stimulus, reason, count: what was kept out of the fit
-    misheard   stimulus, trials, accuracy, heard_as: below 90% correct without the face
+    A table that does not apply to the input is empty.
 
-    `layout` is matrix, counts, trials or survey; `scoring` says what counted as fused; `no_data` lists people
-    with nothing to fit. The congruent figures describe the people kept, and are NaN when there are none.
+    Attributes
+    ----------
+    summary : str
+        One paragraph on what was read, and how it was scored.
+    notes : tuple of Note
+        Anything that needs the reader's attention.
+    layout : {"trials", "counts", "matrix", "survey"}
+        The layout of the input.
+    files : int
+        How many files had rows.
+    scoring : str
+        What counted as fused.
+    columns : DataFrame
+        column, role: every column of the input.
+    rows : DataFrame
+        fate, count: every row (every cell, in a matrix or a survey) is used, congruent, control, filtered,
+        unanswered, unscored, excluded or skipped.
+    answers : DataFrame
+        answer, trial_type, category, count: each distinct answer.
+    shares : DataFrame
+        stimulus, trials, auditory, visual, fusion, other: of the trials that are fitted, over all conditions.
+    accuracy : DataFrame
+        participant, trials, accuracy, excluded, reason: on congruent trials.
+    controls : DataFrame
+        stimulus, reason, count: what was kept out of the fit.
+    misheard : DataFrame
+        stimulus, trials, accuracy, heard_as: sounds that are under 90% correct without the face.
+    excluded, no_data : tuple of str
+        The people who were excluded, and those with nothing to fit.
+    congruent_trials, congruent_fusions : number
+        The congruent trials of the people kept, and the fusion answers on them.
+    accuracy_mean, accuracy_sem, accuracy_range : float, float, tuple of float
+        The congruent accuracy of the people kept; NaN when there are no such trials.
+
+    Examples
+    --------
+    >>> audit = mcgurk.example_data().audit
+    >>> len(audit.excluded)
+    5
     """
 
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     layout: str = ""
     files: int = 0
     scoring: str = ""
@@ -61,7 +94,7 @@ class Audit(Result):
         unit = "cell" if self.layout in ("matrix", "survey") else "row"
         files = f" from {self.files:,} files" if self.files > 1 else ""
         text = (
-            f"Read {total:,} {unit}{'s' * (total != 1)}{files} in the {self.layout} layout: "
+            f"Read {counted(total, unit)}{files} in the {self.layout} layout: "
             f"{', '.join(f'{count:,} {fate}' for fate, count in fates)}. {self.scoring}"
         )
         if self.congruent_trials:
@@ -75,7 +108,13 @@ class Audit(Result):
         return text
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """The tables that apply to this input, by attribute."""
+        """Collects the tables that apply to this input.
+
+        Returns
+        -------
+        dict of DataFrame
+            By the name of the attribute.
+        """
         return {name: table for name in TITLES if not (table := getattr(self, name)).empty}
 
     def blocks(self) -> list[Block]:

@@ -1,7 +1,7 @@
 """The tables and notes of the audit."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,51 +10,55 @@ import pandas as pd
 from mcgurk.data.audit import FATES
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import natural_key
-from mcgurk.reading.columns.presented import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Presented
+from mcgurk.reading.columns.presented import Presented
 from mcgurk.reading.layouts.answered import Scores
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.options import MIN_ACCURACY
 from mcgurk.reading.table import Column, combinations
-from mcgurk.scoring.exclusion import below
-from mcgurk.scoring.rules import CATEGORIES
+from mcgurk.scoring.exclusion import falls_short
+from mcgurk.scoring.rules import CATEGORIES, MIN_ACCURACY
 from mcgurk.scoring.scorer import UNSCORED
+from mcgurk.scoring.syllables import written
+from mcgurk.scoring.trial_types import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import listing
+from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.remedies import option
+from mcgurk.support.wording import counted
 
-_CONTROL_NOTES = {
-    UNKNOWN: "The syllables of {} are not known, so they are controls. To fit them, list them in --stimuli.",
-    NOT_MCGURK: "{} are incongruent but not McGurk pairs, so they are controls. --all-pairs fits them.",
-}
+_SHOWN = 4  # examples in a note
+_LONGEST_EXAMPLE = 30
 
 
 def fate_table(dropped: Counter[str], **fates: Mask) -> pd.DataFrame:
     """A record has the first of `fates` that holds for it."""
-    counts, settled = dropped.copy(), np.zeros(1, bool)
+    counts = dropped.copy()
+    settled = np.zeros(1, bool)
     for fate, rows in fates.items():
         counts[fate] += int((rows & ~settled).sum())
         settled = settled | rows
     return pd.DataFrame({"fate": FATES, "count": [counts[fate] for fate in FATES]})
 
 
-def without_data(everyone: list[str], accounted: Iterable[str], notes: list[str]) -> tuple[str, ...]:
+def without_data(everyone: list[str], accounted: Iterable[str], notes: list[Note]) -> tuple[str, ...]:
     known = set(map(str.casefold, accounted))
     names = sorted((name for name in everyone if name.casefold() not in known), key=natural_key)
     if names:
-        notes.append(f"There are no data to fit for {listing(names)}.")
+        notes.append(_people_without_data(names))
     return tuple(names)
+
+
+@note(INFO)
+def _people_without_data(participants: Sequence[str]) -> str:
+    return f"There are no data to fit for {listing(participants)}."
 
 
 def tally(rows: Mask | slice, **columns: Column) -> pd.DataFrame:
     """How many of these rows have each combination of values, commonest first."""
     chosen = {name: column[rows] for name, column in columns.items()}
     joint, firsts = combinations(*(column.codes for column in chosen.values()))
-    table = {
-        name: np.array(column.values, dtype=object)[column.codes[firsts]] for name, column in chosen.items()
-    }
-    counted = pd.DataFrame({**table, "count": np.bincount(joint)})
-    return counted.sort_values(
-        ["count", *columns], ascending=[False] + [True] * len(columns), ignore_index=True
-    )
+    table = pd.DataFrame({name: column[firsts].texts() for name, column in chosen.items()})
+    table = table.assign(count=np.bincount(joint)).sort_values(list(columns))
+    return table.sort_values("count", ascending=False, kind="stable", ignore_index=True)
 
 
 def in_id_order(table: pd.DataFrame) -> pd.DataFrame:
@@ -85,34 +89,48 @@ def column_roles(records: Records, presented: Presented, data: Dataset) -> pd.Da
             parts = [
                 role for role, column in presented.side_roles.items() if column == name and kind == "stimulus"
             ]
-            parts += [f"{kind} variable"] * (name in variables)
-            parts += ["condition"] * (name in records.levels)
+            if name in variables:
+                parts.append(f"{kind} variable")
+            if name in records.levels:
+                parts.append("condition")
             roles[f"{name} ({kind} table)"] = "; ".join(parts) or "not used"
     return pd.DataFrame({"column": list(roles), "role": list(roles.values())})
 
 
-def control_table(records: Records, presented: Presented, notes: list[str]) -> pd.DataFrame:
+def control_table(records: Records, presented: Presented, notes: list[Note]) -> pd.DataFrame:
     rows = presented.use.test(lambda use: use not in (FITTED, CONGRUENT))
     controls = in_id_order(tally(rows, stimulus=records.stimulus, reason=presented.use))
-    for reason, note in _CONTROL_NOTES.items():
-        if names := [name[:60] for name in controls.stimulus[controls.reason == reason]]:
-            notes.append(note.format(listing(names, 4)))
+    for reason, noted in [(UNKNOWN, _syllables_unknown), (NOT_MCGURK, _not_mcgurk_pairs)]:
+        if names := controls.stimulus[controls.reason == reason].tolist():
+            notes.append(noted(names))
     return controls
 
 
+@note(CAUTION)
+def _syllables_unknown(stimuli: Sequence[str]) -> str:
+    return (
+        f"The syllables of {listing(stimuli, _SHOWN)} are not known, so they are controls. To fit them, list "
+        f"them in the {option('stimuli')} table."
+    )
+
+
+@note(INFO)
+def _not_mcgurk_pairs(stimuli: Sequence[str]) -> str:
+    return (
+        f"{listing(stimuli, _SHOWN)} are incongruent but not McGurk pairs, so they are controls. To fit them, "
+        f"use {option('all_pairs', True)}."
+    )
+
+
 def answer_tables(
-    records: Records, presented: Presented, scores: Scores, used: Mask, kept: Mask, notes: list[str]
+    records: Records, presented: Presented, scores: Scores, used: Mask, kept: Mask, notes: list[Note]
 ) -> dict[str, Any]:
     """`used` are the records that are fitted, and `kept` those of the people who were not excluded."""
     kinds = presented.use.map(lambda use: use if use in (FITTED, CONGRUENT) else "control")
     answers = tally(slice(None), answer=scores.answer, trial_type=kinds, category=scores.category)
     unscored = answers[(answers.category == UNSCORED) & (answers.trial_type != "control")]
     if len(unscored):
-        notes.append(
-            f"Unscored, because they are not syllables: {unscored['count'].sum():,} answers in all, such as "
-            f"{listing(dict.fromkeys(text[:30] for text in unscored.answer), 5)}. They are neither fused "
-            "nor trials. To score them, give their meanings with --answers."
-        )
+        notes.append(_answers_unscored(int(unscored["count"].sum()), list(dict.fromkeys(unscored.answer))))
     alone = presented.where(AUDITORY_ONLY) & scores.scored & kept
     alone &= np.array([bool(pair.auditory) for pair in presented.pairs])[presented.pair]
     return {
@@ -122,8 +140,18 @@ def answer_tables(
     }
 
 
+@note(CAUTION)
+def _answers_unscored(count: int, answers: Sequence[str]) -> str:
+    examples = listing(dict.fromkeys(answer[:_LONGEST_EXAMPLE] for answer in answers), 5)
+    return (
+        f"Unscored, because they are not syllables: {counted(count, 'answer')} in all, such as {examples}. They "
+        f"are neither fused nor trials. To score them, give their meanings with {option('answers')}."
+    )
+
+
 def _shares(stimulus: Column, scores: Scores, rows: Mask) -> pd.DataFrame:
-    owner, code = stimulus.codes[rows], scores.code[rows]
+    owner = stimulus.codes[rows]
+    code = scores.code[rows]
     joint, firsts = combinations(owner, code)
     sums = pd.DataFrame(scores.table[code[firsts]], columns=CATEGORIES).assign(trials=1)
     sums = sums.mul(np.bincount(joint), axis=0).groupby(owner[firsts]).sum()
@@ -133,44 +161,24 @@ def _shares(stimulus: Column, scores: Scores, rows: Mask) -> pd.DataFrame:
 
 
 def _misheard(
-    records: Records, presented: Presented, scores: Scores, rows: Mask, notes: list[str]
+    records: Records, presented: Presented, scores: Scores, rows: Mask, notes: list[Note]
 ) -> pd.DataFrame:
     sound = records.stimulus
     if "stimulus" not in records.roles and not records.wide:  # with no face, pairs that share a sound are one
-        sound = Column.of(["A" + "".join(map("".join, pair.auditory)) for pair in presented.pairs])[
-            presented.pair
-        ]
+        sound = Column.of(["A" + written(pair.auditory) for pair in presented.pairs])[presented.pair]
     table = _shares(sound, scores, rows).rename(columns={"auditory": "accuracy"})
-    table = table.loc[below(table.accuracy.to_numpy(), MIN_ACCURACY), ["stimulus", "trials", "accuracy"]]
+    table = table.loc[
+        falls_short(table.accuracy.to_numpy(), MIN_ACCURACY), ["stimulus", "trials", "accuracy"]
+    ]
     errors = tally(rows & (scores.share("auditory") < 1), stimulus=sound, heard_as=scores.answer)
     if len(table):
-        notes.append(
-            f"Without the face, people hear {listing(table.stimulus)} correctly on under "
-            f"{MIN_ACCURACY:.0%} of trials. Some of what counts as fusion for these sounds may be "
-            "mishearing; see the audit's table."
-        )
+        notes.append(_sounds_misheard(table.stimulus.tolist()))
     return table.merge(errors.drop_duplicates("stimulus").drop(columns="count"), on="stimulus")
 
 
-def accuracy_figures(accuracy: pd.DataFrame, fusions: float, notes: list[str]) -> dict[str, Any]:
-    # The excluded come first. Length before letters puts p2 before p10, at little cost for many people.
-    order = accuracy.assign(kept=~accuracy.excluded, length=accuracy.participant.str.len())
-    accuracy = accuracy.loc[order.sort_values(["kept", "length", "participant"]).index].reset_index(drop=True)
-    excluded, unchecked = accuracy[accuracy.excluded], accuracy.participant[accuracy.trials == 0]
-    if len(excluded):
-        notes.append(
-            f"{len(excluded):,} of {len(accuracy):,} people are excluded for {excluded.reason.iloc[0]}: "
-            f"{listing(excluded.participant)}. --min-accuracy sets the limit."
-        )
-    if len(unchecked):
-        notes.append(f"{listing(unchecked)} answered no congruent trial, and are kept unchecked.")
-    kept = accuracy[~accuracy.excluded]
-    return {
-        "accuracy": accuracy,
-        "excluded": tuple(excluded.participant),
-        "congruent_trials": int(kept.trials.sum()),
-        "congruent_fusions": round(fusions, 2),
-        "accuracy_mean": float(kept.accuracy.mean()),
-        "accuracy_sem": float(kept.accuracy.sem()),
-        "accuracy_range": (float(kept.accuracy.min()), float(kept.accuracy.max())),
-    }
+@note(CAUTION)
+def _sounds_misheard(stimuli: Sequence[str]) -> str:
+    return (
+        f"Without the face, people hear {listing(stimuli)} correctly on under {MIN_ACCURACY:.0%} of trials. "
+        "Some of what counts as fusion for these sounds may be mishearing; see the audit's table."
+    )

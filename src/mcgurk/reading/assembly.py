@@ -10,7 +10,7 @@ from mcgurk.data.cells import ANSWERS, Cells
 from mcgurk.data.dataset import LEVEL_OF, MAX_CELLS, Dataset, Spoken, require_size
 from mcgurk.data.labels import in_order
 from mcgurk.reading.columns.describing import SIMULATED, variable_tables
-from mcgurk.reading.columns.presented import AUDITORY_ONLY, CONGRUENT, VISUAL_ONLY, Presented
+from mcgurk.reading.columns.presented import Presented
 from mcgurk.reading.copies import check_repeats
 from mcgurk.reading.layouts.answered import Scores
 from mcgurk.reading.layouts.records import Records
@@ -19,8 +19,10 @@ from mcgurk.reading.outcomes import Scoring
 from mcgurk.reading.table import Column, TextTable, combinations, first_repeat
 from mcgurk.scoring.rules import Pair, spoken
 from mcgurk.scoring.syllables import written
+from mcgurk.scoring.trial_types import AUDITORY_ONLY, CONGRUENT, VISUAL_ONLY
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError
+from mcgurk.support.notes import Note
 from mcgurk.support.remedies import option
 
 MAX_LEVELS = 1_000
@@ -31,7 +33,7 @@ _MODALITY_OF_CONTROL = {CONGRUENT: "congruent", AUDITORY_ONLY: "auditory", VISUA
 
 
 def assemble(
-    records: Records, presented: Presented, outcomes: Scoring, options: Options, notes: list[str]
+    records: Records, presented: Presented, outcomes: Scoring, options: Options, notes: list[Note]
 ) -> Dataset:
     rows = np.flatnonzero(outcomes.used)
     person = records.person[rows].compact()
@@ -89,7 +91,8 @@ def _levels(records: Records, rows: Indices) -> dict[str, Column]:
 
 def _sums(outcomes: Scoring, cell: Indices, rows: Indices) -> tuple[Array, Array | None, Array | None]:
     """Each cell's rate, trials and answers."""
-    amounts, scores = outcomes.amounts, outcomes.scores
+    amounts = outcomes.amounts
+    scores = outcomes.scores
     fused = np.bincount(cell, amounts.fused[rows])
     if amounts.trials is None:
         return fused / np.bincount(cell), None, None

@@ -11,10 +11,13 @@ from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.table import combinations, first_repeat
 from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import DataError
+from mcgurk.support.notes import CAUTION, Note, note
+from mcgurk.support.remedies import option
 
 _COPY = re.compile(r"copy|kopie|copie|コピー|\([0-9]+\)", re.IGNORECASE)
 _TALLY = re.compile(r"(n|num|p|prop|count)[_. A-Z].*|.*(count|rate|mean)|auditory|visual|other|\(column 1\)")
 _TOO_LONG_FOR_CHANCE = 20
+_FEWEST_TO_NUMBER = 3  # two rows that differ in a column may well be two blocks
 _REMEDY = "which would count twice. Name only the files to read, or move one away."
 
 
@@ -37,7 +40,8 @@ def require_no_copies(records: Records) -> None:
 
 def _require_no_overlap(records: Records) -> None:
     """A later download holds the people of an earlier one again."""
-    table, files = records.table, records.table.files
+    table = records.table
+    files = table.files
     run, firsts = combinations(records.person.codes, files.codes)
     if len(firsts) == len(records.person.present()):
         return
@@ -66,12 +70,14 @@ def _same(records: Records, rows: Indices, others: Indices) -> bool:
     return all(np.array_equal(table[name].codes[rows], table[name].codes[others]) for name in shared)
 
 
-def check_repeats(records: Records, cell: Indices, rows: Indices, notes: list[str]) -> None:
+def check_repeats(records: Records, cell: Indices, rows: Indices, notes: list[Note]) -> None:
     """Counts for the same `cell` are pooled only when a column, such as a block, tells their `rows` apart."""
     repeated = np.bincount(cell)[cell] > 1
     if not repeated.any():
         return
-    table, telling, rows = records.table, [], rows[repeated]
+    table = records.table
+    rows = rows[repeated]
+    telling = []
     joint, firsts = combinations(cell[repeated])
     for name in table.names:
         numbers_only = name in records.header.values or _TALLY.fullmatch(name) or "fused" in usual_ranks(name)
@@ -79,7 +85,7 @@ def check_repeats(records: Records, cell: Indices, rows: Indices, notes: list[st
             continue
         finer, more = combinations(joint, table[name].in_one_case().codes[rows])
         # A column that differs on every row of the table only numbers the rows.
-        if len(more) > len(firsts) and len(table[name].present()) < max(len(table.line), 3):
+        if len(more) > len(firsts) and len(table[name].present()) < max(len(table.line), _FEWEST_TO_NUMBER):
             joint, firsts = finer, more
             telling.append(name)
     if repeat := first_repeat(joint):
@@ -89,7 +95,12 @@ def check_repeats(records: Records, cell: Indices, rows: Indices, notes: list[st
             f"participant '{records.person.at(row)}' has the stimulus '{records.stimulus.at(row)}' again, "
             f"after {table.locate(earlier)}, and no column tells the two apart. Remove one, or add them up.",
         )
-    notes.append(
-        f"Rows for the same person and stimulus differ in '{telling[0]}', and are pooled. To keep them "
-        "apart pass --condition, and to keep only some pass --where."
+    notes.append(_rows_pooled(telling[0]))
+
+
+@note(CAUTION)
+def _rows_pooled(column: str) -> str:
+    return (
+        f"Rows for the same person and stimulus differ in '{column}', and are pooled. To keep them apart use "
+        f"{option('condition')}, and to keep only some use {option('where')}."
     )

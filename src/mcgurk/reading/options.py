@@ -1,16 +1,52 @@
-"""The options of `read`: checked, saved as plain values, and spelled as a command line."""
+"""The options of `read`, declared once for the library, the commands and the app.
+
+The command line's help is built from this file, so it imports no numerical library.
+"""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
+from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args
 
-from mcgurk.scoring.rules import RULES
+from mcgurk.scoring.rules import MIN_ACCURACY, RULES
 from mcgurk.support.errors import OptionError, require_choice
+from mcgurk.support.remedies import as_flag, option
 
-SIDE_TABLES = ("participants", "stimuli", "answers")
-MIN_ACCURACY = 0.9
+FILE_NAME = "filename"  # as the participant, takes ids from the files' names
+
+
+class OptionKind(Enum):
+    """What an option holds. That settles how its value is converted, and which flag or field stands for it."""
+
+    ROLE = auto()  # the column that plays the role of the option's name
+    TEXT = auto()
+    COLUMNS = auto()
+    VALUES = auto()  # of cells, in which an empty one counts too
+    FILTERS = auto()
+    RULE = auto()
+    SHARE = auto()
+    SWITCH = auto()
+    TABLE = auto()
+
+    @property
+    def repeats(self) -> bool:
+        return self in (OptionKind.COLUMNS, OptionKind.VALUES, OptionKind.FILTERS)
+
+
+@dataclass(frozen=True)
+class Declared:
+    """`label` is that of the app's field. `metavar` and `help` are the command line's."""
+
+    kind: OptionKind
+    label: str
+    metavar: str | None
+    help: str
+
+
+def _role(label: str, help: str, metavar: str = "COL") -> Declared:
+    return Declared(OptionKind.ROLE, label, metavar, help)
 
 
 @dataclass(frozen=True)
@@ -23,7 +59,9 @@ class Filter:
     def parse(cls, text: str) -> "Filter":
         column, equals, values = text.partition("=")
         if not equals or not column.strip("! "):
-            raise OptionError(f"Write --where as COLUMN=A,B or COLUMN!=A,B, not '{text}'.", "where")
+            raise OptionError(
+                f"Write a filter for {option('where')} as COLUMN=A,B or COLUMN!=A,B, not '{text}'.", "where"
+            )
         # A backslash protects a comma within a value.
         parts = values.removeprefix("=").replace("\\,", "\0").split(",")
         wanted = tuple(part.replace("\0", ",").strip() for part in parts)
@@ -36,78 +74,167 @@ class Filter:
 
 @dataclass(frozen=True)
 class Options:
-    participant: str | None = None
-    stimulus: str | None = None
-    response: str | None = None
-    auditory: str | None = None
-    visual: str | None = None
-    modality: str | None = None
-    fused: str | None = None
-    trials: str | None = None
-    condition: tuple[str, ...] = ()
-    variables: tuple[str, ...] = ()
-    where: tuple[Filter, ...] = ()
-    rule: str = "fusion"
-    fusion: tuple[str, ...] = ()
-    missing: tuple[str, ...] = ()
-    min_accuracy: float = MIN_ACCURACY
-    all_pairs: bool = False
-    participants: Any = None
-    stimuli: Any = None
-    answers: Any = None
-    sheet: str | None = None
-    encoding: str | None = None
+    """Each field is an option: its name, its type once converted, its declaration and its default."""
+
+    participant: Annotated[
+        str | None,
+        _role("Participant", f"Column of participant ids, or '{FILE_NAME}' if each file is one person."),
+    ] = None
+    stimulus: Annotated[str | None, _role("Stimulus", "Column of stimulus names.")] = None
+    response: Annotated[str | None, _role("Answer", "Column of typed or chosen answers.")] = None
+    auditory: Annotated[str | None, _role("Syllable heard", "Column of auditory syllables.")] = None
+    visual: Annotated[str | None, _role("Syllable seen", "Column of visual syllables.")] = None
+    modality: Annotated[
+        str | None, _role("Modality", "Column that says audiovisual, auditory or visual.")
+    ] = None
+    fused: Annotated[
+        str | None, _role("Fused (already scored)", "Column of fusion counts, proportions, or 0 and 1.")
+    ] = None
+    trials: Annotated[
+        str | None, _role("Number of trials", "Column with the number of trials, or that number.", "COL|N")
+    ] = None
+    condition: Annotated[
+        tuple[str, ...],
+        Declared(OptionKind.COLUMNS, "Condition", "COL", "Column that varies within people. Repeatable."),
+    ] = ()
+    variables: Annotated[
+        tuple[str, ...],
+        Declared(
+            OptionKind.COLUMNS, "Columns to keep as variables", "COL,COL", "Columns to keep as variables."
+        ),
+    ] = ()
+    where: Annotated[
+        tuple[Filter, ...],
+        Declared(
+            OptionKind.FILTERS,
+            "Filter rows by",
+            "COL=A,B",
+            "Keep only these rows; != drops them. Repeatable.",
+        ),
+    ] = ()
+    rule: Annotated[str, Declared(OptionKind.RULE, "What counts as fused", None, "What counts as fused.")] = (
+        "fusion"
+    )
+    fusion: Annotated[
+        tuple[str, ...],
+        Declared(
+            OptionKind.VALUES,
+            "The answers that are fusions",
+            "VALUE",
+            "The coded answer that is a fusion. Repeatable.",
+        ),
+    ] = ()
+    missing: Annotated[
+        tuple[str, ...],
+        Declared(
+            OptionKind.VALUES,
+            "Missing values",
+            "VALUE",
+            'A code for a missing answer, count or variable; "" for only empty cells. Repeatable.',
+        ),
+    ] = ()
+    min_accuracy: Annotated[
+        float,
+        Declared(
+            OptionKind.SHARE,
+            "Least accuracy on congruent trials (%)",
+            "SHARE",
+            "Exclude people below this congruent accuracy.",
+        ),
+    ] = MIN_ACCURACY
+    all_pairs: Annotated[
+        bool,
+        Declared(
+            OptionKind.SWITCH,
+            "Pairs of syllables to fit",
+            None,
+            "Fit every incongruent pair, and not only McGurk pairs.",
+        ),
+    ] = False
+    participants: Annotated[
+        Any, Declared(OptionKind.TABLE, "Participants", "FILE", "Table of participant variables.")
+    ] = None
+    stimuli: Annotated[
+        Any,
+        Declared(
+            OptionKind.TABLE,
+            "Stimuli",
+            "FILE",
+            "Table of syllables and stimulus variables, or of a survey's columns.",
+        ),
+    ] = None
+    answers: Annotated[
+        Any, Declared(OptionKind.TABLE, "Review the answers", "FILE", "Table of answers and their meanings.")
+    ] = None
+    sheet: Annotated[str | None, Declared(OptionKind.TEXT, "Sheet", "NAME", "Sheet of a workbook.")] = None
+    encoding: Annotated[
+        str | None,
+        Declared(
+            OptionKind.TEXT,
+            "Text encoding",
+            "NAME",
+            "Text encoding, such as cp1251, if it is not recognised.",
+        ),
+    ] = None
 
     @classmethod
     def of(cls, **given: Any) -> "Options":
         """From `read`'s keywords, in any of the forms that it accepts."""
-        convert: dict[str, Any] = {"where": _filters, "min_accuracy": _share, "all_pairs": bool}
-        convert["condition"] = lambda names: tuple(filter(None, _texts(names)))
-        convert |= dict.fromkeys(("variables", "fusion", "missing"), _texts)
-        convert |= dict.fromkeys(SIDE_TABLES, lambda table: table)
-        options = cls(**{k: convert.get(k, str)(value) for k, value in given.items() if value is not None})
-        require_choice("rule", options.rule, RULES)
-        if options.fusion and RULES[options.rule][1] != ("fusion",):
+        if unknown := given.keys() - DECLARED.keys():
+            raise TypeError(f"'{min(unknown)}' is not an option of read.")
+        chosen = {name: value for name, value in given.items() if value is not None}
+        return cls(**{name: _CONVERT[DECLARED[name].kind](value) for name, value in chosen.items()})
+
+    def __post_init__(self) -> None:
+        require_choice("rule", self.rule, RULES)
+        if self.fusion and RULES[self.rule][1] != ("fusion",):
             raise OptionError(
-                f"--fusion and --rule {options.rule} both say what counts as fused. Give one of them.",
+                f"{option('fusion')} and {option('rule', self.rule)} both say what counts as fused. Give one "
+                "of them.",
                 "fusion",
             )
-        if "" in options.fusion:
+        if "" in self.fusion:
             raise OptionError(
-                "--fusion needs the answer that is a fusion, and an empty one is none.", "fusion"
+                f"{option('fusion')} needs the answer that is a fusion, and an empty one is none.", "fusion"
             )
-        if options.fused and (options.response or options.fusion):
+        if self.fused and (self.response or self.fusion):
             raise OptionError(
-                "--fused names a column that is already scored, so it goes with neither --response nor "
-                "--fusion.",
+                f"{option('fused')} names a column that is already scored, so it goes with neither "
+                f"{option('response')} nor {option('fusion')}.",
                 "fused",
             )
-        return options
 
     def changed(self, *, folders: bool = False) -> dict[str, Any]:
         """What differs from the defaults, as JSON values. Files keep their `folders` only on request."""
         found: dict[str, Any] = {}
-        for option in fields(self):
-            value = getattr(self, option.name)
-            if option.name not in SIDE_TABLES:
-                if value != option.default:
-                    found[option.name] = list(map(str, value)) if isinstance(value, tuple) else value
+        for name, default in DEFAULTS.items():
+            value = getattr(self, name)
+            if name not in SIDE_TABLES:
+                if value != default:
+                    found[name] = list(map(str, value)) if isinstance(value, tuple) else value
             elif is_path(value):
-                found[option.name] = os.fspath(value) if folders else Path(value).name
-            elif option.name == "answers" and isinstance(value, Mapping):
-                found[option.name] = {str(answer): str(meaning) for answer, meaning in value.items()}
+                found[name] = os.fspath(value) if folders else Path(value).name
+            elif name == "answers" and isinstance(value, Mapping):
+                found[name] = {str(answer): str(meaning) for answer, meaning in value.items()}
             elif value is not None:
-                found[option.name] = f"{option.name}.csv"  # stands for a table that was never a file
+                found[name] = f"{name}.csv"  # stands for a table that was never a file
         return found
+
+
+DECLARED: dict[str, Declared] = {field.name: get_args(field.type)[1] for field in fields(Options)}
+DEFAULTS: dict[str, Any] = {field.name: field.default for field in fields(Options)}
+ROLES = tuple(name for name, declared in DECLARED.items() if declared.kind is OptionKind.ROLE)
+SIDE_TABLES = tuple(name for name, declared in DECLARED.items() if declared.kind is OptionKind.TABLE)
 
 
 def command_words(options: Mapping[str, Any]) -> list[str]:
     """The command line's words for `read`'s keyword options, or for a Dataset's `reading_options`."""
     words = []
     for name, value in Options.of(**options).changed(folders=True).items():
-        flag = "--" + name.replace("_", "-")
+        flag = as_flag(name, None)
         if isinstance(value, dict):
-            flag, value = "--answer", [f"{answer}={meaning}" for answer, meaning in value.items()]
+            flag = as_flag("answer", None)
+            value = [f"{answer}={meaning}" for answer, meaning in value.items()]
         for each in value if isinstance(value, list) else [value]:
             words += [flag] if each is True else [flag, str(each)]
     return words
@@ -135,5 +262,20 @@ def _share(value: Any) -> float:
     except ValueError:
         number = -1
     if not 0 <= number <= 100:
-        raise OptionError(f"--min-accuracy is a share such as 0.9 or 90%, not '{value}'.", "min_accuracy")
+        raise OptionError(
+            f"{option('min_accuracy')} is a share from 0 to 100%, such as 90%, not '{value}'.", "min_accuracy"
+        )
     return number / 100 if number > 1 or text.endswith("%") else number
+
+
+_CONVERT: dict[OptionKind, Callable[[Any], Any]] = {
+    OptionKind.ROLE: str,
+    OptionKind.TEXT: str,
+    OptionKind.COLUMNS: lambda names: tuple(filter(None, _texts(names))),
+    OptionKind.VALUES: _texts,
+    OptionKind.FILTERS: _filters,
+    OptionKind.RULE: str,
+    OptionKind.SHARE: _share,
+    OptionKind.SWITCH: bool,
+    OptionKind.TABLE: lambda table: table,
+}

@@ -5,18 +5,20 @@ from typing import Any
 
 import pandas as pd
 
-from mcgurk.reading.columns.roles import ROLES, Roles, fill_roles
+from mcgurk.reading.columns.roles import Roles, fill_roles
 from mcgurk.reading.columns.side_tables import side_table
 from mcgurk.reading.files.loading import input_paths, load, load_one
-from mcgurk.reading.options import Options
-from mcgurk.reading.reader import Source
-from mcgurk.reading.selection import records_of
+from mcgurk.reading.layouts.recognising import records_of
+from mcgurk.reading.options import ROLES, Options
+from mcgurk.reading.reader import Input
 from mcgurk.reading.table import TextTable
 from mcgurk.scoring.scorer import unwrap
 from mcgurk.support.errors import McGurkError
 from mcgurk.support.results import Block, Result
 
-_ROWS_TO_GUESS_FROM, _ROWS_TO_SHOW = 2000, 10
+_FILES_TO_TRY = 20
+_ROWS_TO_GUESS_FROM = 2000
+_ROWS_TO_SHOW = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,7 +39,7 @@ class Preview(Result):
         return [self.question or f"The {self.layout} layout ({roles})", self.rows]
 
 
-def preview(source: Source, **options: Any) -> Preview:
+def preview(source: Input, **options: Any) -> Preview:
     """Of the first file that has rows. Takes `read`'s options, and fails only when there is no table."""
     chosen = Options.of(**options)
     table = _first_table(source, chosen)
@@ -49,14 +51,14 @@ def preview(source: Source, **options: Any) -> Preview:
     except McGurkError as error:
         for role in ROLES:
             try:
-                fill_roles(table, chosen, roles, (role,))
+                fill_roles(table, chosen, roles, role)
             except McGurkError:
                 continue
         return Preview(rows, tuple(table.names), None, roles, str(error), error.option)
     return Preview(rows, tuple(table.names), layout, roles)
 
 
-def distinct_values(source: Source, column: str, **options: Any) -> pd.DataFrame:
+def distinct_values(source: Input, column: str, **options: Any) -> pd.DataFrame:
     """value, count: over all the files, commonest first."""
     table = load(source, Options.of(**options), [])
     cells = table[table.require(column, "column")].map(unwrap).compact()
@@ -64,8 +66,10 @@ def distinct_values(source: Source, column: str, **options: Any) -> pd.DataFrame
     return counted.sort_values(["count", "value"], ascending=[False, True], ignore_index=True)
 
 
-def _first_table(source: Source, options: Options) -> TextTable:
-    *others, last = [source] if isinstance(source, pd.DataFrame) else input_paths(source, options)[:20]
+def _first_table(source: Input, options: Options) -> TextTable:
+    *others, last = (
+        [source] if isinstance(source, pd.DataFrame) else input_paths(source, options)[:_FILES_TO_TRY]
+    )
     for each in others:
         try:
             return load_one(each, options, most_rows=_ROWS_TO_GUESS_FROM)

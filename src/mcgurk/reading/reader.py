@@ -12,23 +12,27 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.reading import accounts
 from mcgurk.reading.assembly import assemble
 from mcgurk.reading.columns.describing import with_conditions, with_named_variables
-from mcgurk.reading.columns.presented import CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN, Presented, presented_in
+from mcgurk.reading.columns.presented import Presented, presented_in
 from mcgurk.reading.columns.side_tables import answer_meanings
 from mcgurk.reading.files.loading import load
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.options import MIN_ACCURACY, Options
+from mcgurk.reading.options import Options
 from mcgurk.reading.outcomes import of_answers, of_numbers
 from mcgurk.reading.selection import select
+from mcgurk.scoring.rules import MIN_ACCURACY
 from mcgurk.scoring.scorer import Scorer
+from mcgurk.scoring.trial_types import CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN
 from mcgurk.support.errors import DataError, listing
+from mcgurk.support.notes import Note
 from mcgurk.support.output import PathLike
+from mcgurk.support.remedies import option
 
-Source: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
+Input: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
 Values = str | int | Iterable[str | int]
 
 
 def read(
-    source: Source,
+    source: Input,
     *,
     participant: str | None = None,
     stimulus: str | None = None,
@@ -38,7 +42,7 @@ def read(
     modality: str | None = None,
     fused: str | None = None,
     trials: str | int | None = None,
-    condition: str | Iterable[str] | None = None,
+    condition: str | Iterable[str] | None = (),
     variables: str | Iterable[str] = (),
     where: Mapping[str, Values] | str | Iterable[str] = (),
     rule: str = "fusion",
@@ -52,17 +56,76 @@ def read(
     sheet: str | int | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """Reads a matrix, counts, trials or a survey from a path, several paths, a folder or a DataFrame.
+    """Reads trials, counts, a matrix or a survey, and scores the answers.
 
-    `participant` to `fused` name columns whose names are not usual ones; `trials` is a column or a number.
-    `condition` names columns that vary within people. `variables` names
-    columns to keep; `participants` and `stimuli` are tables of more. `where` keeps rows: {"block": [1, 2]}
-    or "block=1,2". `rule`, `fusion`, `answers` and `missing` say what answers mean, `min_accuracy` excludes
-    people on congruent trials, and `all_pairs` fits every incongruent pair. The result's `audit` accounts
-    for every row.
+    The layout and the columns' roles are recognised from usual names. Name a column where they are not, or give an
+    empty name to say that no column has the role.
+
+    Parameters
+    ----------
+    source : path, list of paths or DataFrame
+        A CSV, Excel, JSON or SPSS file, several of them, or a folder.
+    participant : str, optional
+        The column of ids, or ``"filename"`` if each file is one person.
+    stimulus : str, optional
+        The column of stimulus names. Without one, each pair of syllables is a stimulus.
+    response : str, optional
+        The column of typed or chosen answers.
+    auditory, visual : str, optional
+        The columns of the syllables that were heard and seen.
+    modality : str, optional
+        The column that says audiovisual, auditory or visual.
+    fused : str, optional
+        The column of fusion counts, proportions, or 0 and 1, in data that are already scored.
+    trials : str or int, optional
+        The column with the number of trials behind each count, or that number.
+    condition : str or list of str, optional
+        Columns that vary within people, such as a visit or a level of noise. They may be in the stimulus table.
+    variables : str or list of str, optional
+        Columns to keep as variables. Each is constant within participants, or within stimuli.
+    where : mapping, str or list of str, optional
+        The rows to keep: ``{"block": [1, 2]}`` or ``"block=1,2"``. ``"block!=0"`` drops rows.
+    rule : {"fusion", "expected-fusion", "non-auditory", "neither"}, default "fusion"
+        What counts as fused, and which pairs of syllables are fitted.
+    fusion : str, int or list, optional
+        The answers that are fusions, such as a button's number.
+    missing : str, int or list, optional
+        Codes for a missing answer, count, variable or condition. With ``""``, only empty answers are missing.
+    min_accuracy : float or str, default 0.9
+        People below this accuracy on congruent trials are excluded. 0 keeps everyone.
+    all_pairs : bool, default False
+        Whether to fit every incongruent pair, and not only those of the rule.
+    participants : path or DataFrame, optional
+        A table of ids and participant variables.
+    stimuli : path or DataFrame, optional
+        A table of the stimuli's syllables and variables. For a survey, it says which column is which stimulus.
+    answers : path, DataFrame or mapping, optional
+        Answers and their meanings: a syllable, a category, "unanswered" or "unscored".
+    sheet : str or int, optional
+        The name or number of a workbook's sheet.
+    encoding : str, optional
+        The text encoding, such as ``"cp1251"``, if it is not recognised.
+
+    Returns
+    -------
+    Dataset
+        Its `audit` accounts for every row and column of the input.
+
+    Raises
+    ------
+    DataError
+        If the input is malformed, ambiguous or past a limit. The message names the place and the remedy.
+    OptionError
+        If an option names something that the data lack, or contradicts another.
+
+    Examples
+    --------
+    >>> trials = pd.DataFrame({"id": "p1", "stimulus": "AbaVga", "visit": [1, 1, 2], "response": ["ba", "da", "da"]})
+    >>> mcgurk.read(trials, condition="visit").counts["rate"].tolist()
+    [0.5, 1.0]
     """
     options = Options.of(**{name: value for name, value in locals().items() if name != "source"})
-    notes: list[str] = []
+    notes: list[Note] = []
     selection = select(load(source, options, notes), options, notes)
     records = selection.records
     scorer = None
@@ -101,22 +164,24 @@ def read(
 
 
 def _nothing_to_fit(records: Records, presented: Presented) -> NoReturn:
-    uses, title = presented.use.present(), records.table.title
+    uses = presented.use.present()
+    title = records.table.title
     if NOT_MCGURK in uses:
         raise DataError(
             f"{title}: no stimulus is a McGurk pair (auditory b or p with visual g or k). Check that "
-            "--auditory and --visual are not swapped. To fit other pairs, pass --all-pairs or --rule "
-            "non-auditory.",
+            f"{option('auditory')} and {option('visual')} are not swapped. To fit other pairs, use "
+            f"{option('all_pairs', True)} or {option('rule', 'non-auditory')}.",
             "all_pairs",
         )
     if UNKNOWN in uses:
         names = records.stimulus[presented.where(UNKNOWN)].present()
         raise DataError(
             f"{title}: the syllables of {listing(names, 4)} are not known, so the answers "
-            f"({listing(records.value.present(), 5)}) cannot be scored. Give the syllables with --auditory "
-            "and --visual or in a --stimuli table, or say which answer is a fusion with --fusion.",
+            f"({listing(records.value.present(), 5)}) cannot be scored. Give the syllables with "
+            f"{option('auditory')} and {option('visual')} or in a {option('stimuli')} table, or say which answer "
+            f"is a fusion with {option('fusion')}.",
             "fusion",
         )
     raise DataError(
-        f"{title}: there is nothing to fit, as every stimulus is {' or '.join(uses)}. Check --where."
+        f"{title}: there is nothing to fit, as every stimulus is {' or '.join(uses)}. Check {option('where')}."
     )

@@ -1,28 +1,28 @@
-"""From a table to the records that `--where` keeps and that have a stimulus."""
+"""From a table to the records that the filters keep, and that have a stimulus."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mcgurk.reading.columns.names import is_summary
 from mcgurk.reading.columns.numbers import is_blank
-from mcgurk.reading.columns.presented import CONGRUENT, presented_in
-from mcgurk.reading.columns.roles import Roles, fill_long_roles, fill_roles, named_roles
+from mcgurk.reading.columns.presented import presented_in
 from mcgurk.reading.columns.side_tables import joined, side_table
 from mcgurk.reading.copies import require_no_copies
 from mcgurk.reading.layouts.long import long_records
-from mcgurk.reading.layouts.matrix import matrix_records
+from mcgurk.reading.layouts.recognising import records_of
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.layouts.scored import are_single_trials
-from mcgurk.reading.layouts.survey import survey_key, survey_records
 from mcgurk.reading.options import Filter, Options
 from mcgurk.reading.platforms import bookkeeping
 from mcgurk.reading.table import Column, TextTable
 from mcgurk.scoring.scorer import plain, unwrap
+from mcgurk.scoring.trial_types import CONGRUENT
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import DataError, McGurkError, listing
+from mcgurk.support.notes import INFO, Note, note
+from mcgurk.support.remedies import option
 
 
 @dataclass(frozen=True)
@@ -33,27 +33,9 @@ class Selection:
     filtered_congruent: Callable[[], bool]  # whether the filter removed congruent trials
 
 
-def records_of(
-    table: TextTable, options: Options, stimuli: TextTable | None, roles: Roles, notes: list[str]
-) -> Records:
-    """Recognises the layout. `roles` gains each role as it is found, so it is of use even after an error."""
-    roles |= named_roles(table, options)
-    may_be_survey = not roles.keys() & {"response", "fused", "stimulus"}
-    if stimuli is not None and may_be_survey and (key := survey_key(table, options, stimuli)):
-        return survey_records(table, options, roles, stimuli, key, notes)
-    if not fill_long_roles(table, options, roles):
-        for role in ("auditory", "visual"):
-            roles.pop(role, None)
-        return matrix_records(table, options, roles, notes)
-    if options.rule == "expected-fusion":
-        fill_roles(table, options, roles, ("expected",))
-    records = long_records(table, options, roles, notes)
-    single = "fused" in roles and are_single_trials(records, options)
-    return replace(records, layout="trials") if single else records
-
-
-def select(table: TextTable, options: Options, notes: list[str]) -> Selection:
-    people, stimuli = side_table(options, "participants"), side_table(options, "stimuli")
+def select(table: TextTable, options: Options, notes: list[Note]) -> Selection:
+    people = side_table(options, "participants")
+    stimuli = side_table(options, "stimuli")
     own = {each: name for each in options.where if (name := table.find(each.column))}
     wanted = _wanted({each: table[name] for each, name in own.items()}, len(table))
     kept = wanted & ~bookkeeping(table)
@@ -91,21 +73,26 @@ def _wanted(filters: dict[Filter, Column], rows: int) -> Mask:
     wanted = np.ones(rows, bool)
     for each, column in filters.items():
         column = column.map(lambda cell: plain(unwrap(cell)))
-        values, present = set(map(plain, each.values)), set(column.compact().values)
+        values = set(map(plain, each.values))
+        present = set(column.compact().values)
         if absent := [value for value in each.values if plain(value) not in present]:
             held = listing(sorted(present), 20)
             raise DataError(
-                f"--where {each}: no row has {listing(absent)}. The column holds {held}.", "where"
+                f"No row has {listing(absent)} in '{each.column}', which holds {held}. Check {option('where')}.",
+                "where",
             )
         wanted &= column.test(values.__contains__) == each.keeps
     if not wanted.any():
-        raise DataError(f"No row is left after --where {listing(filters)}. Loosen it.", "where")
+        raise DataError(
+            f"No row is left after the filter {listing(filters)}. Loosen {option('where')}.", "where"
+        )
     return wanted
 
 
-def _trials_only(records: Records, options: Options, notes: list[str]) -> Records:
+def _trials_only(records: Records, options: Options, notes: list[Note]) -> Records:
     """Without rows such as instructions and totals, and with one spelling of each id."""
-    table, nobody = records.table, ~records.person.test(bool)
+    table = records.table
+    nobody = ~records.person.test(bool)
     empty = records.value.test(lambda cell: is_blank(cell, options.missing))
     skipped = ~records.stimulus.test(bool) | (nobody & empty)
     if records.layout == "counts":
@@ -113,32 +100,28 @@ def _trials_only(records: Records, options: Options, notes: list[str]) -> Record
         if (lost := skipped & ~nobody & ~empty & ~totals).any():
             table.refuse(lost.argmax(), "there is a count but no stimulus. Fill it in on every row.")
         if totals.any():
-            notes.append(
-                f"Rows of totals or means are left out, the first at {table.locate(totals.argmax())}."
-            )
+            notes.append(_totals_left_out(table.locate(totals.argmax())))
         skipped |= totals
     if (nobody := nobody & ~skipped).any():
         table.refuse(nobody.argmax(), "there are data but no participant. Fill in the id, or remove the row.")
     if skipped.all():
-        raise DataError(f"{table.title}: no row has a stimulus. Check --stimulus.", "stimulus")
+        raise DataError(f"{table.title}: no row has a stimulus. Check {option('stimulus')}.", "stimulus")
     records = records.take(~skipped) if skipped.any() else records
     return replace(
         records, person=_one_spelling(records.person, notes), stimulus=_one_spelling(records.stimulus, notes)
     )
 
 
-def _one_spelling(ids: Column, notes: list[str]) -> Column:
+def _one_spelling(ids: Column, notes: list[Note]) -> Column:
     written = ids.compact()
     ids = written.in_one_case()
     if merged := sorted(set(written.values) - set(ids.values)):
-        notes.append(
-            f"{listing(merged)} differ from other ids only in letter case, and are taken as the same."
-        )
+        notes.append(_ids_differ_in_case(merged))
     return ids
 
 
 def _with_side_tables(
-    records: Records, people: TextTable | None, stimuli: TextTable | None, notes: list[str]
+    records: Records, people: TextTable | None, stimuli: TextTable | None, notes: list[Note]
 ) -> Records:
     if people is not None:
         about = joined(people, records.person, "participant", records.roles.get("participant"), notes)
@@ -147,3 +130,13 @@ def _with_side_tables(
         about = joined(stimuli, records.stimulus, "stimulus", records.roles.get("stimulus"), notes)
         records = replace(records, about_stimuli=about)
     return records
+
+
+@note(INFO)
+def _totals_left_out(first: str) -> str:
+    return f"Rows of totals or means are left out, the first at {first}."
+
+
+@note(INFO)
+def _ids_differ_in_case(ids: Sequence[str]) -> str:
+    return f"{listing(ids)} differ from other ids only in letter case, and are taken as the same."

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.csv_text import unguard
 from mcgurk.support.errors import DataError, OptionError, listing
+from mcgurk.support.remedies import option
+from mcgurk.support.wording import counted
 
 Row = int | np.intp
 Texts = NDArray[np.object_]
@@ -21,6 +23,9 @@ RawCells: TypeAlias = Texts | pd.Categorical
 
 
 _ALL = slice(None)
+_MOST_LISTED = 40
+# Below this, a code times the number of another column's values cannot overflow.
+_LARGEST_CODE = 2**31
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 
 
@@ -98,15 +103,16 @@ def combinations(*codes: Indices) -> tuple[Indices, Indices]:
     """Numbers the combinations as they appear. Returns each row's number, and each number's first row."""
     joint = codes[0]
     for more in codes[1:]:
-        if joint.max(initial=0) > 2**31:
+        if joint.max(initial=0) > _LARGEST_CODE:
             joint = pd.factorize(joint)[0]
         joint = joint * (more.max(initial=0) + 1)
         joint += more
-    size, rows = joint.max(initial=0) + 1, np.arange(len(joint))
+    size = joint.max(initial=0) + 1
     if size > len(joint):
-        joint, size = pd.factorize(joint)[0], len(joint)
+        joint = pd.factorize(joint)[0]
+        size = len(joint)
     first = np.full(size, len(joint))
-    np.minimum.at(first, joint, rows)
+    np.minimum.at(first, joint, np.arange(len(joint)))
     firsts = np.sort(first[first < len(joint)])
     return np.searchsorted(firsts, first)[joint], firsts
 
@@ -166,7 +172,13 @@ class TextTable:
     @property
     def title(self) -> str:
         others = len(self.origins) - 1
-        return self.origins[0].name + (f" and {others:,} more file{'s' * (others > 1)}" if others else "")
+        first = self.origins[0].name
+        return f"{first} and {counted(others, 'more file')}" if others else first
+
+    @property
+    def listed(self) -> str:
+        """The columns' names, for a message."""
+        return listing(self.names, _MOST_LISTED)
 
     def take(self, rows: Any) -> "TextTable":
         return replace(self, rows=np.arange(len(self.line))[self.rows][rows])
@@ -179,21 +191,21 @@ class TextTable:
     def find(self, name: str) -> str | None:
         return find_name(name, self.cells)
 
-    def require(self, name: str, option: str) -> str:
+    def require(self, name: str, keyword: str) -> str:
+        """The table's spelling of a column that the option `keyword` names."""
         found = self.find(name)
         if found is None:
             raise OptionError(
-                f"{self.title} has no column '{name}' for --{option}. Its columns are "
-                f"{listing(self.names, 40)}.",
-                option,
+                f"{self.title} has no column '{name}' for {option(keyword)}. Its columns are {self.listed}.",
+                keyword,
             )
         return found
 
     def locate(self, row: Row) -> str:
         return f"{self.files.at(row)}, row {self.line[self.rows][row]}"
 
-    def refuse(self, row: Row, problem: str, option: str | None = None) -> NoReturn:
-        raise DataError(f"{self.locate(row)}: {problem}", option)
+    def refuse(self, row: Row, problem: str, keyword: str | None = None) -> NoReturn:
+        raise DataError(f"{self.locate(row)}: {problem}", keyword)
 
 
 def find_name(name: str, names: Iterable[str]) -> str | None:

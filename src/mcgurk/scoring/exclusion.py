@@ -7,18 +7,31 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.errors import DataError, listing
+from mcgurk.support.notes import INFO, Note, note
+from mcgurk.support.remedies import option
 
-def below(accuracy: NDArray[np.float64], least: float) -> NDArray[np.bool_]:
-    # The margin keeps a person who is exactly at the limit, whatever the rounding of thirds.
-    return accuracy < least - 1e-9
+# Keeps a person who is exactly at the limit, whatever the rounding of thirds.
+_MARGIN = 1e-9
+
+
+def falls_short(accuracy: Array, least: float) -> Mask:
+    return accuracy < least - _MARGIN
 
 
 def accuracy_table(
-    people: Sequence[str], correct: NDArray[Any], trials: NDArray[np.intp], least: float
+    people: Sequence[str], correct: NDArray[Any], trials: Indices, least: float
 ) -> pd.DataFrame:
     """A row for each person. Nobody is excluded without an answered congruent trial."""
     accuracy = correct / np.where(trials > 0, trials, np.nan)
-    excluded = below(accuracy, least)
+    excluded = falls_short(accuracy, least)
+    if excluded.all():
+        raise DataError(
+            f"Everyone is excluded: the best accuracy on congruent trials is {accuracy.max():.0%}. "
+            f"Check the answer and syllable columns, or lower {option('min_accuracy')}.",
+            "min_accuracy",
+        )
     reason = np.where(trials > 0, "", "no answered congruent trial, so not checked")
     return pd.DataFrame(
         {
@@ -26,6 +39,61 @@ def accuracy_table(
             "trials": trials,
             "accuracy": accuracy,
             "excluded": excluded,
-            "reason": np.where(excluded, f"congruent accuracy below {100 * least:.4g}%", reason),
+            "reason": np.where(excluded, _reason(least), reason),
         }
     )
+
+
+def accuracy_figures(
+    accuracy: pd.DataFrame, least: float, fusions: float, notes: list[Note]
+) -> dict[str, Any]:
+    """The audit's attributes on accuracy. `fusions` are those on the congruent trials of the people kept."""
+    # The excluded come first. Length before letters puts p2 before p10, at little cost for many people.
+    order = accuracy.assign(kept=~accuracy.excluded, length=accuracy.participant.str.len())
+    accuracy = accuracy.loc[order.sort_values(["kept", "length", "participant"]).index].reset_index(drop=True)
+    excluded = tuple(accuracy.participant[accuracy.excluded])
+    if excluded:
+        notes.append(_people_excluded(excluded, len(accuracy), least))
+    if unchecked := tuple(accuracy.participant[accuracy.trials == 0]):
+        notes.append(_people_unchecked(unchecked))
+    kept = accuracy[~accuracy.excluded]
+    return {
+        "accuracy": accuracy,
+        "excluded": excluded,
+        "congruent_trials": int(kept.trials.sum()),
+        "congruent_fusions": round(fusions, 2),
+        "accuracy_mean": float(kept.accuracy.mean()),
+        "accuracy_sem": float(kept.accuracy.sem()),
+        "accuracy_range": (float(kept.accuracy.min()), float(kept.accuracy.max())),
+    }
+
+
+def _reason(least: float) -> str:
+    return f"congruent accuracy below {100 * least:.4g}%"
+
+
+@note(INFO)
+def _people_excluded(participants: Sequence[str], tested: int, least: float) -> str:
+    return (
+        f"{len(participants):,} of {tested:,} people {'is' if len(participants) == 1 else 'are'} excluded for "
+        f"{_reason(least)}: {listing(participants)}. {option('min_accuracy')} sets the limit."
+    )
+
+
+@note(INFO)
+def _people_unchecked(participants: Sequence[str]) -> str:
+    verb = "is" if len(participants) == 1 else "are"
+    return f"{listing(participants)} answered no congruent trial, and {verb} kept unchecked."
+
+
+@note(INFO)
+def exclusion_not_run(cause: str) -> str:
+    because = {
+        "scored": "the trials are already scored",
+        "codes": f"the answers are codes. Give each code's syllable with {option('answers')}",
+        "no_syllables": f"the stimuli's syllables are not known. Give them in a {option('stimuli')} table",
+        "filtered": f"{option('where')} removed the congruent trials. Keep them in the filter: they are never fitted",
+        "none_before_filter": f"there are no answered congruent trials ({option('where')} removed none)",
+        "none": "there are no answered congruent trials",
+    }
+    return f"Exclusion on congruent accuracy could not run, because {because[cause]}."

@@ -20,6 +20,9 @@ RULES = {
     "non-auditory": ("anything but the auditory consonant", ("visual", "fusion", "other")),
     "neither": ("anything but the auditory or visual consonant", ("fusion", "other")),
 }
+# The accuracy on congruent trials below which a person is excluded, by default.
+MIN_ACCURACY = 0.9
+
 _ANY_FUSION = frozenset({"d", "t", "th"})
 _EXPECTED = {"b": frozenset({"d", "th"}), "p": frozenset({"t"}), "m": frozenset({"n"})}
 _SILENT = Syllable("-", "")

@@ -7,11 +7,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import compress
 
-from mcgurk.scoring.rules import CATEGORIES, Pair, Shares
+from mcgurk.scoring.rules import CATEGORIES, RULES, Pair, Shares
 from mcgurk.scoring.syllables import Syllables, stimulus_syllables, syllables_of
 from mcgurk.support.errors import OptionError, listing
 
-UNANSWERED, UNSCORED = "unanswered", "unscored"
+UNANSWERED = "unanswered"
+UNSCORED = "unscored"
 Meaning = str | Syllables  # one of those two, a category, or syllables
 
 # What programs write for "nothing here". R's NA is apart, as it is also a syllable.
@@ -31,6 +32,7 @@ NOTHING = frozenset(
 )
 _MEANINGS = {word: word for word in (*CATEGORIES, UNANSWERED, UNSCORED)}
 _MEANINGS |= {"fused": "fusion", "missing": UNANSWERED, "audio": "auditory"}
+_LONGEST_WRAPPED = 1000
 
 
 def plain(text: str) -> str:
@@ -41,7 +43,7 @@ def plain(text: str) -> str:
 
 def unwrap(cell: str, *, first: bool = False) -> str:
     """The value inside jsPsych's {"Q0":"da"} or PsychoPy's ['d']. Several stay wrapped, unless `first`."""
-    if not cell.startswith(("[", "{")) or len(cell) > 1000:
+    if not cell.startswith(("[", "{")) or len(cell) > _LONGEST_WRAPPED:
         return cell
     try:
         inside = ast.literal_eval(cell) if re.match(r".u?'", cell) and "\\" not in cell else json.loads(cell)
@@ -64,7 +66,8 @@ class Scorer:
         missing: Iterable[str] = (),
         table: Mapping[str, str] = {},
     ) -> None:
-        self.rule, self.fusion = rule, {plain(value) for value in fusion}
+        self.rule = rule
+        self.fusion = {plain(value) for value in fusion}
         self.missing = set(missing)
         self._nothing = {plain(value) for value in self.missing - {"NA"}} | {""}
         if "" not in self.missing:
@@ -72,7 +75,7 @@ class Scorer:
         self.table = {plain(unwrap(answer)): _given(answer, meaning) for answer, meaning in table.items()}
         self._maps_keys = any(re.fullmatch("[a-z]", answer) for answer in self.table)
         spoken = [stimulus_syllables(value) if value.isalpha() else None for value in self.fusion]
-        # With --fusion da the other answers are syllables too. With --fusion 2 or --fusion j they are codes.
+        # When the fusion is "da", the other answers are syllables too. When it is "2" or "j", they are codes.
         self.coded = not all(syllables and syllables[-1].vowel for syllables in spoken)
         self._fusions = {syllables[-1] for syllables in spoken if syllables}
 
@@ -85,6 +88,18 @@ class Scorer:
         """False when the user has said outright which answers are fusions."""
         categories = "fusion" in self.table.values() and all(isinstance(m, str) for m in self.table.values())
         return not (self.fusion or categories)
+
+    @property
+    def fused_categories(self) -> tuple[str, ...]:
+        return RULES[self.rule][1]
+
+    def describe(self, not_fused: Iterable[str] = ()) -> str:
+        """`not_fused` are the other answers that were given, which matter when the user has named the fusions."""
+        if not self.fusion:
+            return f"Counted as fused: {RULES[self.rule][0]} (rule {self.rule})."
+        others = listing(sorted(not_fused))
+        rest = f"; as not fused: {others}" if others else ""
+        return f"Counted as fused: {listing(sorted(self.fusion))}{rest}."
 
     def meaning(self, answer: str) -> Meaning:
         text = plain(answer)
@@ -129,6 +144,11 @@ class Scorer:
         if outranks and all(named):
             return self.shares("fusion", pair)
         return pair.shares(meaning, frozenset(each.consonant for each in compress(meaning, named)))
+
+
+def category_of(meaning: Meaning, shares: Shares) -> str:
+    """For the audit: "fusion", "auditory + fusion", "unscored" and so on."""
+    return meaning if isinstance(meaning, str) else " + ".join(compress(CATEGORIES, shares))
 
 
 def _given(answer: str, meaning: str) -> Meaning:

@@ -12,7 +12,9 @@ class Syllable(NamedTuple):
 
 Syllables = tuple[Syllable, ...]
 
-_LONGEST_ANSWER, _MOST_SYLLABLES = 60, 4
+_LONGEST_ANSWER = 60
+_LONGEST_NAME = 300
+_MOST_SYLLABLES = 4
 # Shaped like syllables, but typed or logged for another reason.
 _WORDS = re.compile(
     r"\b(no|not|non|dont|cant|yes|what|huh|hm|um|uh|eh|ok|dk|idk|skip|pass|miss|blank|test|same|both|true|false|null"
@@ -27,9 +29,13 @@ _RHYMES = "|".join(rf"{vowel}?(?:{_ONSET}{vowel}{{1,2}}){{1,3}}" for vowel in "a
 _SPOKEN = rf"(?:{_RHYMES}|{_ONSET})"
 # In "Vhi_Alo" the letters are levels of noise.
 _NAMED = rf"(?!(?:hi|lo|no)(?![a-z])){_SPOKEN}"
-_A, _V, _GAP = "(?:auditory|audio|aud|a)", "(?:visual|video|vis|vid|v)", "[-_ .=+]{0,3}"
-_START, _END = "(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))", "(?:(?![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
-_SOUND, _FACE = rf"{_A}{_GAP}(?P<a>{_NAMED})", rf"{_V}{_GAP}(?P<v>{_NAMED})"
+_GAP = "[-_ .=+]{0,3}"
+_SOUND = rf"(?:auditory|audio|aud|a){_GAP}(?P<a>{_NAMED})"
+_FACE = rf"(?:visual|video|vis|vid|v){_GAP}(?P<v>{_NAMED})"
+# A word starts and ends where the letters do, or at a capital within camelCase.
+_HUMP = "(?-i:(?<=[a-z])(?=[A-Z]))"
+_START = f"(?:(?<![a-z])|{_HUMP})"
+_END = f"(?:(?![a-z])|{_HUMP})"
 _PAIR_NAMES = [
     rf"(?i){_START}{first}{_GAP}{second}{_END}" for first, second in [(_SOUND, _FACE), (_FACE, _SOUND)]
 ]
@@ -57,7 +63,7 @@ def syllables_of(answer: str) -> Syllables | None:
 
 def stimulus_syllables(cell: str) -> Syllables | None:
     """Of a cell such as "ba", "B", "/aba/" or "sounds/ba_2.wav". Stricter than `syllables_of`."""
-    words = (_latin(re.sub("[0-9]", " ", stem(cell))) or "").split() if len(cell) < 300 else []
+    words = (_latin(re.sub("[0-9]", " ", stem(cell))) or "").split() if len(cell) < _LONGEST_NAME else []
     spoken = [word for word in words if re.fullmatch(_SPOKEN + "h?", word)]
     if len(words) > 1:
         spoken = [word for word in spoken if len(word) > 1]
@@ -73,7 +79,7 @@ def written(syllables: Syllables) -> str:
 def pair_in_name(name: str) -> tuple[str, str] | None:
     """The auditory and visual syllable in a name such as "AbaVga_2.mp4" or "V_Ge_A_Be"."""
     name = unicodedata.normalize("NFKC", name)
-    match = next(filter(None, (re.search(pattern, name[-300:]) for pattern in _PAIR_NAMES)), None)
+    match = next(filter(None, (re.search(pattern, name[-_LONGEST_NAME:]) for pattern in _PAIR_NAMES)), None)
     is_pair = match and syllables_of(match["a"]) and syllables_of(match["v"])
     return (match["a"], match["v"]) if match and is_pair else None
 

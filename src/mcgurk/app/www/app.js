@@ -43,25 +43,20 @@ function linkTo(field, text) {
 
 const fieldOf = (section, option) => section.querySelector(`[data-option="${option}"]`);
 
-// The library speaks of command-line options, so each one becomes a link to its field.
-const FLAG = /(--[a-z][a-z-]*)/;
-const fieldOfFlag = (section, flag) => fieldOf(section, flag.slice(2).replaceAll("-", "_"));
-const titleOf = (field) => field.dataset.title ?? field.querySelector(".control-label").textContent;
+// A message names a field by its label in curly quotation marks, which becomes a link to it.
+const LABEL = /(“[^“”]*”)/;
+const labelOf = (field) => field.dataset.title ?? field.querySelector(".control-label")?.textContent;
 
 function linked(section, text) {
-  return text.split(FLAG).map((part, index) => {
-    const field = index % 2 && fieldOfFlag(section, part);
-    if (!field) return part;
-    return Object.assign(linkTo(field, part), { className: "btn btn-link flag", title: titleOf(field) });
+  const fields = [...section.querySelectorAll("[data-option]")];
+  return text.split(LABEL).map((part) => {
+    const field = fields.find((each) => `“${labelOf(each)}”` === part);
+    return field ? Object.assign(linkTo(field, part), { className: "btn btn-link to-field" }) : part;
   });
 }
 
 function problem(section, text) {
-  const box = Object.assign(element("div", "problem", element("p", "", ...linked(section, text))), { role: "alert" });
-  for (const [flag, title] of new Map([...box.querySelectorAll(".flag")].map((to) => [to.textContent, to.title]))) {
-    box.append(element("span", "key", element("code", "", flag), ` is “${title}” on this page.`));
-  }
-  return box;
+  return Object.assign(element("div", "problem", element("p", "", ...linked(section, text))), { role: "alert" });
 }
 
 Shiny.addCustomMessageHandler("problem", ({ view, text, option }) => {

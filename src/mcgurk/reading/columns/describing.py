@@ -1,6 +1,6 @@
 """Columns that describe a participant, a stimulus or a condition."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -17,9 +17,21 @@ from mcgurk.reading.table import Column, TextTable, combinations, find_name, fir
 from mcgurk.scoring.scorer import plain
 from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import OptionError, listing
+from mcgurk.support.notes import CAUTION, Note, note
+from mcgurk.support.remedies import option
 
 SIMULATED = "simulated"
-_TRIAL_RUN = 3000
+# Most columns vary, and the first rows of a few ids show it at little cost.
+_FIRST_IDS = 3
+_FIRST_ROWS = 3000
+
+
+class NoSuchVariableError(OptionError):
+    """`name` was asked for as a variable, and is none."""
+
+    def __init__(self, message: str, option: str | None = None, name: str = "") -> None:
+        super().__init__(message, option)
+        self.name = name
 
 
 def with_conditions(records: Records, options: Options) -> Records:
@@ -58,16 +70,16 @@ def variable_tables(records: Records, rows: Indices, options: Options) -> dict[s
 
 
 def with_named_variables(
-    data: Dataset, records: Records, rows: Indices, options: Options, notes: list[str]
+    data: Dataset, records: Records, rows: Indices, options: Options, notes: list[Note]
 ) -> Dataset:
     for name in options.variables:
         if find_name(name, data.conditions):
             continue
         try:
             data = data.with_variables([name])
-        except OptionError:
-            _require_constant(records, name, rows, options)
-            raise
+        except OptionError as error:
+            message = _where_it_varies(records, name, rows, options) or str(error)
+            raise NoSuchVariableError(message, "variables", name) from None
     for variables in (data.participant_variables, data.stimulus_variables):
         _note_stray_text(variables, notes)
     return data
@@ -82,8 +94,7 @@ def _constant_columns(
     if not isinstance(table.rows, slice):  # a row of a wide or side table stands behind many records
         rows = rows[combinations(table.rows[rows], ids.codes[rows])[1]]
     ids = ids[rows].compact()
-    # Most columns vary, and the first rows of a few ids show it at little cost.
-    few = np.flatnonzero(ids.codes <= ids.codes[:_TRIAL_RUN].min() + 2)[:_TRIAL_RUN]
+    few = np.flatnonzero(ids.codes < ids.codes[:_FIRST_ROWS].min() + _FIRST_IDS)[:_FIRST_ROWS]
     found = {}
     for name in names:
         if _one_each(_labels(table.sample(name, rows[few]), options), ids[few]) is not None:
@@ -105,37 +116,43 @@ def _labels(column: Column, options: Options) -> Column:
     return column.map(label).in_one_case()
 
 
-def _require_constant(records: Records, name: str, rows: Indices, options: Options) -> None:
-    """Says where a column that the user named as a variable varies."""
+def _where_it_varies(records: Records, name: str, rows: Indices, options: Options) -> str | None:
+    """Why a column that the user named is no variable, if the data have it."""
     if (found := records.table.find(name)) is None:
-        return
+        return None
     column = _labels(records.table[found], options)
     rows = rows[column.test(bool)[rows]]
     rows = rows[combinations(records.person.codes[rows], column.codes[rows])[1]]
-    if repeat := first_repeat(records.person.codes[rows]):
-        row, earlier = rows[list(repeat)]
-        raise OptionError(
-            f"{records.table.locate(row)}: '{found}' is '{column.at(row)}' for '{records.person.at(row)}', "
-            f"who has '{column.at(earlier)}' at {records.table.locate(earlier)}. A variable is constant "
-            "within each participant or within each stimulus. Correct it, or pass it to --condition.",
-            "variables",
-        )
+    if not (repeat := first_repeat(records.person.codes[rows])):
+        return None
+    row, earlier = rows[list(repeat)]
+    return (
+        f"{records.table.locate(row)}: '{found}' is '{column.at(row)}' for '{records.person.at(row)}', who has "
+        f"'{column.at(earlier)}' at {records.table.locate(earlier)}. A variable is constant within each "
+        f"participant or within each stimulus. Correct it, or name it with {option('condition')}."
+    )
 
 
-def _note_stray_text(variables: pd.DataFrame, notes: list[str]) -> None:
+def _note_stray_text(variables: pd.DataFrame, notes: list[Note]) -> None:
     for name, cells in variables.select_dtypes(exclude="number").items():
         values = cells.dropna().tolist()
         words = list(compress(values, np.isnan(numbers(values))))
         if 0 < len(words) <= len(values) / 2:
-            notes.append(
-                f"'{name}' is taken as text, not as numbers, because of {listing(dict.fromkeys(words), 3)}. "
-                "If it is a number, correct or empty those cells."
-            )
+            notes.append(_variable_taken_as_text(str(name), list(dict.fromkeys(words))))
+
+
+@note(CAUTION)
+def _variable_taken_as_text(variable: str, words: Sequence[str]) -> str:
+    return (
+        f"'{variable}' is taken as text, not as numbers, because of {listing(words, 3)}. If it is a number, "
+        f"correct those cells, empty them, or list their value in {option('missing')}."
+    )
 
 
 def _one_each(column: Column, ids: Column) -> list[str] | None:
     filled = column.test(bool)
-    codes, owners = column.codes[filled], ids.codes[filled]
+    codes = column.codes[filled]
+    owners = ids.codes[filled]
     chosen = np.full(len(ids.values), -1)
     chosen[owners] = codes
     if (chosen[owners] != codes).any():

@@ -1,15 +1,17 @@
-"""The usual names of columns, as `name_key` spells them. Of a role's patterns, an earlier one wins."""
+"""The usual names of columns, and usual words in them, as `name_key` spells them."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.table import name_key
 
 _ID = "(id|code|no|nr|num|number)?"
 _FILE = "(file|filename|name|path|id)?"
 _FUSED = "(fused|fusions?|mcgurk|illusion)(responses?)?"
 _RATE = "(p|prop|proportion|rate|mean|percent|percentage|pct)"
+# Of a role's patterns, an earlier one wins.
 USUAL = {
     "participant": [
         "participantprivateid",
@@ -62,6 +64,25 @@ _SUMMARY = "means?|averages?|avg|totals?|median|overall|stdev|mittelwert|summe|g
 _SUMMARY_WORD = re.compile(rf"(?<![^\W_])({_SUMMARY})(?![^\W_])|^sum$")
 # Also people's initials and names, so in a row these count only after a summary.
 STATISTIC = re.compile("sd|se|sem|std|min|max|n|count|all|variance|standard(deviation|error)")
+_MODALITIES = {
+    "audiovisual": "(av|va$|audi(o|tory)vi(sual|deo)|bimodal|both|multisensory|(in)?congruent|mcgurk).*",
+    "auditory": "(unimodal)?(a|ao|aud|audio|auditory|sound)(only|alone)?",
+    "visual": "(unimodal)?(v|vo|vis|visual|video|lipreading)(only|alone)?",
+}
+_NO_SYLLABLE = ("static", "still", "silent", "silence", "blank")
+_LONGEST_NAME = 100
+
+
+def modality_of(cell: str) -> str | None:
+    """Empty when the cell says nothing, and None when it is not understood."""
+    if is_blank(cell):
+        return ""
+    return next((kind for kind, words in _MODALITIES.items() if re.fullmatch(words, name_key(cell))), None)
+
+
+def is_absent(cell: str) -> bool:
+    """Whether a cell for a syllable says that there was none."""
+    return cell != "na" and (is_blank(cell) or cell.casefold() in _NO_SYLLABLE)
 
 
 def is_summary(label: str, *, whole: bool = False) -> bool:
@@ -72,7 +93,7 @@ def is_summary(label: str, *, whole: bool = False) -> bool:
 @lru_cache(maxsize=50_000)
 def usual_ranks(name: str) -> dict[str, int]:
     """The roles for which this is a usual name, each with the rank of its pattern."""
-    key = name_key(name[:100])
+    key = name_key(name[:_LONGEST_NAME])
     return {
         role: rank
         for role, patterns in USUAL.items()

@@ -10,6 +10,7 @@ from mcgurk.scoring.scorer import NOTHING
 from mcgurk.support.arrays import Array
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+_LONGEST_NUMBER = 40
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "wahr": 1.0, "false": 0.0, "no": 0.0, "n": 0.0, "falsch": 0.0}
 _BLANK = (NOTHING - {"-9", "-99"}) | {"na", "#div/0!", "#null!"}
@@ -24,7 +25,7 @@ def number(cell: str, *, truth: bool = False) -> float:
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
     cell = cell.removesuffix("%").rstrip()
-    if len(cell) < 40 and _NUMBER.fullmatch(cell):
+    if len(cell) < _LONGEST_NUMBER and _NUMBER.fullmatch(cell):
         return float(cell.replace(",", "."))
     return _TRUTH.get(cell.lower(), np.nan) if truth else np.nan
 

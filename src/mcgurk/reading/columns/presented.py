@@ -5,23 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcgurk.reading.columns.roles import Roles, guess, is_absent, modality_of
+from mcgurk.reading.columns.names import is_absent, modality_of
+from mcgurk.reading.columns.roles import Roles, guess
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, Row, TextTable, combinations
 from mcgurk.scoring.rules import Pair, own_fusions
 from mcgurk.scoring.scorer import unwrap
 from mcgurk.scoring.syllables import Syllables, pair_in_name, single_in_name, stimulus_syllables
+from mcgurk.scoring.trial_types import AUDITORY_ONLY, VISUAL_ONLY, as_presented, trial_type
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError
+from mcgurk.support.remedies import option
 
-FITTED, CONGRUENT = "fitted", "congruent"
-AUDITORY_ONLY, VISUAL_ONLY = "auditory only", "visual only"
-UNKNOWN, NOT_MCGURK = "syllables unknown", "not a McGurk pair"
-AMBIGUOUS_NA = (
-    "'NA' stands among upper-case syllables, so it could be the syllable or a missing value. Pass "
-    '--missing NA if it is missing, or --missing "" if it is the syllable and only empty cells are missing.'
-)
 _SIDES = ("auditory", "visual")
 _DESCRIBING = (*_SIDES, "modality", "expected")
 _MOST_KINDS = 20_000
@@ -39,78 +35,95 @@ class Presented:
     def where(self, use: str) -> Mask:
         return self.use.test(use.__eq__)
 
-    @property
-    def has_syllables(self) -> Mask:
-        """The records whose syllables are known for every sense that was presented."""
-        heard = np.array([bool(pair.auditory) for pair in self.pairs])[self.pair]
-        seen = np.array([bool(pair.visual) for pair in self.pairs])[self.pair]
-        return (heard | self.where(VISUAL_ONLY)) & (seen | self.where(AUDITORY_ONLY))
+    def lacks_syllables(self) -> Mask:
+        """The records for which the syllable of a sense that was presented is not known."""
+        if all(pair.is_known for pair in self.pairs):
+            return np.zeros(len(self.pair), bool)
+        no_sound = np.array([not pair.auditory for pair in self.pairs])[self.pair]
+        no_face = np.array([not pair.visual for pair in self.pairs])[self.pair]
+        return (no_sound & ~self.where(VISUAL_ONLY)) | (no_face & ~self.where(AUDITORY_ONLY))
 
 
 def presented_in(records: Records, options: Options, *, needs_syllables: bool) -> Presented:
     """Syllables come from the data's columns, then from the stimulus table, then from the stimulus's name."""
-    about, side_roles = records.about_stimuli, {}
-    if about is not None:
-        wanted = [role for role in _DESCRIBING if getattr(options, role, None) != ""]
-        side_roles = {role: name for role in wanted if (name := guess(about, role, []))}
-    sources = [_described(records.table, records.roles, options), _described(about, side_roles, options)]
-    columns = [column for source in sources for column in source.values()]
-    kind, firsts = combinations(records.stimulus.codes, *(column.codes for column in columns))
+    side_roles = _side_roles(records.about_stimuli, options)
+    own = _described(records.table, records.roles, options)
+    listed = _described(records.about_stimuli, side_roles, options)
+    # Records of one kind have the same stimulus, described in the same way.
+    kind, firsts = combinations(*(each.codes for each in [records.stimulus, *own.values(), *listed.values()]))
     if len(firsts) > _MOST_KINDS:
         finding = f"The data have {len(firsts):,} stimuli and controls; the limit is {_MOST_KINDS:,}."
-        raise DataError(f"{finding} Check --stimulus.", "stimulus")
-    named = {name: pair_in_name(name) for name in records.stimulus.present()}
-    if records.layout in ("trials", "survey") and any(named.values()):
-        named = {name: pair or single_in_name(name) for name, pair in named.items()}
-    pairs, uses = [], []
+        raise DataError(f"{finding} Check {option('stimulus')}.", "stimulus")
+    named = _syllables_in_names(records)
+    all_pairs = options.all_pairs or records.layout in (
+        "matrix",
+        "counts",
+    )  # whose stimuli are already chosen
+    pairs = []
+    uses = []
     for row in firsts:
-        in_name = dict(zip(_SIDES, named.get(records.stimulus.at(row)) or (), strict=False))
-        own, listed = ({role: column.at(row) for role, column in source.items()} for source in sources)
-        # Two empty cells say nothing, while one says that the stimulus lacked that side.
-        said = in_name | _stated(listed, alone=False) | _stated(own, alone=True)
-        pair, modality = _presented(said, records, row)
-        pairs.append(pair)
-        uses.append(_use(pair, modality, records, options, needs_syllables))
+        said = dict(zip(_SIDES, named.get(records.stimulus.at(row)) or (), strict=False))
+        said |= _stated(listed, row, alone=False)
+        said |= _stated(own, row, alone=True)
+        pair, modality = _pair_and_modality(said, records, row)
+        pairs.append(as_presented(pair, modality))
+        uses.append(
+            trial_type(pair, modality, options.rule, all_pairs=all_pairs, needs_syllables=needs_syllables)
+        )
     distinct = {pair: code for code, pair in enumerate(dict.fromkeys(pairs))}
     codes = np.array([distinct[pair] for pair in pairs], np.intp)
     return Presented(codes[kind], list(distinct), Column.of(uses)[kind], side_roles)
 
 
-def _stated(cells: dict[str, str], *, alone: bool) -> dict[str, str]:
-    """`alone` lets an empty cell count when its table has no column for the other side."""
+def ambiguous_na() -> str:
+    return (
+        "'NA' stands among upper-case syllables, so it could be the syllable or a missing value. Use "
+        f"{option('missing', 'NA')} if it is missing, or {option('missing', '')} if it is the syllable and only "
+        "empty cells are missing."
+    )
+
+
+def _side_roles(stimuli: TextTable | None, options: Options) -> Roles:
+    if stimuli is None:
+        return {}
+    wanted = [role for role in _DESCRIBING if getattr(options, role, None) != ""]
+    return {role: name for role in wanted if (name := guess(stimuli, role))}
+
+
+def _syllables_in_names(records: Records) -> dict[str, tuple[str, str] | None]:
+    """A name such as "Aba" is a sound alone only among names such as "AbaVga"."""
+    named = {name: pair_in_name(name) for name in records.stimulus.present()}
+    if records.layout in ("trials", "survey") and any(named.values()):
+        return {name: pair or single_in_name(name) for name, pair in named.items()}
+    return named
+
+
+def _stated(columns: dict[str, Column], row: Row, *, alone: bool) -> dict[str, str]:
+    """Two empty cells say nothing, while one says that the stimulus lacked that side.
+
+    `alone` lets an empty cell count when its table has no column for the other side.
+    """
+    cells = {role: column.at(row) for role, column in columns.items()}
     sides = [cells[side] for side in _SIDES if side in cells]
     counts = any(sides) or (alone and len(sides) == 1)
     return {role: cell for role, cell in cells.items() if cell or (counts and role in _SIDES)}
 
 
-def _presented(said: dict[str, str], records: Records, row: Row) -> tuple[Pair, str]:
-    """The pair of syllables, and the modality where it is known."""
+def _pair_and_modality(said: dict[str, str], records: Records, row: Row) -> tuple[Pair, str]:
+    """The modality is empty where it is not known."""
     auditory, visual = (_syllables(said.get(side, ""), records, row) for side in _SIDES)
     modality = modality_of(said.get("modality", ""))
     if modality is None:
         records.table.refuse(
             row,
             f"the modality '{said['modality']}' is not audiovisual, auditory or visual. Keep only the "
-            'audiovisual rows with --where, or pass --modality "" if the column means something else.',
+            f"audiovisual rows with {option('where')}, or use {option('modality', '')} if the column means "
+            "something else.",
             "modality",
         )
     if modality not in _SIDES and said.keys() >= set(_SIDES) and bool(auditory) != bool(visual):
         modality = "auditory" if auditory else "visual"
-    # A clip that was played without its sound, or without its picture, often keeps the name of the whole.
-    heard = () if modality == "visual" else auditory
-    seen = () if modality == "auditory" else visual
-    return Pair(heard, seen, own_fusions(said.get("expected", ""))), modality
-
-
-def _use(pair: Pair, modality: str, records: Records, options: Options, needs_syllables: bool) -> str:
-    if modality in _SIDES:
-        return f"{modality} only"
-    if not pair.is_known:
-        return UNKNOWN if needs_syllables else FITTED
-    if pair.congruent:
-        return CONGRUENT
-    chosen_already = records.layout in ("matrix", "counts")
-    return FITTED if chosen_already or options.all_pairs or pair.is_fitted(options.rule) else NOT_MCGURK
+    return Pair(auditory, visual, own_fusions(said.get("expected", ""))), modality
 
 
 def _described(table: TextTable | None, roles: Roles, options: Options) -> dict[str, Column]:
@@ -127,7 +140,7 @@ def _syllable_cells(table: TextTable, column: Column, options: Options) -> Colum
     values = column.present()
     spoken = "NA" in values and any(re.fullmatch("[A-Z]+[AEIOU]", value) for value in set(values) - {"NA"})
     if spoken and not {"", "NA"} & set(options.missing):
-        table.refuse(column.test("NA".__eq__).argmax(), AMBIGUOUS_NA, "missing")
+        table.refuse(column.test("NA".__eq__).argmax(), ambiguous_na(), "missing")
     kept = "NA" if spoken and "NA" not in options.missing else None
     return column.map(lambda cell: "" if cell != kept and is_absent(cell) else unwrap(cell))
 
@@ -138,6 +151,6 @@ def _syllables(cell: str, records: Records, row: Row) -> Syllables:
         records.table.refuse(
             row,
             f"'{cell}' is given as a syllable of the stimulus '{records.stimulus.at(row)}', and is not "
-            "one. Write it like ba or B, leave it empty, or drop such rows with --where.",
+            f"one. Write it like ba or B, leave it empty, or drop such rows with {option('where')}.",
         )
     return found

@@ -1,171 +1,225 @@
-"""Which column plays which role, and so which layout a table has."""
+"""Which column plays which role, and so whether a row is a trial, a count or a person.
+
+A role goes to the column that its option names; an empty name says that no column has it. Otherwise it goes to the
+column with the most usual name for it (`names.USUAL`) whose values suit it. Where two columns have an equal claim,
+or a role that is needed has none, the user is asked.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import chain
 from typing import NoReturn
 
 import numpy as np
 
-from mcgurk.reading.columns.names import PERSONAL, candidates
+from mcgurk.reading.columns.names import PERSONAL, candidates, is_absent, modality_of
 from mcgurk.reading.columns.numbers import is_blank, number, numbers
 from mcgurk.reading.files.header import repeats_of
-from mcgurk.reading.options import Options
+from mcgurk.reading.options import FILE_NAME, ROLES, Options
 from mcgurk.reading.platforms import bids
 from mcgurk.reading.table import TextTable, name_key
 from mcgurk.scoring.scorer import unwrap
 from mcgurk.scoring.syllables import stem, stimulus_syllables
 from mcgurk.support.errors import DataError, listing
+from mcgurk.support.remedies import option
 
 Roles = dict[str, str]  # role to column
-ROLES = ("participant", "stimulus", "response", "auditory", "visual", "modality", "fused", "trials")
-FILE_NAME = "filename"  # as --participant, takes ids from the files' names
 
-_ADDRESS = re.compile(
-    r"\S{1,64}@\S+\.\w+|([0-9]{1,3}\.){3}[0-9]{1,3}|([0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}"
-)
-_MODALITIES = {
-    "audiovisual": "(av|va$|audi(o|tory)vi(sual|deo)|bimodal|both|multisensory|(in)?congruent|mcgurk).*",
-    "auditory": "(unimodal)?(a|ao|aud|audio|auditory|sound)(only|alone)?",
-    "visual": "(unimodal)?(v|vo|vis|visual|video|lipreading)(only|alone)?",
-}
+# The rank of a name that says its role outright, such as "response". Likelier names have lower ranks.
+_OUTRIGHT = 0
+# A column is judged by this many of its distinct values, of which this share must suit the role.
+_VALUES_TO_JUDGE = 200
+_SHARE_TO_SUIT = 0.5
 
-
-def modality_of(cell: str) -> str | None:
-    """Empty when the cell says nothing, and None when it is not understood."""
-    if is_blank(cell):
-        return ""
-    return next((kind for kind, words in _MODALITIES.items() if re.fullmatch(words, name_key(cell))), None)
+_EMAIL = r"\S{1,64}@\S+\.\w+"
+_IPV4 = r"([0-9]{1,3}\.){3}[0-9]{1,3}"
+_IPV6 = r"([0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}"
+_ADDRESS = re.compile(f"{_EMAIL}|{_IPV4}|{_IPV6}")
+# Names that only a table of trials has, whatever their values.
+_NAME_OF_OUTCOME = re.compile("fused|.*resp.*keys")
 
 
-def is_absent(cell: str) -> bool:
-    """Whether a cell for a syllable says that there was none."""
-    return cell != "na" and (
-        is_blank(cell) or cell.casefold() in ("static", "still", "silent", "silence", "blank")
-    )
+def named_roles(table: TextTable, options: Options) -> Roles:
+    """The columns that the options name."""
+    names = {role: getattr(options, role) for role in ROLES}
+    if names["participant"] == FILE_NAME and FILE_NAME not in table.cells:
+        del names["participant"]
+    if not np.isnan(number(names["trials"] or "")):  # a number of trials, and no column
+        del names["trials"]
+    return {role: table.require(name, role) for role, name in names.items() if name}
 
 
-def is_personal(table: TextTable, name: str) -> bool:
-    return bool(PERSONAL.fullmatch(name_key(name))) or any(map(_ADDRESS.fullmatch, table[name].present()))
+def fill_long_roles(table: TextTable, options: Options, roles: Roles) -> bool:
+    """Adds the roles of a table with a row per trial or count. False if it has a row per person instead."""
+    _fill_stimulus_roles(table, options, roles)
+    if "stimulus" not in roles and not _has_both_syllables(roles):
+        if roles.keys() & {"response", "fused"} or _has_answers(table):
+            other_way = f", or its syllables with {option('auditory')} and {option('visual')}"
+            ask(table, "stimulus", other_way=other_way)
+        return False
+    fill_roles(table, options, roles, "modality")
+    _fill_outcome_roles(table, options, roles)
+    return True
 
 
-def guess(table: TextTable, role: str, taken: list[str]) -> str | None:
-    """The column with a usual name for this role and with values that suit it."""
-    for rank, names in enumerate(candidates(role, (name for name in table.names if name not in taken))):
+def fill_roles(table: TextTable, options: Options, roles: Roles, *wanted: str) -> None:
+    """Adds those of the `wanted` roles that the options leave open, and that a usual name settles."""
+    for role in wanted:
+        if role in roles or getattr(options, role, None) is not None:
+            continue
+        taken: set[str | None] = set(roles.values())
+        if role == "modality":  # a condition with levels such as "AV" and "A" is the user's to compare
+            taken |= set(map(table.find, options.condition))
+        if name := guess(table, role, taken):
+            roles[role] = name
+
+
+def guess(table: TextTable, role: str, taken: Collection[str | None] = ()) -> str | None:
+    """Of the columns that are not `taken`, the one with the most usual name whose values suit the role."""
+    free = [name for name in table.names if name not in taken]
+    for rank, names in enumerate(candidates(role, free)):
         suited = [name for name in names if _suits(table, name, role, rank)]
-        suited = [name for name in suited if name_key(name) == role] or suited
-        suited += repeats_of(suited, table.names)
-        if role == "response" and rank == 0 and [name_key(name) for name in suited] == ["answer"]:
-            # Beside a key press, "answer" is as likely to be the right answer.
-            suited += [n for n in chain(*candidates(role, table.names)[1:]) if table[n].present()]
-        if len(suited) > 1:
-            ask(table, role, f"{listing(suited)} could each be the {role} column")
-        if suited:
-            return suited[0]
+        if not suited:
+            continue
+        best = [name for name in suited if name_key(name) == role] or suited
+        rivals = _rivals(table, role, best)
+        if len(best) > 1 or rivals:
+            ask(table, role, f"{listing([*best, *rivals])} could each be the {role} column")
+        return best[0]
     return None
 
 
 def ask(table: TextTable, role: str, finding: str = "", other_way: str = "") -> NoReturn:
     finding = finding or f"no column is clearly the {role}"
-    columns = f"The columns are {listing(table.names, 40)}."
-    raise DataError(f"{table.title}: {finding}. Name it with --{role}{other_way}. {columns}", role)
-
-
-def _suits(table: TextTable, name: str, role: str, rank: int) -> bool:
-    values = [value for value in table[name].present() if not is_blank(value)]
-
-    def mostly(holds: Callable[[str], object]) -> bool:
-        return 2 * sum(bool(holds(value)) for value in values[:200]) >= len(values[:200]) > 0
-
-    if role == "participant":
-        return bool(table[name].present()) and not is_personal(table, name)
-    if role in ("auditory", "visual"):
-        return mostly(lambda value: is_absent(value) or stimulus_syllables(unwrap(value)))
-    if role == "expected":
-        return mostly(lambda value: stimulus_syllables(re.split("[ ,;/|]", value.strip("/"))[0]))
-    if role == "modality":
-        kinds = set(map(modality_of, values[:200]))
-        if rank == 0:  # values that differ and are not understood must be asked about
-            return len(values) > 1 or mostly(modality_of)
-        return None not in kinds and "audiovisual" in kinds and len(kinds) > 1
-    if role in ("fused", "trials"):
-        return mostly(lambda value: not np.isnan(number(value, truth=role == "fused")))
-    return bool(values) or rank == 0
-
-
-def named_roles(table: TextTable, options: Options) -> Roles:
-    """The columns that the options name. An empty name says that no column has the role."""
-    names = {role: getattr(options, role) for role in ROLES}
-    if names["participant"] == FILE_NAME and FILE_NAME not in table.cells:
-        del names["participant"]
-    if not np.isnan(number(names["trials"] or "")):
-        del names["trials"]
-    return {role: table.require(name, role) for role, name in names.items() if name}
-
-
-def fill_roles(table: TextTable, options: Options, roles: Roles, wanted: tuple[str, ...]) -> None:
-    """Adds to `roles` those of `wanted` that a usual name settles."""
-    for role in wanted:
-        if getattr(options, role, None) is None and role not in roles:
-            taken = [
-                *roles.values(),
-                *[table.find(c) or "" for c in options.condition] * (role == "modality"),
-            ]
-            if name := guess(table, role, taken):
-                roles[role] = name
-
-
-def fill_long_roles(table: TextTable, options: Options, roles: Roles) -> bool:
-    """Finds the roles of a table with a row per trial or count. False if it has a row per person instead."""
-    fill_roles(table, options, roles, ("stimulus", "auditory", "visual"))
-    if "visual" not in roles and not options.auditory and name_key(roles.get("auditory", "")) == "sound":
-        del roles["auditory"]  # on its own, it may as well be what was heard
-    if "stimulus" not in roles:
-        _stimulus_by_another_name(table, options, roles)
-    has_stimulus = "stimulus" in roles or {"auditory", "visual"} <= roles.keys()
-    if not has_stimulus:
-        if _has_answers(table) or roles.keys() & {"response", "fused"}:
-            ask(table, "stimulus", other_way=", or its syllables with --auditory and --visual")
-        return False
-    fill_roles(table, options, roles, ("modality",))
-    if not options.response and not options.fusion and options.answers is None:
-        fill_roles(table, options, roles, ("fused",))
-    if not options.fused:
-        if "fused" not in roles:
-            fill_roles(table, options, roles, ("response",))
-        elif typed := [n for n in chain(*candidates("response", table.names)) if n != roles["fused"]]:
-            finding = f"both '{typed[0]}' and '{roles['fused']}' could be what to score"
-            ask(table, "response", finding, " or --fused")
-    if "fused" in roles:
-        fill_roles(table, options, roles, ("trials",))
-    elif "response" not in roles:
-        ask(table, "response", other_way=", or a column of fusion counts with --fused")
-    elif options.trials:
-        raise DataError("--trials goes with counts. These rows are single trials, so leave it out.", "trials")
-    return True
-
-
-def _has_answers(table: TextTable) -> bool:
-    sure, *likely = candidates("response", table.names)
-    typed = (name for name in chain(*likely) if np.isnan(numbers(table[name].present())).any())
-    return (
-        bool(sure) or any(typed) or any(re.fullmatch("fused|.*resp.*keys", name_key(n)) for n in table.names)
+    raise DataError(
+        f"{table.title}: {finding}. Name it with {option(role)}{other_way}. The columns are {table.listed}.",
+        role,
     )
 
 
-def _stimulus_by_another_name(table: TextTable, options: Options, roles: Roles) -> None:
-    """A column called "video" that holds files and not syllables, or BIDS's trial_type."""
-    if {"auditory", "visual"} <= roles.keys():
+def is_personal(table: TextTable, name: str) -> bool:
+    """Whether a column holds people's names or addresses, which must not become ids unasked."""
+    return bool(PERSONAL.fullmatch(name_key(name))) or any(map(_ADDRESS.fullmatch, table[name].present()))
+
+
+# What was presented
+
+
+def _fill_stimulus_roles(table: TextTable, options: Options, roles: Roles) -> None:
+    fill_roles(table, options, roles, "stimulus", "auditory", "visual")
+    # With no visual column beside it, a column called "sound" may as well be what the person heard.
+    guessed_sound = not options.auditory and name_key(roles.get("auditory", "")) == "sound"
+    if guessed_sound and "visual" not in roles:
+        del roles["auditory"]
+    if "stimulus" in roles or _has_both_syllables(roles):
         return
+    if name := _stimulus_by_another_name(table, options, roles):
+        if roles.get("visual") == name:
+            del roles["visual"]
+        roles["stimulus"] = name
+
+
+def _has_both_syllables(roles: Roles) -> bool:
+    return "auditory" in roles and "visual" in roles
+
+
+def _stimulus_by_another_name(table: TextTable, options: Options, roles: Roles) -> str | None:
+    """A column such as "video" that holds files or names, and not syllables; or BIDS's trial_type."""
     for name in chain(*candidates("visual", table.names), bids.stimulus_columns(table)):
-        values = table[name].present()
-        is_file = any(stem(unwrap(value)) != value for value in values)
-        if (
-            name != options.visual
-            and (is_file or name not in roles.values())
-            and np.isnan(numbers(values)).any()
-        ):
-            if roles.get("visual") == name:
-                del roles["visual"]
-            roles["stimulus"] = name
-            return
+        if name == options.visual or not _holds_text(table, name):
+            continue
+        holds_files = any(stem(unwrap(value)) != value for value in table[name].present())
+        if holds_files or name not in roles.values():
+            return name
+    return None
+
+
+# What was answered
+
+
+def _fill_outcome_roles(table: TextTable, options: Options, roles: Roles) -> None:
+    """Either the answers, or else fusions that are already scored, with their trials."""
+    options_ask_for_answers = options.response or options.fusion or options.answers is not None
+    if not options_ask_for_answers:
+        fill_roles(table, options, roles, "fused")
+    if "fused" in roles:
+        if not options.fused:
+            _require_no_answers_beside(table, roles["fused"])
+        fill_roles(table, options, roles, "trials")
+        return
+    fill_roles(table, options, roles, "response")
+    if "response" not in roles:
+        ask(table, "response", other_way=f", or a column of fusion counts with {option('fused')}")
+    if options.trials:
+        raise DataError(
+            f"{option('trials')} goes with counts. These rows are single trials, so leave it out.", "trials"
+        )
+
+
+def _require_no_answers_beside(table: TextTable, fused: str) -> None:
+    answers = [name for name in chain(*candidates("response", table.names)) if name != fused]
+    if answers:
+        finding = f"both '{answers[0]}' and '{fused}' could be what to score"
+        ask(table, "response", finding, f" or {option('fused')}")
+
+
+def _has_answers(table: TextTable) -> bool:
+    """Whether a table without a stimulus column is still one of trials, and so no matrix."""
+    outright, *likely = candidates("response", table.names)
+    if outright or any(_holds_text(table, name) for name in chain(*likely)):
+        return True
+    return any(_NAME_OF_OUTCOME.fullmatch(name_key(name)) for name in table.names)
+
+
+# Whether a column's values suit a role
+
+
+def _rivals(table: TextTable, role: str, best: list[str]) -> list[str]:
+    """Other columns with as good a claim as the `best`."""
+    rivals = repeats_of(best, table.names)
+    # Beside a key press, a column called "answer" is as likely to hold the right answer.
+    if role == "response" and not rivals and [name_key(name) for name in best] == ["answer"]:
+        _, *likely = candidates(role, table.names)
+        return [name for name in chain(*likely) if table[name].present()]
+    return rivals
+
+
+def _suits(table: TextTable, name: str, role: str, rank: int) -> bool:
+    if role == "participant":
+        return bool(table[name].present()) and not is_personal(table, name)
+    values = [value for value in table[name].present() if not is_blank(value)][:_VALUES_TO_JUDGE]
+    match role:
+        case "auditory" | "visual":
+            return _mostly(values, lambda value: is_absent(value) or stimulus_syllables(unwrap(value)))
+        case "expected":
+            return _mostly(values, _starts_with_syllable)
+        case "modality":
+            return _suits_modality(values, rank)
+        case "fused":
+            return _mostly(values, lambda value: not np.isnan(number(value, truth=True)))
+        case "trials":
+            return _mostly(values, lambda value: not np.isnan(number(value)))
+    return bool(values) or rank == _OUTRIGHT
+
+
+def _suits_modality(values: list[str], rank: int) -> bool:
+    if rank == _OUTRIGHT:
+        # Values that differ take the role even if they are not understood, so that they are asked about.
+        return len(values) > 1 or _mostly(values, modality_of)
+    # A name such as "condition" could mean anything, so the values must leave no doubt.
+    modalities = set(map(modality_of, values))
+    return None not in modalities and "audiovisual" in modalities and len(modalities) > 1
+
+
+def _starts_with_syllable(cell: str) -> bool:
+    first_word = re.split("[ ,;/|]", cell.strip("/"))[0]
+    return bool(stimulus_syllables(first_word))
+
+
+def _mostly(values: list[str], holds: Callable[[str], object]) -> bool:
+    suited = sum(bool(holds(value)) for value in values)
+    return bool(values) and suited >= _SHARE_TO_SUIT * len(values)
+
+
+def _holds_text(table: TextTable, name: str) -> bool:
+    return bool(np.isnan(numbers(table[name].present())).any())

@@ -1,6 +1,6 @@
 """The tables of participants, of stimuli and of answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -14,57 +14,74 @@ from mcgurk.reading.table import Column, TextTable, combinations
 from mcgurk.scoring.rules import CATEGORIES
 from mcgurk.scoring.scorer import plain
 from mcgurk.scoring.syllables import stem, stimulus_syllables
+from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import DataError, listing
+from mcgurk.support.notes import CAUTION, INFO, Note, note
+
+_NO_ROW = -1
 
 
-def side_table(options: Options, option: str) -> TextTable | None:
-    source = getattr(options, option)
-    return None if source is None else load_one(source, options, option)
+def side_table(options: Options, keyword: str) -> TextTable | None:
+    source = getattr(options, keyword)
+    return None if source is None else load_one(source, options, keyword)
 
 
-def joined(side: TextTable, ids: Column, role: str, data_name: str | None, notes: list[str]) -> TextTable:
+def joined(side: TextTable, ids: Column, role: str, data_name: str | None, notes: list[Note]) -> TextTable:
     """The side table's row for each of `ids`, without its id column. An id that it lacks has empty cells."""
-    option = "participants" if role == "participant" else "stimuli"
+    keyword = "participants" if role == "participant" else "stimuli"
     usual = [name for names in candidates(role, side.names) for name in names]
     key = side.find(data_name or "") or next(iter(usual), side.names[0])
     side = side.take(side[key].test(bool))
-    own, others = side[key].in_one_case(), [n for n in side.names if n != key and not UNNAMED.fullmatch(n)]
-    distinct = combinations(own.codes, *(side[name].codes for name in others))[1]
+    listed = side[key].in_one_case()
+    others = [name for name in side.names if name != key and not UNNAMED.fullmatch(name)]
+    distinct = combinations(listed.codes, *(side[name].codes for name in others))[1]
     row_of: dict[str, int] = {}
     for row in distinct:
-        if row_of.setdefault(own.at(row).casefold(), row) != row:
-            side.refuse(row, f"'{own.at(row)}' is listed twice, with different values. Keep one row.", option)
-    # Failing an exact match, "AbaVga" matches "movies/AbaVga.mp4", and "01" matches BIDS's "sub-01".
-    short = stem if role == "stimulus" else bids.without_prefix
-    by_short: dict[str, int] = {}
-    for name, row in row_of.items():
-        by_short[short(name)] = -1 if short(name) in by_short else row
+        if row_of.setdefault(listed.at(row).casefold(), row) != row:
+            side.refuse(
+                row, f"'{listed.at(row)}' is listed twice, with different values. Keep one row.", keyword
+            )
+
     ids = ids.compact()
-    rows = np.array(
-        [row_of.get(n, by_short.get(short(n), -1)) for n in map(str.casefold, ids.values)], np.intp
-    )
-    lacking = [name for name, row in zip(ids.values, rows, strict=True) if row < 0 and name]
-    unused = [own.at(row) for row in np.setdiff1d(distinct, rows)]
-    if (rows < 0).all():
+    rows = _rows_of(ids.values, row_of, stem if role == "stimulus" else bids.without_prefix)
+    lacking = [name for name, row in zip(ids.values, rows, strict=True) if row == _NO_ROW and name]
+    unused = [listed.at(row) for row in np.setdiff1d(distinct, rows)]
+    if (rows == _NO_ROW).all():
         raise DataError(
             f"No {role} of the data is in {side.title}: its column '{key}' has {listing(unused, 4)}, and "
             f"the data have {listing(lacking, 4)}. Make the ids match, in a column called '{role}'.",
-            option,
+            keyword,
         )
     if lacking:
-        notes.append(
-            f"{side.title} has no row for {listing(lacking)}, so their variables are empty. Check the ids."
-        )
+        notes.append(_ids_not_in_table(side.title, lacking))
     if unused:
-        notes.append(
-            f"{side.title} lists {listing(unused)}, which match no {role} in the data. Check the ids."
-        )
-    rows[rows < 0] = len(side)  # an added, empty row
+        notes.append(_ids_not_in_data(side.title, role, unused))
+
+    rows[rows == _NO_ROW] = len(side)  # an added, empty row
     cells = {
         name: np.append(np.asarray(side.cells[name][side.rows]), np.array([""], object)) for name in others
     }
-    numbers = [np.append(each[side.rows], 0) for each in (side.file, side.line, side.place)]
-    return TextTable(cells, side.origins, numbers[0], numbers[1], numbers[2], rows[ids.codes])
+    file, line, place = (np.append(each[side.rows], 0) for each in (side.file, side.line, side.place))
+    return TextTable(cells, side.origins, file, line, place, rows[ids.codes])
+
+
+def _rows_of(ids: list[str], row_of: dict[str, int], shortened: Callable[[str], str]) -> Indices:
+    """Failing an exact match, "AbaVga" matches "movies/AbaVga.mp4", and "01" matches "sub-01", if only one does."""
+    by_short: dict[str, int] = {}
+    for name, row in row_of.items():
+        by_short[shortened(name)] = _NO_ROW if shortened(name) in by_short else row
+    names = map(str.casefold, ids)
+    return np.array([row_of.get(name, by_short.get(shortened(name), _NO_ROW)) for name in names], np.intp)
+
+
+@note(CAUTION)
+def _ids_not_in_table(table: str, ids: Sequence[str]) -> str:
+    return f"{table} has no row for {listing(ids)}, so their variables are empty. Check the ids."
+
+
+@note(INFO)
+def _ids_not_in_data(table: str, role: str, ids: Sequence[str]) -> str:
+    return f"{table} lists {listing(ids)}, which match no {role} in the data. Check the ids."
 
 
 def answer_meanings(options: Options) -> dict[str, str]:

@@ -19,15 +19,22 @@ from mcgurk.support.errors import DataError
 
 # A decimal comma makes commas look regular too, so they lose a tie.
 _SEPARATORS = "\t;|,"
-_SAMPLE_ROWS, _SAMPLE_BYTES = 40, 2_000_000
+_SAMPLE_ROWS = 40
+_SAMPLE_BYTES = 2_000_000
 _MANY_LINES = 20_000
+_END_OF_FILE = b"\x1a"  # as old Windows programs mark it
+# In a sample of rows: the share of distinct values above which a column is no category,
+_MOST_DISTINCT = 0.8
+# and the share of rows without a separator from which on it is none.
+_MOST_UNSEPARATED = 0.75
+_ROWS_FOR_HEADER = 3
 
 
 def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[list[RawCells], Indices]:
     """The columns of UTF-8 text, and the number of each row. Blank lines are left out."""
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    text = text.rstrip(b"\x1a")
+    text = text.rstrip(_END_OF_FILE)
     lines = np.count_nonzero(np.frombuffer(text, np.uint8)[:-1] == ord("\n")) + 1
     require_within(name, "rows", int(lines))
     separator, top = _separator(text[:_SAMPLE_BYTES].decode(errors="ignore"))
@@ -72,7 +79,9 @@ def _large_grid(
     """Categories are far quicker to work with, except for columns such as times, whose values all differ."""
     types = dict.fromkeys(range(width + 1), "category")
     for position, cells in enumerate(zip_longest(*top, fillvalue="")):
-        if len(set(cells)) > 0.8 * len(cells) and not any(map(usual_ranks, cells[:3])):
+        if len(set(cells)) > _MOST_DISTINCT * len(cells) and not any(
+            map(usual_ranks, cells[:_ROWS_FOR_HEADER])
+        ):
             types[position] = "object"
     grid = [cells.values for _, cells in _parse(text, separator, width, types, most_rows).items()]
     # Newer pandas makes numbers of a category whose header is a number too, which would merge 1.1 and 1.10.
@@ -81,7 +90,8 @@ def _large_grid(
 
 def _separator(sample: str) -> tuple[str, list[list[str]]]:
     """The separator that gives most of the first rows the same number of cells, and those rows."""
-    best, choice, top = 0, ",", []
+    best = 0
+    choice: tuple[str, list[list[str]]] = (",", [])
     for separator in _SEPARATORS + " ":
         if separator not in sample or (separator == " " and best):
             continue
@@ -91,9 +101,10 @@ def _separator(sample: str) -> tuple[str, list[list[str]]]:
             rows.extend(islice(filter(None, reader), _SAMPLE_ROWS))
         widths = Counter(map(len, rows))
         regular = max((count for width, count in widths.items() if width > 1), default=0)
-        if regular > best and widths[1] < 0.75 * len(rows):
-            best, choice, top = regular, separator, rows
-    return choice, top
+        if regular > best and widths[1] < _MOST_UNSEPARATED * len(rows):
+            best = regular
+            choice = separator, rows
+    return choice
 
 
 def _has_row_names(top: list[list[str]]) -> bool:

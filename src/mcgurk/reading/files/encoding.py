@@ -6,15 +6,18 @@ import re
 from charset_normalizer import CharsetMatch, from_bytes
 
 from mcgurk.support.errors import DataError, OptionError
+from mcgurk.support.remedies import option
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
+# Past the library's scale of 0 to 1, so that its measures for prose reject no table.
+_ACCEPT_ANY = 9
 _JAPANESE = re.compile(r"[ぁ-ヺ！-～]|[一-龠]{2}|[ｶ-ﾎ][ﾞﾟ]|\bﾀ\b")
 
 
 def as_utf8(content: bytes, name: str, encoding: str | None) -> bytes:
     unreadable = DataError(
         f"{name} is not text in {encoding or 'a known encoding'}. "
-        "Save it as CSV in UTF-8, or name its encoding with --encoding.",
+        f"Save it as CSV in UTF-8, or name its encoding with {option('encoding')}.",
         "encoding",
     )
     try:
@@ -22,8 +25,8 @@ def as_utf8(content: bytes, name: str, encoding: str | None) -> bytes:
             matches = from_bytes(
                 content,
                 cp_isolation=_ENCODINGS,
-                threshold=9,
-                language_threshold=9,
+                threshold=_ACCEPT_ANY,
+                language_threshold=_ACCEPT_ANY,
                 preemptive_behaviour=False,
             )
             encoding = max(matches, key=_likelihood).encoding

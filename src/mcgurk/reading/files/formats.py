@@ -15,8 +15,10 @@ from mcgurk.reading.files.limits import require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES
 from mcgurk.reading.table import Texts, find_name, name_key
 from mcgurk.support.errors import DataError, OptionError, listing
+from mcgurk.support.remedies import option
 
 _NOT_DATA = {*SIDE_TABLES, "notes", "readme", "codebook", "info", "about", "legend"}
+_BYTES_BEFORE_CELLS = 4000  # a sheet states its size within these
 
 
 def cell_text(value: Any) -> str:
@@ -60,7 +62,7 @@ def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str 
         filled = [title for title, cells in sheets.items() if cells.height]
         filled = [title for title in filled if name_key(title) not in _NOT_DATA] or filled
         if len(filled) > 1:
-            remedy = f"Call the right one '{purpose}'." if purpose else "Choose one with --sheet."
+            remedy = f"Call the right one '{purpose}'." if purpose else f"Choose one with {option('sheet')}."
             raise DataError(f"{name} has the sheets {listing(filled, 20)}. {remedy}", purpose or "sheet")
         if not filled:
             return np.empty((0, 0), dtype=object)
@@ -82,7 +84,7 @@ def _require_small_sheets(content: bytes, name: str) -> None:
         require_within(f"{name}, unpacked", "bytes", sum(part.file_size for part in archive.infolist()))
         for part in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
             with archive.open(part) as sheet:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', sheet.read(4000))
+                corner = re.search(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', sheet.read(_BYTES_BEFORE_CELLS))
             if corner:
                 columns = sum((letter - ord("@")) * 26**i for i, letter in enumerate(corner[1][::-1]))
                 reach = f"{name}, which reaches cell {corner[1].decode()}{corner[2].decode()}"

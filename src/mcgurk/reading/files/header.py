@@ -14,6 +14,8 @@ from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError
 
 _LOOK_AHEAD = 40
+_MOST_LABEL_ROWS = 2  # below the header
+_MOST_TITLE_ROWS = 5  # that could pass for the header
 UNNAMED = re.compile(r"\(column [0-9]+\)|Unnamed: [0-9]+")
 _REPEATED = re.compile(r"(.*) \[[0-9]+\]", re.DOTALL)
 
@@ -29,11 +31,14 @@ def table_of_grid(grid: Sequence[RawCells], lines: Indices, name: str, *, titled
     rows = np.flatnonzero(~_matching(grid, [""] * len(grid)))
     if len(rows) < 2:
         return None
-    first = _rows(grid, rows[: _LOOK_AHEAD + 2])
+    first = _rows(grid, rows[: _LOOK_AHEAD + _MOST_LABEL_ROWS])
     top = _header_row(first[:_LOOK_AHEAD]) if titled else 0
     written = first[top].tolist()
-    names, labels = survey_header([tidy(cell) for cell in written], first[top + 1 : top + 3].tolist())
-    header, rows = rows[top + labels], rows[top + labels + 1 :]
+    names, labels = survey_header(
+        [tidy(cell) for cell in written], first[top + 1 :][:_MOST_LABEL_ROWS].tolist()
+    )
+    header = rows[top + labels]
+    rows = rows[top + labels + 1 :]
     rows = rows[~_matching(grid, written)[rows]]  # files that were pasted together repeat the header
     if sum(map(bool, names)) > 1:
         notes = list(takewhile(_is_note, _rows(grid, rows[-_LOOK_AHEAD:])[::-1]))
@@ -43,7 +48,8 @@ def table_of_grid(grid: Sequence[RawCells], lines: Indices, name: str, *, titled
     # A slice shares the grid's memory.
     body = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
     named = max((i + 1 for i, each in enumerate(names) if each), default=0)
-    cells, seen = {}, Counter[str]()
+    cells = {}
+    seen = Counter[str]()
     for position, (written_name, column) in enumerate(zip(names, grid, strict=True)):
         if written_name or (filled := column[body] != "").any():
             if position >= named:
@@ -79,6 +85,7 @@ def _matching(grid: Sequence[RawCells], cells: list[str]) -> Mask:
 
 
 def _header_row(top: Texts) -> int:
+    """The first row that is wide enough, unless a wider one with more usual names follows soon."""
     filled = (top != "").sum(axis=1)
 
     def known(row: int) -> int:
@@ -88,7 +95,8 @@ def _header_row(top: Texts) -> int:
         unnamed_ids = filled.max() == 2 and top[row, 0] == ""
         short = 2 * filled[row] <= filled.max() and not unnamed_ids
         wider = row + int(np.argmax(filled[row:] > filled[row]))
-        if not short and (wider == row or known(wider) <= known(row) or wider > row + 5 or known(row) > 1):
+        outdone = row < wider <= row + _MOST_TITLE_ROWS and known(wider) > known(row) and known(row) <= 1
+        if not short and not outdone:
             return row
     return len(top) - 1
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,16 @@ from mcgurk.reading.options import SIDE_TABLES, Options, is_path
 from mcgurk.reading.platforms import bids
 from mcgurk.reading.table import Origin, Texts, TextTable
 from mcgurk.support.errors import DataError, OptionError, listing
+from mcgurk.support.notes import CAUTION, Note, note
 from mcgurk.support.output import MANIFEST
+from mcgurk.support.remedies import option
 
-_WORKBOOKS, _JSON, _SPSS = (".xlsx", ".xlsm", ".xls", ".ods"), (".json", ".jsonl"), (".sav", ".zsav")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_JSON = (".json", ".jsonl")
+_SPSS = (".sav", ".zsav")
 _TABLES = (".csv", ".tsv", *_WORKBOOKS, *_JSON, *_SPSS)
+# How a zip archive (xlsx, ods) and an OLE2 file (xls) start.
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def side_paths(options: Options) -> list[Path]:
@@ -67,17 +73,17 @@ def _in_folder(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def load(source: Any, options: Options, notes: list[str]) -> TextTable:
+def load(source: Any, options: Options, notes: list[Note]) -> TextTable:
     if isinstance(source, pd.DataFrame):
         return load_one(source, options)
     paths = input_paths(source, options)
     require_within("The input", "bytes", sum(map(_size, paths)))
-    # Files are told apart by the shortest ending of their paths that does so.
-    parts = [path.absolute().parts for path in paths]
-    depth = next((n for n in range(1, 20) if len({each[-n:] for each in parts}) == len(parts)), 20)
-    tables, read, empty, rows = [], [], [], 0
-    for path, each in zip(paths, parts, strict=True):
-        table = _read_file(path, "/".join(each[-depth:]), options)
+    tables = []
+    read = []
+    empty = []
+    rows = 0
+    for path, name in zip(paths, _distinct_names(paths), strict=True):
+        table = _read_file(path, name, options)
         if table is None:
             empty.append(path.name)
         else:
@@ -87,10 +93,23 @@ def load(source: Any, options: Options, notes: list[str]) -> TextTable:
     if not tables:
         raise _no_rows(listing(empty))
     if empty:
-        notes.append(f"No rows of data in {listing(empty)}, so nothing was taken from there.")
+        notes.append(_files_without_rows(empty))
     if len(tables) == 1:
         return tables[0]
     return _stack(tables, [hashlib.sha256(path.read_bytes()).digest() for path in read])
+
+
+def _distinct_names(paths: list[Path]) -> list[str]:
+    """The shortest endings of the paths that tell them apart."""
+    parts = [path.absolute().parts for path in paths]
+    deepest = max(map(len, parts))
+    depth = next((n for n in range(1, deepest) if len({each[-n:] for each in parts}) == len(parts)), deepest)
+    return ["/".join(each[-depth:]) for each in parts]
+
+
+@note(CAUTION)
+def _files_without_rows(files: Sequence[str]) -> str:
+    return f"No rows of data in {listing(files)}, so nothing was taken from there."
 
 
 def load_one(
@@ -104,7 +123,9 @@ def load_one(
         name = Path(source).name
         table = _read_file(Path(source).expanduser(), name, options, purpose, most_rows)
     else:
-        raise OptionError(f"{purpose} must be a path or a DataFrame.", purpose)
+        raise OptionError(
+            f"{option(purpose) if purpose else 'The data'} must be a path or a DataFrame.", purpose
+        )
     if table is None:
         raise _no_rows(name)
     return table
@@ -135,7 +156,7 @@ def _read_file(
         content = path.read_bytes()
     except OSError as error:
         raise _unreadable(path, error) from None
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if content.startswith(_WORKBOOK_MARKS):
         rows = formats.grid_of_workbook(content, name, None if purpose else options.sheet, purpose)
         return _table_of_rows(rows, name, titled=True)
     if suffix in _SPSS:

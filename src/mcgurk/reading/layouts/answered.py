@@ -5,14 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcgurk.reading.columns.presented import AMBIGUOUS_NA, FITTED, Presented
+from mcgurk.reading.columns.presented import Presented, ambiguous_na
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.layouts.scored import Amounts
 from mcgurk.reading.table import Column, combinations
-from mcgurk.scoring.rules import CATEGORIES, RULES
-from mcgurk.scoring.scorer import UNANSWERED, Scorer, plain, unwrap
+from mcgurk.scoring.rules import CATEGORIES
+from mcgurk.scoring.scorer import UNANSWERED, Scorer, category_of, plain, unwrap
+from mcgurk.scoring.trial_types import FITTED
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError, listing
+from mcgurk.support.remedies import option
+
+_BUTTON = "(num_?)?[0-9]+"
+# Shares of the answers, from which on they are taken for codes that nobody has explained.
+_MOST_BUTTONS = 0.5
+_MOST_SLIPS = 0.1
+_MOST_UNRELATED = 0.25
 
 
 @dataclass(frozen=True)
@@ -33,41 +41,35 @@ class Scores:
         return self.table[:, [CATEGORIES.index(each) for each in categories]].sum(axis=1)[self.code[rows]]
 
     def amounts(self, scorer: Scorer) -> Amounts:
-        what, categories = RULES[scorer.rule]
-        how = f"{what} (rule {scorer.rule})"
-        if scorer.fusion:
-            others = self.answer[self.scored & (self.share("fusion") == 0)].present()
-            how = listing(sorted(scorer.fusion)) + f"; as not fused: {listing(sorted(others))}" * bool(others)
-        fused = np.where(self.scored, self.share(*categories), np.nan)
-        return Amounts(fused, np.ones(len(fused)), f"Counted as fused: {how}.")
+        not_fused = self.answer[self.scored & (self.share("fusion") == 0)].present() if scorer.fusion else []
+        fused = np.where(self.scored, self.share(*scorer.fused_categories), np.nan)
+        return Amounts(fused, np.ones(len(fused)), scorer.describe(not_fused))
 
 
 def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
     answer = records.value.map(unwrap)
     if not scorer.na_is_settled and "NA" in answer.present():
         _check_na(records, answer)
-    meanings = [
-        scorer.meaning(text) if n else UNANSWERED
-        for text, n in zip(answer.values, answer.counts, strict=True)
+    meaning_of = [
+        scorer.meaning(text) if count else UNANSWERED
+        for text, count in zip(answer.values, answer.counts, strict=True)
     ]
     code, firsts = combinations(answer.codes, presented.pair)
-    each = [meanings[position] for position in answer.codes[firsts]]
-    table = np.array(
-        [scorer.shares(m, presented.pairs[p]) for m, p in zip(each, presented.pair[firsts], strict=True)]
-    )
-    labels = [
-        meaning
-        if isinstance(meaning, str)
-        else " + ".join(c for c, s in zip(CATEGORIES, shares, strict=True) if s)
-        for meaning, shares in zip(each, table, strict=True)
-    ]
+    meanings = [meaning_of[position] for position in answer.codes[firsts]]
+    pairs = [presented.pairs[position] for position in presented.pair[firsts]]
+    shares = list(map(scorer.shares, meanings, pairs))
+    category = Column.of(list(map(category_of, meanings, shares)))
+    table = np.array(shares)
     scored = (table.sum(axis=1) > 0)[code]
-    vague = answer.test(scorer.is_bare_code) if scorer.coded else np.zeros(len(code), bool)
-    is_syllables = np.array([not isinstance(meaning, str) for meaning in each])
-    vague |= is_syllables[code] & ~presented.has_syllables
-    if "other" in each and not table[:, [CATEGORIES.index("auditory"), CATEGORIES.index("visual")]].any():
+
+    vague = (
+        np.array([not isinstance(meaning, str) for meaning in meanings])[code] & presented.lacks_syllables()
+    )
+    if scorer.coded:
+        vague |= answer.test(scorer.is_bare_code)
+    if "other" in meanings and not table[:, [CATEGORIES.index("auditory"), CATEGORIES.index("visual")]].any():
         vague |= scored  # beside only "fusion", the word "other" may cover both
-    scores = Scores(answer, Column.of(labels)[code], code, table, scored, vague)
+    scores = Scores(answer, category[code], code, table, scored, vague)
     _check_understood(records, scores, presented.where(FITTED), scorer)
     return scores
 
@@ -77,10 +79,11 @@ def _check_na(records: Records, answer: Column) -> None:
     na = answer.test("NA".__eq__)
     capitals = answer.test(lambda text: text.isupper() and re.search("[AEIOU]", text) and text != "N/A") & ~na
     others = answer.test(bool) & ~na
+    # Positive where more than half of a person's other answers are in capitals.
     lean = np.bincount(records.person.codes, 2.0 * capitals - others)
     doubtful = na & ((lean.sum() > 0) | (lean[records.person.codes] > 0))
     if doubtful.any():
-        records.table.refuse(doubtful.argmax(), f"the answer {AMBIGUOUS_NA}", "missing")
+        records.table.refuse(doubtful.argmax(), f"the answer {ambiguous_na()}", "missing")
 
 
 def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Scorer) -> None:
@@ -90,28 +93,36 @@ def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Sc
     values = given.present()
     if not values:
         return
-    where = f"{records.table.title}: the answers are {listing(sorted(values))}"
+    finding = f"{records.table.title}: the answers are {listing(sorted(values))}"
     if scorer.fusion:
         if not scorer.fusion & set(map(plain, scores.answer.present())) and not scores.share("fusion").any():
             raise DataError(
-                f"{where}, and none is {listing(sorted(scorer.fusion))}. Check --fusion.", "fusion"
+                f"{finding}, and none is {listing(sorted(scorer.fusion))}. Check {option('fusion')}.",
+                "fusion",
             )
         return
     unscored = ~scores.scored[answered]
-    # A code that the user's table lacks is a gap in the table, unless it is as rare as a slip of the finger.
-    code, most = ("(num_?)?[0-9]+|[a-z]", 0.1) if scorer.table else ("(num_?)?[0-9]+", 0.5)
-    buttons = unscored & given.test(lambda a: re.fullmatch(code, plain(a)) and plain(a) not in scorer.table)
-    keys = all(len(value) == 1 and value.isascii() for value in values) and not scorer.table
-    keys = (
-        keys
-        and not scores.share("auditory", rows=answered).any()
-        and scores.share("other", rows=answered).mean() > 0.25
-    )
-    if unscored.all() or buttons.mean() >= most or keys:
+    if unscored.all() or _are_codes(given, unscored, scorer) or _are_keys(values, scores, answered, scorer):
+        garbled = "" if finding.isascii() else f" If they look garbled, use {option('encoding')}."
         raise DataError(
-            f"{where}, which are not syllables. What do they mean? Pass the one for a fusion to --fusion, "
-            "or give each its meaning with --answers."
-            + " If they look garbled, pass --encoding."
-            * (not where.isascii()),
+            f"{finding}, which are not syllables. What do they mean? Name the one for a fusion with "
+            f"{option('fusion')}, or give each its meaning with {option('answers')}.{garbled}",
             "fusion",
         )
+
+
+def _are_codes(given: Column, unscored: Mask, scorer: Scorer) -> bool:
+    """A code that the user's table lacks is a gap in the table, unless it is as rare as a slip of the finger."""
+    code = f"{_BUTTON}|[a-z]" if scorer.table else _BUTTON
+    unlisted = given.test(
+        lambda answer: re.fullmatch(code, plain(answer)) and plain(answer) not in scorer.table
+    )
+    return bool((unscored & unlisted).mean() >= (_MOST_SLIPS if scorer.table else _MOST_BUTTONS))
+
+
+def _are_keys(values: list[str], scores: Scores, answered: Mask, scorer: Scorer) -> bool:
+    """Single letters that make no sense as consonants: never the auditory one, and often an unrelated one."""
+    if scorer.table or not all(len(value) == 1 and value.isascii() for value in values):
+        return False
+    never_heard = not scores.share("auditory", rows=answered).any()
+    return never_heard and bool(scores.share("other", rows=answered).mean() > _MOST_UNRELATED)

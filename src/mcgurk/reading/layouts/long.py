@@ -1,28 +1,35 @@
 """The counts and trials layouts: a row is a record."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 import numpy as np
 
-from mcgurk.reading.columns.names import TRIAL_DETAIL, candidates
+from mcgurk.reading.columns.names import TRIAL_DETAIL, candidates, is_absent
 from mcgurk.reading.columns.numbers import is_blank
-from mcgurk.reading.columns.roles import FILE_NAME, Roles, ask, fill_roles, is_absent
+from mcgurk.reading.columns.roles import Roles, ask, fill_roles
 from mcgurk.reading.layouts.records import Records, constant
-from mcgurk.reading.options import Options
+from mcgurk.reading.options import FILE_NAME, Options
 from mcgurk.reading.platforms import bids
 from mcgurk.reading.platforms.jspsych import trials_of_screens
 from mcgurk.reading.table import Column, TextTable, combinations, join, name_key
 from mcgurk.scoring.scorer import unwrap
 from mcgurk.support.errors import DataError, listing
+from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.remedies import option
+
+# More rows than this, each with an id of its own, are trials that have been numbered.
+_MOST_SINGLE_TRIALS = 20
 
 
-def long_records(table: TextTable, options: Options, roles: Roles, notes: list[str]) -> Records:
-    fill_roles(table, options, roles, ("participant",))
+def long_records(table: TextTable, options: Options, roles: Roles, notes: list[Note]) -> Records:
+    fill_roles(table, options, roles, "participant")
     _check_columns(table, roles, notes)
     scored = roles.get("fused") or roles["response"]
     person = _people(table, options, roles, notes)
     layout = "counts" if "fused" in roles else "trials"
-    stimulus, value = stimulus_ids(table, roles), table[scored]
+    stimulus = stimulus_ids(table, roles)
+    value = table[scored]
     if layout == "trials":
         stimulus, value = trials_of_screens(table, stimulus, value)
     return Records(layout, roles, table, person, stimulus, value, constant(scored, len(table)))
@@ -50,11 +57,15 @@ def _pair_name(auditory: str, visual: str) -> str:
     return " + ".join(sides.values())
 
 
-def _people(table: TextTable, options: Options, roles: Roles, notes: list[str]) -> Column:
+def _people(table: TextTable, options: Options, roles: Roles, notes: list[Note]) -> Column:
     names = [origin.name for origin in table.origins]
     if "participant" in roles:
         ids = table[roles["participant"]]
-        if options.participant is None and "response" in roles and len(ids.present()) == len(table) > 20:
+        if (
+            options.participant is None
+            and "response" in roles
+            and len(ids.present()) == len(table) > _MOST_SINGLE_TRIALS
+        ):
             ask(
                 table,
                 "participant",
@@ -65,7 +76,7 @@ def _people(table: TextTable, options: Options, roles: Roles, notes: list[str]) 
         several = len(names) > 1 or bids.subject_in(names[0])
         refused = any(candidates("participant", table.names))
         if (refused and len(names) == 1) or (not several and _may_hold_people(table, roles)):
-            way = f", or pass --participant {FILE_NAME} if each file is one person"
+            way = f", or use {option('participant', FILE_NAME)} if each file is one person"
             ask(
                 table,
                 "participant",
@@ -73,9 +84,7 @@ def _people(table: TextTable, options: Options, roles: Roles, notes: list[str]) 
                 way,
             )
         if not all(map(bids.subject_in, names)):
-            notes.append(
-                "No column names the participant, so each file is one person. --participant names one."
-            )
+            notes.append(_each_file_is_a_person())
     stems = [str(PurePosixPath(name).with_suffix("")) for name in names]
     named = [bids.subject_in(stem) or stem for stem in stems]
     return Column.of(named)[table.files.codes]
@@ -99,7 +108,7 @@ def _filled_within_files(person: Column, files: Column) -> Column:
     return Column(np.where(named | (only[files.codes] < 0), person.codes, only[files.codes]), person.values)
 
 
-def _check_columns(table: TextTable, roles: Roles, notes: list[str]) -> None:
+def _check_columns(table: TextTable, roles: Roles, notes: list[Note]) -> None:
     """Refuses a file that calls a column by another name than the others do."""
     lacking = []
     for origin in table.origins:
@@ -116,7 +125,17 @@ def _check_columns(table: TextTable, roles: Roles, notes: list[str]) -> None:
         if {"stimulus", "response", "fused"} & set(absent):
             lacking.append(origin.name)
     if lacking:
-        notes.append(
-            f"The stimulus or answer column is missing from {listing(lacking)}, as in a run that was cut "
-            "short. No trials were taken from there."
-        )
+        notes.append(_files_cut_short(lacking))
+
+
+@note(CAUTION)
+def _files_cut_short(files: Sequence[str]) -> str:
+    return (
+        f"The stimulus or answer column is missing from {listing(files)}, as in a run that was cut short. "
+        "No trials were taken from there."
+    )
+
+
+@note(INFO)
+def _each_file_is_a_person() -> str:
+    return f"No column names the participant, so each file is one person. {option('participant')} names one."

@@ -1,6 +1,7 @@
 """The matrix layout: a column for each stimulus, among columns and rows that are something else."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NoReturn
 
@@ -17,16 +18,19 @@ from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, TextTable, name_key
 from mcgurk.scoring.syllables import pair_in_name
 from mcgurk.support.errors import DataError, listing
+from mcgurk.support.notes import INFO, Note, note
+from mcgurk.support.remedies import option
 
+_MOST_FUSIONS = 10  # that a stimulus usually has trials for
 _PERCENT_MARK = re.compile(r"[ _]?[(\[]?%[)\]]?$")
 _SPREAD = re.compile(r".*[\W_](sd|se|sem|std|rt)\W?", re.IGNORECASE)
 
 
-def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list[str]) -> Records:
+def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list[Note]) -> Records:
     if options.fusion or options.answers is not None:
         _not_a_matrix(table)
     _require_header(table)
-    fill_roles(table, options, roles, ("participant", "trials"))
+    fill_roles(table, options, roles, "participant", "trials")
     if not options.trials and name_key(roles.get("trials", "")) == "total":
         del roles["trials"]  # the sum of the row
     first = table.names[0]
@@ -37,9 +41,7 @@ def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list
     if unsettled and first not in {*aside, *roles.values()} and _holds_ids(table[first], first):
         if is_personal(table, first):
             aside.add(first)
-            notes.append(
-                f"'{first}' may identify people, so ids are row numbers. To use it, pass --participant."
-            )
+            notes.append(_ids_are_row_numbers(first))
         else:
             roles["participant"] = first
     aside |= {*roles.values(), "simulated"}
@@ -61,9 +63,9 @@ def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list
 def _not_a_matrix(table: TextTable) -> NoReturn:
     raise DataError(
         f"{table.title}: no column is clearly the stimulus, and this is no matrix of fusion rates. If each "
-        "column is one trial's answer, pass --stimuli a table with the columns 'column', 'stimulus', "
-        "'auditory' and 'visual'. If each row is a trial or a count, name its columns with --stimulus and "
-        f"--response or --fused. The columns are {listing(table.names, 40)}.",
+        f"column is one trial's answer, give a {option('stimuli')} table with the columns 'column', 'stimulus', "
+        "'auditory' and 'visual'. If each row is a trial or a count, name its columns with "
+        f"{option('stimulus')} and {option('response')} or {option('fused')}. The columns are {table.listed}.",
         "stimulus",
     )
 
@@ -84,12 +86,12 @@ def _holds_ids(ids: Column, name: str) -> bool:
     values = numbers(ids.values)[ids.codes[~ids.test(is_blank)]]
     counting = len(values) > 1 and np.array_equal(np.sort(values), np.arange(1, len(values) + 1))
     # Out of order, small counts of fusions could look like ids.
-    counting = counting and (len(values) > 10 or (np.diff(values) == 1).all())
+    counting = counting and (len(values) > _MOST_FUSIONS or (np.diff(values) == 1).all())
     text = len(values) > 0 and np.isnan(values).all() and not PERSON_VARIABLE.fullmatch(name_key(name))
     return bool(UNNAMED.fullmatch(name) or counting or text)
 
 
-def _stimulus_columns(table: TextTable, numeric: list[str], notes: list[str]) -> list[str]:
+def _stimulus_columns(table: TextTable, numeric: list[str], notes: list[Note]) -> list[str]:
     def describes(name: str) -> bool:
         known = PERSON_VARIABLE.fullmatch(name_key(name)) or STATISTIC.fullmatch(name_key(name))
         row_names = name == table.names[0] and UNNAMED.fullmatch(name)
@@ -107,16 +109,29 @@ def _stimulus_columns(table: TextTable, numeric: list[str], notes: list[str]) ->
         if wrong:
             raise DataError(f"{table.title}: '{wrong[0]}' {problem}. Give each stimulus a name of its own.")
     if others := sorted(name for name in set(numeric) - set(names) if not UNNAMED.fullmatch(name)):
-        notes.append(f"By their names, the columns {listing(others)} are not stimuli. To fit one, rename it.")
+        notes.append(_columns_are_not_stimuli(others))
     return names
 
 
-def _without_summaries(table: TextTable, labels: Column, notes: list[str]) -> TextTable:
+def _without_summaries(table: TextTable, labels: Column, notes: list[Note]) -> TextTable:
     summary = labels.test(is_summary)
     if not summary.any() or summary.all():
         return table
     summary |= np.maximum.accumulate(summary) & labels.test(lambda name: STATISTIC.fullmatch(name_key(name)))
-    notes.append(
-        f"The rows {listing(labels[summary].present())} are summaries, not people, and are left out."
-    )
+    notes.append(_summary_rows_left_out(labels[summary].present()))
     return table.take(~summary)
+
+
+@note(INFO)
+def _ids_are_row_numbers(column: str) -> str:
+    return f"'{column}' may identify people, so ids are row numbers. To use it, name it with {option('participant')}."
+
+
+@note(INFO)
+def _columns_are_not_stimuli(columns: Sequence[str]) -> str:
+    return f"By their names, the columns {listing(columns)} are not stimuli. To fit one, rename it."
+
+
+@note(INFO)
+def _summary_rows_left_out(rows: Sequence[str]) -> str:
+    return f"The rows {listing(rows)} are summaries, not people, and are left out."

@@ -50,10 +50,10 @@ class Records:
         tables = {name: getattr(self, name) for name in ("table", "about_people", "about_stimuli")}
         return replace(self, **columns, **{name: t.take(rows) for name, t in tables.items() if t is not None})
 
-    def column(self, name: str, option: str) -> tuple[str, Column]:
+    def column(self, name: str, keyword: str) -> tuple[str, Column]:
         """A column that the user named, of the data or of a side table, with its own spelling."""
         table = next((table for table in self.tables if table.find(name)), self.table)
-        found = table.require(name, option)
+        found = table.require(name, keyword)
         return found, table[found]
 
 

@@ -13,8 +13,12 @@ from mcgurk.reading.options import Options
 from mcgurk.reading.table import name_key
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import DataError, OptionError
+from mcgurk.support.remedies import option
 
 _PERCENT = re.compile("%|percent|pct", re.IGNORECASE)
+# Syllables share a trial in halves, thirds or quarters, so a count is a whole number of twelfths.
+_PARTS_OF_A_TRIAL = 12
+_ROUNDING_OF_PARTS = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def amounts_of(records: Records, options: Options) -> Amounts:
     if trials is not None and (trials > 1).any() and _marks_trials(records, values):
         raise DataError(
             f"{records.table.title}: each row looks like one trial, marked 0 or 1, and yet there is a number "
-            'of trials. Leave out --trials, or pass --trials "" if it is a column.',
+            f"of trials. Leave out {option('trials')}, or use {option('trials', '')} if it is a column.",
             "trials",
         )
     percent = records.value.test(lambda cell: cell.endswith(("%", "％")))
@@ -61,8 +65,8 @@ def amounts_of(records: Records, options: Options) -> Amounts:
     _refuse_any(
         records,
         values > 1,
-        "is more than 1. Are these counts or percent? For counts, give the number of trials with --trials; "
-        "for percent, write % in the cells or in the column's name.",
+        "is more than 1. Are these counts or percent? For counts, give the number of trials with "
+        f"{option('trials')}; for percent, write % in the cells or in the column's name.",
         "trials",
     )
     kind = "percentages" if percent.any() else "proportions, since none exceeds 1"
@@ -81,8 +85,8 @@ def _are_counts(records: Records, values: Array) -> bool:
     """Or else proportions, given that the number of trials is known."""
     large = values > 1
     if records.wide:
-        # Syllables share a trial in halves, thirds or quarters, so a count has no other fraction.
-        uneven = np.abs(values * 12 - np.round(values * 12)) > 0.05
+        parts = values * _PARTS_OF_A_TRIAL
+        uneven = np.abs(parts - np.round(parts)) > _ROUNDING_OF_PARTS
         other = records.value.at(uneven.argmax())
         _refuse_any(
             records, large & uneven.any(), f"is a count, but '{other}' is not. Use one kind of number."
@@ -109,7 +113,7 @@ def _trials(records: Records, options: Options, empty: Mask) -> Array | None:
         return None
     count = number(options.trials)
     if count % 1 or not 1 <= count <= MAX_TRIALS_PER_CELL or maybe_thousands([options.trials]):
-        raise OptionError(f"--trials is a column, or {rule}, not '{options.trials}'.", "trials")
+        raise OptionError(f"{option('trials')} is a column, or {rule}, not '{options.trials}'.", "trials")
     return np.full(len(records), count)
 
 
@@ -117,7 +121,7 @@ def _numbers(records: Records, options: Options, *, truth: bool = False) -> Arra
     column = records.value
     blank = column.test(lambda cell: is_blank(cell, options.missing))
     values = np.where(blank, np.nan, numbers(column.values, truth=truth)[column.codes])
-    remedy = "Correct it, or pass it to --missing if it means no data."
+    remedy = f"Correct it, or list it in {option('missing')} if it means no data."
     _refuse_any(records, np.isnan(values) & ~blank, f"is not a number. {remedy}")
     _refuse_any(records, values < 0, f"is negative. {remedy}")
     if (values > 1).any() and (doubtful := maybe_thousands(column.present())):
@@ -127,9 +131,10 @@ def _numbers(records: Records, options: Options, *, truth: bool = False) -> Arra
     return values
 
 
-def _refuse_any(records: Records, wrong: Mask, problem: str, option: str | None = None) -> None:
+def _refuse_any(records: Records, wrong: Mask, problem: str, keyword: str | None = None) -> None:
     if wrong.any():
         row = wrong.argmax()
-        other = " If the column is no stimulus, name it with --participant or --variables." * records.wide
+        if records.wide:
+            problem += f" If the column is no stimulus, name it with {option('participant')} or {option('variables')}."
         cell = f"'{records.value.at(row)}' in the column '{records.header.at(row)}'"
-        records.table.refuse(row, f"{cell} {problem}{other}", option)
+        records.table.refuse(row, f"{cell} {problem}", keyword)

@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from mcgurk.reading.columns.numbers import is_blank, number
-from mcgurk.reading.columns.roles import FILE_NAME, Roles
+from mcgurk.reading.columns.roles import Roles
 from mcgurk.reading.files.limits import require_within
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.options import Options
+from mcgurk.reading.options import FILE_NAME, Options
 from mcgurk.reading.table import Column, TextTable, first_repeat, tidy
-from mcgurk.support.errors import listing
+from mcgurk.support.remedies import option
 
 
 def melt(layout: str, table: TextTable, options: Options, roles: Roles, names: list[str]) -> Records:
@@ -28,8 +28,10 @@ def _ids_by_place(table: TextTable, options: Options) -> Column:
     files = table.files.map(lambda name: str(PurePosixPath(name).with_suffix("")))
     if options.participant == FILE_NAME or len(files.present()) == len(table) > 1:
         return files
-    several, places = len(table.origins) > 1, table.place[table.rows]
-    return Column.of([f"{files.at(row)} " * several + str(place) for row, place in enumerate(places)])
+    places = table.place[table.rows]
+    if len(table.origins) > 1:
+        return Column.of([f"{files.at(row)} {place}" for row, place in enumerate(places)])
+    return Column.of(list(map(str, places)))
 
 
 def require_row_per_person(table: TextTable, ids: Column, options: Options) -> None:
@@ -39,9 +41,9 @@ def require_row_per_person(table: TextTable, ids: Column, options: Options) -> N
         table.refuse(
             row,
             f"'{ids.at(row)}' has a second row, after {table.locate(earlier)}. If each row is a person, "
-            "remove one, or tell them apart with --participant, --condition or --where. If each is a trial "
-            "or a count, name the columns with --stimulus and --response or --fused. The columns are "
-            f"{listing(table.names, 40)}.",
+            f"remove one, or tell them apart with {option('participant')}, {option('condition')} or "
+            f"{option('where')}. If each is a trial or a count, name the columns with {option('stimulus')} and "
+            f"{option('response')} or {option('fused')}. The columns are {table.listed}.",
             "stimulus",
         )
 

@@ -1,0 +1,32 @@
+"""Which of the layouts a table has."""
+
+from dataclasses import replace
+
+from mcgurk.reading.columns.roles import Roles, fill_long_roles, fill_roles, named_roles
+from mcgurk.reading.layouts.long import long_records
+from mcgurk.reading.layouts.matrix import matrix_records
+from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.layouts.scored import are_single_trials
+from mcgurk.reading.layouts.survey import survey_key, survey_records
+from mcgurk.reading.options import Options
+from mcgurk.reading.table import TextTable
+from mcgurk.support.notes import Note
+
+
+def records_of(
+    table: TextTable, options: Options, stimuli: TextTable | None, roles: Roles, notes: list[Note]
+) -> Records:
+    """`roles` gains each role as it is found, so it is of use even after an error."""
+    roles |= named_roles(table, options)
+    may_be_survey = not roles.keys() & {"response", "fused", "stimulus"}
+    if stimuli is not None and may_be_survey and (key := survey_key(table, options, stimuli)):
+        return survey_records(table, options, roles, stimuli, key, notes)
+    if not fill_long_roles(table, options, roles):
+        for role in ("auditory", "visual"):
+            roles.pop(role, None)
+        return matrix_records(table, options, roles, notes)
+    if options.rule == "expected-fusion":
+        fill_roles(table, options, roles, "expected")
+    records = long_records(table, options, roles, notes)
+    single = "fused" in roles and are_single_trials(records, options)
+    return replace(records, layout="trials") if single else records
