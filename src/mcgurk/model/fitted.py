@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from mcgurk.model import flags as flag
 from mcgurk.model.choosing import BECAUSE, Reason, notes_on_choice
 from mcgurk.model.equation import fusion_matrix
 from mcgurk.model.least_squares.problem import Problem
+from mcgurk.model.least_squares.rivals import Disagreement, Rivals
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import OptionError, listing
 from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
@@ -25,9 +27,63 @@ NOT_MEASURED = "not measured"
 MAX_DISPARITY = 100
 
 
+class ReadOnlyDict(dict[str, Any]):
+    """Unlike a `MappingProxyType`, it pickles and can be written as JSON."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("A fit cannot be changed. Change a copy: dict(...) makes one.")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ReadOnlyDict, (dict(self),)
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Fit(Result):
-    """The arrays follow the rows and columns of `data`. The tables also list stimuli that only `calibration` has."""
+    """A fitted model, as `fit` and `load` return it. It cannot be changed.
+
+    Attributes
+    ----------
+    participants : DataFrame
+        participant, threshold, noise, flags.
+    shown_participants : DataFrame
+        The same as text, in which a value that was not measured does not pass for one that was.
+    stimuli : DataFrame
+        stimulus, disparity; and calibrated, if there is a calibration. It includes stimuli that only that has.
+    method : {"hierarchical", "least-squares", "published"}
+        The estimator.
+    reason : str
+        Why that was used: "asked"; "data_allow", for the hierarchical default; or what left only least squares:
+        "no_trials", "one_stimulus", "few_people" or "one_answer".
+    notes : tuple of Note
+        What a reader should know.
+    converged : bool
+        Whether the estimator reached its optimum.
+    threshold, noise, disparity : ndarray
+        In the order of ``data.participant_ids`` and ``data.stimulus_ids``.
+    threshold_measured, noise_measured, disparity_measured : ndarray of bool
+        False where the data do not determine the value.
+    flags : mapping
+        For each flag, who has it.
+    predicted : ndarray
+        Fusion, as people × stimuli.
+    squared_error : float
+        Of `predicted`, summed over the observed rates.
+    disparities, calibration : mapping
+        Stimulus to disparity: all of them, and those that were given.
+    data : Dataset
+        What was fitted.
+    seed : int
+        That of the search.
+    version : str
+        The release that made the fit.
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data(), "least-squares")
+    >>> measured = fit.participants[fit.threshold_measured]
+    """
 
     data: Dataset
     method: str
@@ -39,8 +95,11 @@ class Fit(Result):
     seed: int
     calibration: Mapping[str, float] = field(default_factory=dict)
     version: str = VERSION
+    # The other minima of a least-squares search, or just what a saved fit keeps of them.
+    rivals: Rivals | Disagreement | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "calibration", ReadOnlyDict(self.calibration))
         for array in (self.threshold, self.noise, self.disparity):
             array.flags.writeable = False
 
@@ -64,21 +123,37 @@ class Fit(Result):
         return float(np.nansum((self.predicted - self.data.rates) ** 2))
 
     @cached_property
-    def flags(self) -> dict[str, Mask]:
+    def disagreement(self) -> Disagreement | None:
+        """How far nearly equal minima lie from each value. None unless least squares searched among them."""
+        return self.rivals.disagreement() if isinstance(self.rivals, Rivals) else self.rivals
+
+    @cached_property
+    def flags(self) -> Mapping[str, Mask]:
         """For each flag, who has it."""
+        flags = flag.response_flags(self.data.rates) | self._flags_of_method()
+        for who in flags.values():
+            who.flags.writeable = False
+        return ReadOnlyDict(flags)
+
+    def _flags_of_method(self) -> dict[str, Mask]:
         problem = Problem.of(self.data.rates, self.disparity)
-        return flag.response_flags(self.data.rates) | flag.least_squares_flags(
-            problem, self.threshold, self.noise, self.disparity
-        )
+        flags = flag.least_squares_flags(problem, self.threshold, self.noise, self.disparity)
+        return flags if self.disagreement is None else flags | flag.disagreement_flags(self.disagreement)
 
     @property
     def threshold_measured(self) -> Mask:
-        return ~self._flagged(flag.NEVER_FUSED, flag.ALWAYS_FUSED, flag.THRESHOLD_AT_BOUND)
+        return ~self._flagged(
+            flag.NEVER_FUSED, flag.ALWAYS_FUSED, flag.THRESHOLD_AT_BOUND, flag.THRESHOLD_UNSTEADY
+        )
 
     @property
     def noise_measured(self) -> Mask:
         return ~self._flagged(
-            flag.NEVER_FUSED, flag.ALWAYS_FUSED, flag.NOISE_AT_BOUND, flag.NOISE_UNDETERMINED
+            flag.NEVER_FUSED,
+            flag.ALWAYS_FUSED,
+            flag.NOISE_AT_BOUND,
+            flag.NOISE_UNDETERMINED,
+            flag.NOISE_UNSTEADY,
         )
 
     @property
@@ -127,7 +202,22 @@ class Fit(Result):
         )
 
     def predict(self, disparities: Mapping[str, float] | None = None) -> pd.DataFrame:
-        """Every person on every stimulus, seen or not; or on other stimuli with these disparities."""
+        """Predicts each person's fusion on every stimulus, seen or not.
+
+        Parameters
+        ----------
+        disparities : mapping, optional
+            Other stimuli to predict for, each with its disparity on this fit's scale.
+
+        Returns
+        -------
+        DataFrame
+            participant, stimulus, predicted; for a hierarchical fit also predicted_low and predicted_high.
+
+        Examples
+        --------
+        >>> table = mcgurk.fit(mcgurk.example_data()).predict({"new": 0.9})
+        """
         stimuli = self.disparities if disparities is None else checked_disparities(disparities)
         columns = self._predictions(stimuli, fitted=disparities is None)
         people = np.array(self.data.participant_ids, dtype=object)
@@ -152,6 +242,10 @@ class Fit(Result):
             notes.append(_fitted_over_conditions(self.data.conditions))
         notes += self._notes_on_people()
         stimuli = np.array(self.data.stimulus_ids)
+        if self.disagreement is not None and (
+            unsteady := stimuli[self.disagreement.disparity > flag.STEADY_POSITION].tolist()
+        ):
+            notes.append(_minima_disagree_on_disparities(unsteady))
         if extreme := stimuli[~self.disparity_measured].tolist():
             notes.append(_disparity_not_measured(extreme))
         if self.calibration and (new := [name for name in stimuli.tolist() if name not in self.calibration]):
@@ -159,11 +253,36 @@ class Fit(Result):
         return tuple(notes)
 
     def _notes_on_people(self) -> list[Note]:
-        unmeasured = int((~self.noise_measured).sum())
-        return [_noise_not_measured(unmeasured, len(self.noise))] if unmeasured else []
+        people = len(self.noise)
+        notes = []
+        if unsteady := int(np.sum(self.flags.get(flag.THRESHOLD_UNSTEADY, 0))):
+            word = (
+                _minima_disagree_on_most_thresholds
+                if unsteady > people / 2
+                else _minima_disagree_on_thresholds
+            )
+            notes.append(word(unsteady, people))
+        if unmeasured := int((~self.noise_measured).sum()):
+            notes.append(_noise_not_measured(unmeasured, people))
+        return notes
 
     def save(self, path: PathLike) -> None:
-        """Writes versioned JSON, atomically. It replaces a saved fit, but no other file."""
+        """Writes the fit as versioned JSON, atomically, with its data's ids, counts and named variables.
+
+        Parameters
+        ----------
+        path : str or path
+            It may replace a saved fit, but no other file.
+
+        Raises
+        ------
+        OutputError
+            If some other file has that name, or it cannot be written.
+
+        Examples
+        --------
+        >>> mcgurk.fit(mcgurk.example_data()).save("fit.json")
+        """
         from mcgurk.model.saving import save
 
         save(self, path)
@@ -200,6 +319,28 @@ def _fitted_over_conditions(conditions: Sequence[str]) -> str:
     return (
         f"Each person's answers to a stimulus are pooled over the levels of {listing(conditions)}, so the values "
         "are over all conditions. 'compare' gives each person's values in each condition."
+    )
+
+
+@note(INFO)
+def _minima_disagree_on_thresholds(count: int, people: int) -> str:
+    return (
+        "Least squares found several solutions that fit nearly equally well. They disagree on the threshold of "
+        f"{count:,} of {counted(people, 'participant')} (see the flags), which another {option('seed')} may therefore "
+        "change. Those values count as not measured; a hierarchical fit does not depend on a seed."
+    )
+
+
+@note(CAUTION)
+def _minima_disagree_on_most_thresholds(count: int, people: int) -> str:
+    return _minima_disagree_on_thresholds(count, people)
+
+
+@note(INFO)
+def _minima_disagree_on_disparities(stimuli: Sequence[str]) -> str:
+    return (
+        f"Solutions that fit nearly equally well disagree on the disparity of {listing(stimuli)}, which another "
+        f"{option('seed')} may therefore change."
     )
 
 

@@ -1,9 +1,12 @@
 """Flags for values that the data do not measure."""
 
+from math import log
+
 import numpy as np
 
 from mcgurk.model.least_squares.people import polish
 from mcgurk.model.least_squares.problem import Problem
+from mcgurk.model.least_squares.rivals import SLIGHT_ERROR, Disagreement
 from mcgurk.support.arrays import Array, Mask
 
 NEVER_FUSED = "never fused"
@@ -11,12 +14,19 @@ ALWAYS_FUSED = "always fused"
 THRESHOLD_AT_BOUND = "threshold at bound"
 NOISE_AT_BOUND = "noise at bound"
 NOISE_UNDETERMINED = "noise not determined"
+THRESHOLD_UNSTEADY = "minima disagree on threshold"
+NOISE_UNSTEADY = "minima disagree on noise"
 
-# Noise is determined when changing it by this factor, either way, costs at least this much squared error:
-# that of missing one cell by half a trial in ten.
-_FACTOR, _COST = 3.0, 0.05**2
+# Noise is determined when changing it by this factor, either way, costs more than a slight error.
+_FACTOR = 3.0
 # Noise below this share of the disparities' SD rests on gaps between disparities that are themselves unknown.
 _RESOLUTION = 0.08
+_AT_BOUND = 1e-6
+_MOST_SQUARED_MARGIN = 500  # keeps a weight from rounding to zero
+# Minima disagree on a value that they put further than this from the solution. For positions it is about the most at
+# which 99% of the thresholds left unflagged agree within 0.05 between seeds; validation/minima.py measures that.
+STEADY_POSITION = 0.02
+STEADY_LOG_NOISE = log(2)
 
 
 def response_flags(rates: Array) -> dict[str, Mask]:
@@ -35,22 +45,29 @@ def least_squares_flags(
     return {
         THRESHOLD_AT_BOUND: _at_bound(threshold, problem.position_bounds),
         NOISE_AT_BOUND: _at_bound(noise, problem.noise_bounds),
-        NOISE_UNDETERMINED: (_cheapest_change(problem, threshold, noise, disparity) < _COST)
+        NOISE_UNDETERMINED: (_cheapest_change(problem, threshold, noise, disparity) < SLIGHT_ERROR)
         | (noise < _RESOLUTION * disparity.std()),
     }
 
 
+def disagreement_flags(disagreement: Disagreement) -> dict[str, Mask]:
+    return {
+        THRESHOLD_UNSTEADY: disagreement.threshold > STEADY_POSITION,
+        NOISE_UNSTEADY: disagreement.log_noise > STEADY_LOG_NOISE,
+    }
+
+
 def _at_bound(values: Array, bounds: tuple[float, float]) -> Mask:
-    return (values <= bounds[0] + 1e-6) | (values >= bounds[1] - 1e-6)
+    return (values <= bounds[0] + _AT_BOUND) | (values >= bounds[1] - _AT_BOUND)
 
 
 def _cheapest_change(problem: Problem, threshold: Array, noise: Array, disparity: Array) -> Array:
     """The least rise in each person's error when noise changes and the threshold, unbounded, follows."""
     fitted = problem.at(disparity[None], threshold[None], noise[None])
     # Turning the curve about its most informative disparity keeps the prediction there.
-    weight = problem.seen * np.exp(-np.minimum(fitted.z[0] ** 2, 500))
+    weight = problem.seen * np.exp(-np.minimum(fitted.z[0] ** 2, _MOST_SQUARED_MARGIN))
     pivot = disparity @ weight / weight.sum(axis=0)
     held = Problem(problem.rates, problem.seen, (-np.inf, np.inf), (0, np.inf), "noise")
     factors = np.array([[_FACTOR], [1 / _FACTOR]])
     turned = held.at(np.tile(disparity, (2, 1)), pivot + (threshold - pivot) * factors, noise * factors)
-    return polish(held, turned, 3).error.min(axis=0) - fitted.error[0]
+    return polish(held, turned, steps=3).error.min(axis=0) - fitted.error[0]

@@ -43,7 +43,27 @@ _POPULATION = {
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class HierarchicalFit(Fit):
-    """`threshold` is the posterior mean and `noise` the posterior geometric mean. Intervals are 95%."""
+    """A `Fit` by the hierarchical model, which adds 95% intervals and the population.
+
+    A person's `threshold` is their posterior mean, and their `noise` the posterior geometric mean.
+
+    Attributes
+    ----------
+    participants : DataFrame
+        Also threshold_low, threshold_high, noise_low and noise_high; and threshold_own_data and noise_own_data, the
+        share of the uncertainty that the person's own answers removed.
+    stimuli : DataFrame
+        Also disparity_low and disparity_high.
+    population : DataFrame
+        parameter, estimate, low, high.
+    skewed : bool
+        Whether the intervals allow for skewed thresholds.
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data(), "hierarchical")
+    >>> fit.population.set_index("parameter").loc["noise_median"]
+    """
 
     shared: Shared
     threshold_posterior: Summary
@@ -72,12 +92,11 @@ class HierarchicalFit(Fit):
         low, high = np.minimum(low, predicted), np.maximum(high, predicted)
         return {"predicted": predicted, "predicted_low": low, "predicted_high": high}
 
-    @cached_property
-    def flags(self) -> dict[str, Mask]:
+    def _flags_of_method(self) -> dict[str, Mask]:
         undetermined = (self.log_noise_posterior.own_data < _LEAST_OWN_DATA) | flag.steps_cleanly(
             self.data.rates, self.disparity
         )
-        return flag.response_flags(self.data.rates) | {flag.NOISE_UNDETERMINED: undetermined}
+        return {flag.NOISE_UNDETERMINED: undetermined}
 
     @property
     def participants(self) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Least-squares fits: the default, the published schedule, and fits with some parameters known or shared."""
+"""Least-squares fits: the full search, the published schedule, and fits with some parameters known or shared."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,16 +6,31 @@ from typing import NamedTuple
 import numpy as np
 
 from mcgurk.model.equation import fusion_matrix
-from mcgurk.model.least_squares.exploring import best, explore
+from mcgurk.model.least_squares.exploring import ROUGH_TOLERANCE, best, explore
 from mcgurk.model.least_squares.joint import Scale, descend
 from mcgurk.model.least_squares.people import polish, search, search_again
 from mcgurk.model.least_squares.problem import Point, Problem, clip
 from mcgurk.model.least_squares.published import follow_schedule
+from mcgurk.model.least_squares.rivals import Minima, Rivals
 from mcgurk.support.arrays import Array
 from mcgurk.support.parallel import one_thread
 
+# The relative gains below which a descent has settled, a new search of the people is in vain, and a refit is done.
 _TOLERANCE = 3e-5
+_SEARCH_TOLERANCE = 10 * _TOLERANCE
+_REFIT_TOLERANCE = 1e-4
+_NO_GAIN = 1e-12
+_MOST_ROUNDS = 12
+_LAST_DAMPING = 1e-4
+# The error per cell of a fit that may be exact on another scale, and the whole error of one that is.
 _NEARLY_EXACT = 0.002
+_EXACT = 1e-10
+# Start values that hardly differ are taken to have this SD, and are stretched to a calibration by at most these.
+_LEAST_START_SD = 0.05
+_STRETCH_BOUNDS = (0.2, 5)
+# Starts for a parameter that everyone shares. A threshold starts at these quantiles of the disparities.
+_SHARED_NOISE = (0.1, 0.3, 0.6)
+_SHARED_THRESHOLD_QUANTILES = (0, 0.25, 0.5, 0.75, 1)
 
 
 class Solution(NamedTuple):
@@ -25,6 +40,7 @@ class Solution(NamedTuple):
     noise: Array
     disparity: Array
     converged: bool
+    rivals: Rivals | None = None  # of the full search
 
     @property
     def predicted(self) -> Array:
@@ -53,25 +69,31 @@ def solve(
     order = np.lexsort(rates.T)
     problem = Problem.of(rates[order], known, shared)
     start, scale = _start_and_scale(problem, known)
+    met: list[Minima] = []
     with one_thread():
         if published:
             point, converged = follow_schedule(problem, start, scale.free, seed)
         elif shared:
             point, converged = _finish(problem, scale, _shared_start(problem, scale, start))
         else:
-            point, converged = _finish(problem, scale, explore(problem, scale, start, seed))
+            rough, met = explore(problem, scale, start, seed)
+            point, converged = _finish(problem, scale, rough)
     back = np.argsort(order)
     disparity = np.where(scale.free, point.disparity[0], start)
-    return Solution(point.threshold[0, back], point.noise[0, back], disparity, converged)
+    rivals = Rivals(scale, Minima.at(point), met, back) if met else None
+    return Solution(point.threshold[0, back], point.noise[0, back], disparity, converged, rivals)
 
 
 def solve_from(start: Solution, rates: Array, *, shared: str | None = None) -> Solution:
     """From a nearby solution, with the same stimuli and any people: several times as fast as the full search."""
     problem = Problem.of(rates, None, shared)
-    scale, rough = _start_and_scale(problem, None)[1], problem.rough()
+    _, scale = _start_and_scale(problem, None)
+    rough = problem.rough()
     with one_thread():
         point = search(rough, start.disparity[None], getattr(start, shared)[:1] if shared else None)
-        point, settled = descend(rough, scale, polish(rough, point, 2), 10, 1e-4)
+        point, settled = descend(
+            rough, scale, polish(rough, point, steps=2), steps=10, tolerance=_REFIT_TOLERANCE
+        )
     disparity, threshold, noise = (part[0].astype(float) for part in point[:3])
     return Solution(threshold, noise, disparity, bool(settled[0]))
 
@@ -83,28 +105,32 @@ def solve_people(rates: Array, disparity: Array, *, noise: float | None = None) 
         problem = replace(problem, noise_bounds=(noise, noise))
     with one_thread():
         point = search(problem, disparity[None], None if noise is None else np.array([noise]))
-        point = polish(problem, point, 25)
+        point = polish(problem, point, steps=25)
     return Solution(point.threshold[0], point.noise[0], disparity.copy(), True)
 
 
 def _start_and_scale(problem: Problem, known: Array | None) -> tuple[Array, Scale]:
     start = problem.start_disparities()
     if known is None:
-        return start, Scale(np.ones(len(start), bool), start.mean(), start.std(), 1 / max(start.std(), 0.05))
+        stiffness = 1 / max(start.std(), _LEAST_START_SD)
+        return start, Scale(np.ones(len(start), bool), start.mean(), start.std(), stiffness)
     free = np.isnan(known)
-    stretch = np.clip(known[~free].std() / max(start[~free].std(), 0.05), 0.2, 5)
+    stretch = np.clip(known[~free].std() / max(start[~free].std(), _LEAST_START_SD), *_STRETCH_BOUNDS)
     placed = known[~free].mean() + stretch * (start - start[~free].mean())
     return np.where(free, clip(placed, problem.position_bounds), known), Scale(free)
 
 
 def _shared_start(problem: Problem, scale: Scale, start: Array) -> Point:
     if problem.shared == "noise":
-        values = np.array([0.1, 0.3, 0.6])
+        values = np.array(_SHARED_NOISE)
     else:
-        values = np.append(np.quantile(start, [0, 0.25, 0.5, 0.75, 1]), problem.position_bounds)
+        values = np.append(np.quantile(start, _SHARED_THRESHOLD_QUANTILES), problem.position_bounds)
     rough = problem.rough()
-    point, _ = descend(rough, scale, search(rough, np.tile(start, (len(values), 1)), values), 5, 1e-3)
-    return best(scale, descend(rough, scale, search_again(rough, point, 2), 3, 1e-3)[0], 1)
+    point = search(rough, np.tile(start, (len(values), 1)), values)
+    point, _ = descend(rough, scale, point, steps=5, tolerance=ROUGH_TOLERANCE)
+    point = search_again(rough, point, steps=2)
+    point, _ = descend(rough, scale, point, steps=3, tolerance=ROUGH_TOLERANCE)
+    return best(scale, point, 1)
 
 
 def _finish(problem: Problem, scale: Scale, rough: Point) -> tuple[Point, bool]:
@@ -112,7 +138,7 @@ def _finish(problem: Problem, scale: Scale, rough: Point) -> tuple[Point, bool]:
     if scale.stiffness and point.error.sum() < _NEARLY_EXACT * problem.seen.sum():
         # An exact fit may lie beyond the scale's leeway, where no error is left for the drift to multiply.
         released, settled = _converge(problem, replace(scale, stiffness=0.0), point)
-        if released.error.sum() < 1e-10 < point.error.sum():
+        if released.error.sum() < _EXACT < point.error.sum():
             return released, settled
     return point, converged
 
@@ -125,10 +151,10 @@ def _in_full_precision(problem: Problem, rough: Point) -> Point:
 
 def _converge(problem: Problem, scale: Scale, point: Point) -> tuple[Point, bool]:
     """Done when neither the disparities' step nor a new search of the people gains anything."""
-    for _ in range(12):
-        point, settled = descend(problem, scale, point, 10, _TOLERANCE)
+    for _ in range(_MOST_ROUNDS):
+        point, settled = descend(problem, scale, point, steps=10, tolerance=_TOLERANCE)
         before = point.error.sum()
-        point = search_again(problem, point, 2)
-        if settled[0] and before - point.error.sum() <= 10 * _TOLERANCE * before + 1e-12:
-            return polish(problem, point, 3, 1e-4), True
+        point = search_again(problem, point, steps=2)
+        if settled[0] and before - point.error.sum() <= _SEARCH_TOLERANCE * before + _NO_GAIN:
+            return polish(problem, point, steps=3, damping=_LAST_DAMPING), True
     return point, False

@@ -11,13 +11,33 @@ from mcgurk.support.arrays import Array
 from mcgurk.support.errors import OptionError
 
 _LEAST_SD = 1e-9  # stands in for none, which has no logarithm
+_LEAST_RATE = 1e-12  # a beta distribution cannot have a mean of 0 or 1
+_MOST_LOG_NOISE_SD = 5
 
 
 @dataclass(frozen=True)
 class Population:
-    """Threshold and log noise are bivariate normal; a cell's rate is beta around the model's, with `dispersion`.
+    """Stimuli, and the people to simulate on them. Threshold and log noise are bivariate normal.
 
-    A share `lapse` of trials is answered at random.
+    Parameters
+    ----------
+    disparities : mapping
+        Stimulus to disparity.
+    threshold_mean, threshold_sd : float, default 0.7 and 0.4
+        Of people's thresholds.
+    noise_median, log_noise_sd : float, default 0.3 and 0.6
+        Of people's noise.
+    correlation : float, default 0
+        Of threshold with log noise.
+    dispersion : float, default 0
+        θ: a person's own rate on a stimulus is Beta(μ / θ, (1 − μ) / θ) around the model's μ.
+    lapse : float, default 0
+        The share of trials that are answered at random.
+
+    Examples
+    --------
+    >>> people = mcgurk.Population({"strong": 0.3, "weak": 1.1}, dispersion=0.25)
+    >>> study = mcgurk.simulate(people, people=40)
     """
 
     disparities: Mapping[str, float]
@@ -35,7 +55,7 @@ class Population:
             "threshold_mean": np.isfinite(self.threshold_mean),
             "threshold_sd": 0 <= self.threshold_sd < np.inf,
             "noise_median": 0 < self.noise_median < np.inf,
-            "log_noise_sd": 0 <= self.log_noise_sd <= 5,
+            "log_noise_sd": 0 <= self.log_noise_sd <= _MOST_LOG_NOISE_SD,
             "correlation": -1 < self.correlation < 1,
             "dispersion": 0 <= self.dispersion < np.inf,
             "lapse": 0 <= self.lapse < 1,
@@ -45,7 +65,23 @@ class Population:
                 raise OptionError(f"A population cannot have {name} = {getattr(self, name)}.", name)
 
     def mean_fusion(self, threshold_shift: Array, log_noise_shift: Array) -> Array:
-        """Shifts × stimuli: the average fusion of people like these, with their means moved by each pair of shifts."""
+        """Gives the average fusion of people like these, with their means moved.
+
+        Parameters
+        ----------
+        threshold_shift, log_noise_shift : ndarray
+            Pairs of shifts, as two arrays of one length.
+
+        Returns
+        -------
+        ndarray
+            Shifts × stimuli.
+
+        Examples
+        --------
+        >>> mcgurk.Population({"clip": 0.7}).mean_fusion(np.zeros(1), np.zeros(1)).round(2)
+        array([[0.5]])
+        """
         columns = np.broadcast_arrays(
             self.threshold_mean + threshold_shift[:, None],
             np.log(self.noise_median) + log_noise_shift[:, None],
@@ -57,7 +93,22 @@ class Population:
         return with_lapses(Normals(*columns).mean_fusion(disparity), self.lapse)
 
     def people_at(self, first: Array, second: Array) -> tuple[Array, Array]:
-        """Threshold and noise at these independent standard normal scores."""
+        """Turns independent standard normal scores into people.
+
+        Parameters
+        ----------
+        first, second : ndarray
+            Two scores for each person.
+
+        Returns
+        -------
+        threshold, noise : ndarray
+
+        Examples
+        --------
+        >>> mcgurk.Population({"clip": 0.7}).people_at(np.zeros(1), np.zeros(1))
+        (array([0.7]), array([0.3]))
+        """
         mixed = self.correlation * first + np.sqrt(1 - self.correlation**2) * second
         threshold = self.threshold_mean + self.threshold_sd * first
         return threshold, self.noise_median * np.exp(self.log_noise_sd * mixed)
@@ -71,7 +122,7 @@ def draw_rates(
     population: Population, threshold: Array, noise: Array, disparity: Array, rng: np.random.Generator
 ) -> Array:
     """Each person's own long-run rate on each stimulus."""
-    rate = np.clip(fusion_matrix(threshold, noise, disparity), 1e-12, 1 - 1e-12)
+    rate = np.clip(fusion_matrix(threshold, noise, disparity), _LEAST_RATE, 1 - _LEAST_RATE)
     if population.dispersion > 0:
         rate = rng.beta(rate / population.dispersion, (1 - rate) / population.dispersion)
     return with_lapses(rate, population.lapse)

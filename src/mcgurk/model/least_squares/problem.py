@@ -1,4 +1,13 @@
-"""The least-squares objective. Several candidate solutions are carried at once, along a leading axis."""
+"""The least-squares objective.
+
+For person p and stimulus s, with threshold T, noise σ and disparity D:
+
+    z[s, p]        = (T[p] − D[s]) / σ[p]
+    residual[s, p] = Φ(z[s, p]) − rate[s, p], or 0 where the cell is unseen
+    error[p]       = Σ_s residual[s, p]²
+
+Several candidate solutions are carried at once, along the first axis of every array.
+"""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,22 +17,28 @@ import numpy as np
 from mcgurk.model.equation import margin, normal_cdf
 from mcgurk.support.arrays import Array, Indices, Mask
 
+# The papers' bounds. Thresholds and disparities are both positions on the scale.
 POSITION_BOUNDS = (0.0, 2.0)
 NOISE_BOUNDS = (0.001, 1.0)
+# Bounds that are widened for known disparities leave this share of their range free on either side.
+_ROOM = 0.25
 
 
 class Point(NamedTuple):
-    """Parameters as (candidates, stimuli) and (candidates, people), and what they give."""
+    """Candidate solutions, and what they give."""
 
-    disparity: Array
-    threshold: Array
-    noise: Array
-    z: Array  # (candidates, stimuli, people), as is the residual
-    residual: Array
-    error: Array  # (candidates, people)
+    disparity: Array  # candidates × stimuli
+    threshold: Array  # candidates × people
+    noise: Array  # candidates × people
+    z: Array  # candidates × stimuli × people
+    residual: Array  # candidates × stimuli × people
+    error: Array  # candidates × people
 
     def candidates(self, chosen: Indices | Mask) -> "Point":
         return Point(*(part[chosen] for part in self))
+
+    def joined(self, other: "Point") -> "Point":
+        return Point(*map(np.concatenate, zip(self, other, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -41,10 +56,12 @@ class Problem:
         """From a people × stimuli matrix. Known disparities outside the usual bounds widen them."""
         low, high = POSITION_BOUNDS
         if known is not None and (np.nanmin(known) < low or np.nanmax(known) > high):
-            room = (np.nanmax(known) - np.nanmin(known)) / 4
-            low, high = min(low, np.nanmin(known) - room), max(high, np.nanmax(known) + room)
+            room = (np.nanmax(known) - np.nanmin(known)) * _ROOM
+            low = min(low, np.nanmin(known) - room)
+            high = max(high, np.nanmax(known) + room)
+        widening = (high - low) / (POSITION_BOUNDS[1] - POSITION_BOUNDS[0])
+        noise_bounds = (NOISE_BOUNDS[0], NOISE_BOUNDS[1] * widening)
         by_stimulus = np.ascontiguousarray(rates.T)
-        noise_bounds = (NOISE_BOUNDS[0], NOISE_BOUNDS[1] * (high - low) / 2)
         return cls(np.nan_to_num(by_stimulus), 1.0 - np.isnan(by_stimulus), (low, high), noise_bounds, shared)
 
     def rough(self) -> "Problem":
@@ -61,7 +78,7 @@ class Problem:
         return Point(disparity, threshold, noise, z, residual, per_person(residual, residual))
 
     def start_disparities(self) -> Array:
-        """The 2015 paper's start values, which also set the scale."""
+        """The 2015 paper's start values, exp(1 − mean fusion) − 1, which also set the scale."""
         return np.exp(1 - self.rates.sum(axis=1) / self.seen.sum(axis=1)) - 1
 
 
@@ -71,6 +88,7 @@ def per_person(first: Array, second: Array) -> Array:
 
 
 def clip(values: Array, bounds: tuple[float, float]) -> Array:
+    """As `np.clip`, which is slower on arrays as small as these."""
     return np.minimum(np.maximum(values, bounds[0]), bounds[1])
 
 
@@ -80,12 +98,14 @@ def movable(values: Array, gradient: Array, bounds: tuple[float, float]) -> Mask
 
 
 def better_per_person(kept: Point, offered: Point) -> Point:
-    """Each person's better half of two points with the same disparities."""
+    """Of two points with the same disparities, each person's values from the one that suits them better."""
     wins = offered.error < kept.error
+    in_each_cell = wins[:, None, :]
     return Point(
         kept.disparity,
-        *(
-            np.where(wins if old.ndim == 2 else wins[:, None, :], new, old)
-            for old, new in zip(kept[1:], offered[1:], strict=True)
-        ),
+        np.where(wins, offered.threshold, kept.threshold),
+        np.where(wins, offered.noise, kept.noise),
+        np.where(in_each_cell, offered.z, kept.z),
+        np.where(in_each_cell, offered.residual, kept.residual),
+        np.where(wins, offered.error, kept.error),
     )
