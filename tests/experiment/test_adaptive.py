@@ -13,6 +13,7 @@ from scipy import stats
 import mcgurk
 from mcgurk import AdaptiveTest, DataError, OptionError, OutputError
 from mcgurk.model.belief import Belief
+from mcgurk.support.version import VERSION
 
 FIXTURE = Path(__file__).with_name("adaptive-test-format-1.json")
 ENDS = ["threshold", "threshold_low", "threshold_high", "noise", "noise_low", "noise_high"]
@@ -164,6 +165,20 @@ def test_the_file_holds_nobody_else_and_replaces_nothing_else(calibration, tmp_p
     assert path.read_text(encoding="ascii") == saved and notes.read_text() == "mine"
 
 
+def test_format_1_is_still_written_byte_for_byte(tmp_path):
+    AdaptiveTest.load(FIXTURE).save(tmp_path / "test.json")
+    expected = FIXTURE.read_bytes().replace(b'"0.1.0"', f'"{VERSION}"'.encode())
+    assert (tmp_path / "test.json").read_bytes() == expected
+
+
+def test_a_damaged_test_is_not_overwritten(tmp_path):
+    damaged = json.dumps(json.loads(FIXTURE.read_bytes()) | {"settings": {}})
+    (tmp_path / "test.json").write_text(damaged)
+    with pytest.raises(OutputError, match="left as it is"):
+        AdaptiveTest.load(FIXTURE).save(tmp_path / "test.json")
+    assert (tmp_path / "test.json").read_text() == damaged
+
+
 def test_format_1_still_opens():
     test = AdaptiveTest.load(FIXTURE)
     assert test.history["fused"].fillna(-1).tolist() == [1, -1, 0.5, 0]
@@ -178,7 +193,14 @@ def test_format_1_still_opens():
         ({"format": "mcgurk-fit"}, "not a mcgurk-adaptive-test"),
         ({"history": [["s99", None, 1]]}, "damaged"),
         ({"history": [["s1", None, 7]]}, "damaged"),
+        ({"history": [["s1", 5, 1]]}, "damaged"),
+        ({"history": [["s1", None, float("nan")]]}, "damaged"),
+        ({"history": [[["s1"], None, 1]]}, "damaged"),
         ({"settings": {}}, "damaged"),
+        ({"settings": {"trials": 0, "precision": None, "stimuli": ["s1"], "participant": None}}, "damaged"),
+        ({"settings": {"trials": 9, "precision": None, "stimuli": ["s1"], "participant": [1]}}, "damaged"),
+        ({"scoring": {"spoken": {"s1": [1, 2]}}}, "damaged"),
+        ({"calibration": {"stimuli": ["s1"], "lapses": False, "values": [1], "covariance": []}}, "damaged"),
     ],
 )
 def test_newer_or_damaged_files(change, message, tmp_path):

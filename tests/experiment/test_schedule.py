@@ -80,14 +80,28 @@ def test_syllables_come_from_the_calibration_and_are_never_guessed(unlabelled):
 
 
 def test_names_that_psychopy_would_change_are_pointed_out():
-    assert "'1.10'" in schedule({"1.10": 0.5, "two": 0.9}, syllables=("ba", "ga")).notes[-1]
+    notes = schedule({"1.10": 0.5, "two": 0.9}, syllables=("ba", "ga")).notes
+    assert [
+        note.fields["names"] for note in notes if getattr(note, "code", "") == "psychopy_may_change_names"
+    ] == [["1.10"]]
+
+
+@pytest.mark.parametrize("scoring", [{}, {"fusion": "da"}])
+def test_syllables_from_the_trial_file_survive_saving(scoring, tmp_path):
+    trials = mcgurk.simulate(people=12, stimuli=3).trials[["participant", "stimulus", "response"]]
+    fit = mcgurk.fit(mcgurk.read(trials.assign(auditory="ba", visual="ka"), **scoring))
+    fit.save(tmp_path / "fit.json")
+    plan = schedule(tmp_path / "fit.json")
+    assert set(plan.stimuli.query("kind == 'mcgurk'")["visual"]) == {"ka"}
+    assert plan.lists.equals(schedule(fit).lists)
+    assert mcgurk.AdaptiveTest(tmp_path / "fit.json", rule="neither").record("s1", "ka") == 0
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"trials": 1}, "trials must be"),
-        ({"trials": 2000, "lists": 1000}, "lists must be"),
+        ({"trials": 1}, "trials.* must be"),
+        ({"trials": 2000, "lists": 1000}, "lists.* must be"),
         ({"stimuli": ["s1", "x"]}, "no stimulus 'x'"),
         ({"congruent_stimuli": ["AbaVga"]}, "Not a congruent"),
         ({"congruent_stimuli": ["clip"]}, "Not a congruent"),

@@ -9,6 +9,7 @@ from scipy.stats import norm
 import mcgurk
 from mcgurk import Dataset, NotEstimableError, OptionError
 from mcgurk.model.equation import fusion_probability, fusion_slopes, margin, normal_cdf
+from mcgurk.model.least_squares.rivals import Rivals
 from mcgurk.model.least_squares_solver import solve, solve_people
 
 LEAST_SQUARES = ["least-squares", "published"]
@@ -90,7 +91,9 @@ def test_new_stimuli_are_placed_on_the_calibrations_scale():
     fit = mcgurk.fit(Dataset.from_matrix(rates), "least-squares", calibration={"1": 0.3, "3": 0.9})
     assert fit.disparity == pytest.approx(disparity, abs=1e-3)
     assert (fit.disparity[0], fit.disparity[2]) == (0.3, 0.9)
-    assert any("'2', '4'" in note for note in fit.notes)
+    assert [note.fields for note in fit.notes if note.code == "stimuli_not_in_calibration"] == [
+        {"stimuli": ["2", "4"]}
+    ]
 
 
 @pytest.mark.parametrize("method", [*LEAST_SQUARES, "hierarchical"])
@@ -122,6 +125,32 @@ def test_extreme_responders_are_kept_finite_and_flagged(method):
         shown == "not measured" or shown.startswith("(") for shown in fit.shown_participants["noise"][:3]
     )
     assert fit.shown_participants["noise"][0] in repr(fit)
+
+
+def test_thresholds_that_the_seed_moves_are_flagged():
+    fits = [mcgurk.fit(mcgurk.example_data(), "least-squares", seed=seed) for seed in range(6)]
+    thresholds = np.ma.array([fit.threshold for fit in fits], mask=[~fit.threshold_measured for fit in fits])
+    assert np.ptp(thresholds.data, axis=0).max() > 0.25
+    assert (thresholds.max(axis=0) - thresholds.min(axis=0)).max() <= 0.05
+    assert thresholds.count() > 0.3 * thresholds.size
+    unsteady = fits[0].flags["minima disagree on threshold"]
+    assert set(fits[0].shown_participants["threshold"][unsteady]) == {"not measured"}
+    (note,) = (note for note in fits[0].notes if note.code.endswith("thresholds"))
+    assert note.fields == {"count": unsteady.sum(), "people": 80}
+
+
+def test_one_clear_minimum_and_known_disparities_raise_no_such_flag():
+    rng, disparity = np.random.default_rng(1), np.array([0.3, 0.6, 0.9, 1.3])
+    data = Dataset.from_matrix(
+        norm.cdf(rng.uniform(0.4, 1.2, (20, 1)), disparity, rng.uniform(0.2, 0.5, (20, 1)))
+    )
+    for calibration in ({"1": 0.3, "3": 0.9}, dict(zip("1234", disparity, strict=True))):
+        assert mcgurk.fit(data, "least-squares", calibration=calibration).threshold_measured.all()
+
+
+def test_hold_outs_never_compare_minima(monkeypatch):
+    monkeypatch.setattr(Rivals, "disagreement", lambda _: pytest.fail("the flags were computed"))
+    assert len(mcgurk.cross_validate(mcgurk.simulate(people=10, stimuli=4).data, runs=2, jobs=1).summary)
 
 
 def test_designs_that_share_no_scale_are_refused_unless_a_calibration_links_them():
@@ -167,13 +196,15 @@ tables = arrays(float, st.tuples(st.integers(1, 9), st.integers(1, 5)), elements
 
 @pytest.mark.parametrize("method", [*LEAST_SQUARES, "hierarchical"])
 @given(rates=tables, trials=st.sampled_from([1, 10, 2000]))
-def test_any_table_is_refused_or_fitted_finite_and_within_bounds(method, rates, trials):
+def test_any_table_is_refused_or_fitted_finite_and_within_bounds(tmp_path, method, rates, trials):
     try:
         fit = mcgurk.fit(Dataset.from_matrix(rates, trials), method)
     except mcgurk.McGurkError:
         return
     for table in (fit.participants, fit.stimuli, fit.predict()):
         assert np.isfinite(table.select_dtypes("number")).all(axis=None)
+    fit.save(tmp_path / "fit.json")
+    assert mcgurk.load(tmp_path / "fit.json").participants.equals(fit.participants)
     assert ((fit.predicted >= 0) & (fit.predicted <= 1)).all()
     if method != "hierarchical":
         positions = np.concatenate([fit.threshold, fit.disparity])

@@ -12,7 +12,7 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.diagnostics.splits import RANDOM_CELL, Split, without_people
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitting import METHODS, fit, known_disparities
-from mcgurk.model.least_squares_solver import Solution, solve, solve_from, solve_people
+from mcgurk.model.least_squares_solver import LeastSquaresSolution, solve, solve_from, solve_people
 from mcgurk.model.linking import linked_sets
 from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.parallel import Progress, run_all
@@ -92,7 +92,7 @@ def fitted_rates(model: str, data: Dataset, seed: int, calibration: Calibration 
     return solve(data.rates, known=known, shared=model.removeprefix("shared_"), seed=seed).predicted
 
 
-def _starts(study: Study, models: Sequence[str], splits: Sequence[Split]) -> dict[str, Solution]:
+def _starts(study: Study, models: Sequence[str], splits: Sequence[Split]) -> dict[str, LeastSquaresSolution]:
     """Fits without anyone whom these splits leave out, so that no held-out cell reaches a start value."""
     rates = np.delete(study.data.rates, np.concatenate([split.rows for split in splits]), axis=0)
     if len(linked_sets(~np.isnan(rates))) > 1:
@@ -105,7 +105,7 @@ def _starts(study: Study, models: Sequence[str], splits: Sequence[Split]) -> dic
 
 
 def _predict_people(
-    study: Study, models: Sequence[str], starts: Mapping[str, Solution], split: Split
+    study: Study, models: Sequence[str], starts: Mapping[str, LeastSquaresSolution], split: Split
 ) -> Array:
     training = without_people(study.data, split)
     scorers = [_trained(study, model, training, starts.get(model)) for model in models]
@@ -118,7 +118,7 @@ def _predict_people(
 
 
 def _trained(
-    study: Study, model: str, training: Dataset, start: Solution | None
+    study: Study, model: str, training: Dataset, start: LeastSquaresSolution | None
 ) -> Callable[[Dataset, list[int]], Array]:
     """Fits the stimuli. The function that it returns fits new people, given their stimuli's positions."""
     if model == PERSON_MEAN:

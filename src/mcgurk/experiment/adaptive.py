@@ -1,39 +1,42 @@
 """A short test of one person, which picks each stimulus from the answers so far."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from math import exp
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
-from mcgurk.experiment.marking import GivenSyllables, Scoring, spoken_in
+from mcgurk.experiment.adaptive_format import (
+    ADAPTIVE_TEST,
+    AdaptiveDocument,
+    AdaptiveSettings,
+    AnsweredTrial,
+    SavedMarking,
+)
+from mcgurk.experiment.marking import GivenSyllables, Marking, spoken_in
 from mcgurk.model.belief import Belief
 from mcgurk.model.fitted import Fit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
-from mcgurk.model.saving import read_document, shared_from_document, shared_to_document, write_document
+from mcgurk.model.saved.documents import damage_reported, require
+from mcgurk.model.saved.saved_parameters import ParameterVector
 from mcgurk.model.shared import Shared
 from mcgurk.planning.sources import opened
 from mcgurk.planning.study import named, require_between
-from mcgurk.support.errors import DataError, McGurkError, OptionError, OutputError, require_count
-from mcgurk.support.output import PathLike
+from mcgurk.support.errors import DataError, OptionError, OutputError, require_count
+from mcgurk.support.output import PathLike, write_file
 from mcgurk.support.results import Block, Result
 from mcgurk.support.version import VERSION
 
-FORMAT_NAME, FORMAT = "mcgurk-adaptive-test", 1
-USUAL_TRIALS, PAPER_TRIALS, MAX_TRIALS = 28, 140, 10_000
+USUAL_TRIALS = 28
+PAPER_TRIALS = 140
+MAX_TRIALS = 10_000
 # Skipped trials spend no budget, so without this a test of someone who has left would never end.
 MOST_SKIPPED = 10
-
-
-class Answer(NamedTuple):
-    stimulus: str
-    response: str | None  # as typed, if it was
-    fused: float | None
+_FORMATS = {1: AdaptiveDocument}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -58,11 +61,45 @@ class AdaptiveEstimate(Result):
 
 
 class AdaptiveTest:
-    """Measures a threshold on the scale of `calibration`, a hierarchical fit or its file.
+    """Measures one person's threshold, choosing each stimulus from their answers so far.
 
-    It is `finished` after `trials` scored trials (28; or 140 with a `precision`), or once the threshold's 95%
-    interval is within ± `precision`. `stimuli` are the only ones to choose from. Typed answers are scored as the
-    calibration's were; `syllables`, `rule` and `answers` supply what it lacks.
+    Parameters
+    ----------
+    calibration : HierarchicalFit or path
+        A hierarchical fit, or its file. It gives the stimuli, the scale and how typed answers are scored.
+    trials : int, optional
+        The test is finished after this many scored trials: by default 28, or 140 with a `precision`.
+    precision : float, optional
+        It is also finished once the threshold's 95% interval is within ± this.
+    stimuli : iterable of str, optional
+        The only ones to choose from.
+    participant : str, optional
+        The id for `history` and the saved file.
+    syllables : pair of str, or mapping, optional
+        The auditory and visual syllable of the stimuli that lack them, or such a pair for each stimulus.
+    rule : str, optional
+        A scoring rule, in place of the calibration's.
+    answers : mapping, optional
+        The meaning of each typed answer, such as ``{"1": "ba"}``, in place of the calibration's.
+
+    Attributes
+    ----------
+    estimate : AdaptiveEstimate
+        trials, threshold and noise, the two with _low and _high, and precision.
+    finished : bool
+        Whether there is a `stop_reason`.
+    stop_reason : {"precision", "budget", "unanswered"} or None
+        "unanswered" means ten skipped trials in a row.
+    history : DataFrame
+        participant, stimulus, response (if typed), fused (empty if skipped).
+
+    Examples
+    --------
+    >>> test = mcgurk.AdaptiveTest(mcgurk.fit(mcgurk.example_data()), trials=10)
+    >>> while not test.finished:
+    ...     score = test.record(test.next_stimulus(), "da")
+    >>> test.estimate.trials
+    10
     """
 
     def __init__(
@@ -93,13 +130,13 @@ class AdaptiveTest:
         if answers is not None:
             options["answers"] = answers
         spoken = spoken_in(fit.shared.stimuli, fit.data, syllables, simulated=fit.data.simulated)
-        self._start(fit.shared, Scoring.of(spoken, options), [], trials, precision, stimuli, participant)
+        self._start(fit.shared, Marking.of(spoken, options), [], trials, precision, stimuli, participant)
 
     def _start(
         self,
         shared: Shared,
-        scoring: Scoring,
-        history: list[Answer],
+        marking: Marking,
+        history: list[AnsweredTrial],
         trials: int | None,
         precision: float | None,
         stimuli: Iterable[str] | None,
@@ -110,20 +147,23 @@ class AdaptiveTest:
         require_count("trials", trials, 1, MAX_TRIALS)
         if precision is not None:
             require_between("precision", precision, 0, np.inf)
-        self._population, self._scoring, self._history = shared.population(), scoring, history
+        self._population = shared.population()
+        self._marking = marking
+        self._history = history
         self._position = {name: index for index, name in enumerate(shared.stimuli)}
         self._stimuli = list(
             named(self._population, shared.stimuli if stimuli is None else stimuli, "stimuli")
         )
         self._choices = np.array([self._position[name] for name in self._stimuli])
-        self._budget, self._precision = int(trials), None if precision is None else float(precision)
+        self._budget = int(trials)
+        self._precision = None if precision is None else float(precision)
         self._participant = None if participant is None else str(participant)
         # One throwaway trial loads all that the loop needs.
-        scoring.warm_up()
-        self._believe(shared, [Answer(self._stimuli[0], None, 1.0)]).gains(self._choices)
+        marking.warm_up()
+        self._believe(shared, [AnsweredTrial(self._stimuli[0], None, 1.0)]).gains(self._choices)
         self._belief = self._believe(shared, history)
 
-    def _believe(self, shared: Shared, history: list[Answer]) -> Belief:
+    def _believe(self, shared: Shared, history: list[AnsweredTrial]) -> Belief:
         fused, trials = np.zeros((2, len(shared.stimuli)))
         for stimulus, _, score in history:
             if score is not None:
@@ -132,19 +172,45 @@ class AdaptiveTest:
         return Belief.after(shared, fused, trials)
 
     def next_stimulus(self) -> str:
-        """The one expected to narrow the threshold most. A finished test may go on, so there is always one."""
+        """Chooses the stimulus that is expected to narrow the threshold most.
+
+        Returns
+        -------
+        str
+            Its name. A finished test may go on, so there is always one.
+
+        Examples
+        --------
+        >>> stimulus = mcgurk.AdaptiveTest(mcgurk.fit(mcgurk.example_data())).next_stimulus()
+        """
         return self._stimuli[int(self._belief.gains(self._choices).argmax())]
 
     def record(self, stimulus: str, fused: bool | float | str | None) -> float | None:
-        """Takes a score from 0 to 1, or a typed answer, and returns the score.
+        """Takes an answer, and updates the estimate.
 
-        That is None for an empty answer or one that is no syllable, which does not count as a trial.
+        Parameters
+        ----------
+        stimulus : str
+            Any stimulus of the calibration.
+        fused : bool, float, str or None
+            A score from 0 to 1, or the answer as it was typed.
+
+        Returns
+        -------
+        float or None
+            The score. It is None for an empty answer or one that is no syllable, which does not count as a trial.
+
+        Examples
+        --------
+        >>> test = mcgurk.AdaptiveTest(mcgurk.fit(mcgurk.example_data()))
+        >>> test.record(test.next_stimulus(), "da")
+        1.0
         """
         (stimulus,) = named(self._population, [stimulus], "stimulus")
         if isinstance(fused, str):
-            answer = Answer(stimulus, str(fused), self._scoring.score(stimulus, fused))
+            answer = AnsweredTrial(stimulus, str(fused), self._marking.score(stimulus, fused))
         else:
-            answer = Answer(stimulus, None, _checked_score(fused))
+            answer = AnsweredTrial(stimulus, None, _checked_score(fused))
         if answer.fused is not None:
             self._belief = self._believe(self._belief.shared, [*self._history, answer])
         self._history.append(answer)
@@ -162,7 +228,8 @@ class AdaptiveTest:
     @property
     def stop_reason(self) -> str | None:
         """Why the test is finished: "precision", "budget", or "unanswered" (ten skipped trials in a row)."""
-        estimate, latest = self.estimate, self._history[-MOST_SKIPPED:]
+        estimate = self.estimate
+        latest = self._history[-MOST_SKIPPED:]
         if self._precision is not None and estimate.trials and estimate.precision <= self._precision:
             return "precision"
         if estimate.trials >= self._budget:
@@ -176,41 +243,71 @@ class AdaptiveTest:
     @property
     def history(self) -> pd.DataFrame:
         """participant, stimulus, response (if typed), fused (empty if skipped): a row for each answer."""
-        table = pd.DataFrame(self._history, columns=list(Answer._fields)).astype({"fused": float})
+        table = pd.DataFrame(self._history, columns=list(AnsweredTrial._fields)).astype({"fused": float})
         table.insert(0, "participant", self._participant or "1")
         return table
 
     def save(self, path: PathLike) -> None:
-        """Writes versioned JSON, atomically. It replaces an earlier state of this test, and no other file."""
-        document = {
-            "format": FORMAT_NAME,
-            "format_version": FORMAT,
-            "package_version": VERSION,
-            "settings": {
-                "trials": self._budget,
-                "precision": self._precision,
-                "stimuli": self._stimuli,
-                "participant": self._participant,
-            },
-            "calibration": shared_to_document(self._belief.shared),
-            "scoring": asdict(self._scoring),
-            "history": [list(answer) for answer in self._history],
-        }
+        """Writes the test so far as versioned JSON, atomically.
+
+        Parameters
+        ----------
+        path : str or path
+            It may replace an earlier state of this test, but no other file.
+
+        Raises
+        ------
+        OutputError
+            If some other file has that name, or it cannot be written.
+
+        Examples
+        --------
+        >>> mcgurk.AdaptiveTest(mcgurk.fit(mcgurk.example_data()), participant="p1").save("p1.json")
+        """
+        document = AdaptiveDocument(
+            format=ADAPTIVE_TEST.name,
+            format_version=ADAPTIVE_TEST.newest,
+            package_version=VERSION,
+            settings=AdaptiveSettings(self._budget, self._precision, tuple(self._stimuli), self._participant),
+            calibration=ParameterVector.of(self._belief.shared),
+            scoring=SavedMarking(**asdict(self._marking)),
+            history=self._history,
+        )
         _require_same_test(Path(path), document)
-        write_document(path, json.dumps(document, allow_nan=False).encode("ascii"), FORMAT_NAME)
+        write_file(Path(path), document.json())
 
     @classmethod
     def load(cls, path: PathLike) -> "AdaptiveTest":
-        """Resumes a saved test. The calibration's file is not needed."""
-        document, test = read_document(path, FORMAT_NAME, FORMAT), cls.__new__(cls)
-        try:
-            shared, scoring = shared_from_document(document["calibration"]), document["scoring"]
-            history = [
-                Answer(name, typed, _checked_score(score)) for name, typed, score in document["history"]
-            ]
-            test._start(shared, Scoring.of(scoring["spoken"], scoring), history, **document["settings"])
-        except (KeyError, TypeError, ValueError, AttributeError, IndexError, McGurkError) as error:
-            raise DataError(f"'{path}' is damaged ({type(error).__name__}: {error}).") from error
+        """Resumes a saved test. The calibration's file is not needed.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that `save` wrote.
+
+        Returns
+        -------
+        AdaptiveTest
+
+        Raises
+        ------
+        DataError
+            If the file is not a saved test, is damaged, or comes from a newer release.
+
+        Examples
+        --------
+        >>> mcgurk.AdaptiveTest(mcgurk.fit(mcgurk.example_data()), participant="p1").save("p1.json")
+        >>> mcgurk.AdaptiveTest.load("p1.json").finished
+        False
+        """
+        document = ADAPTIVE_TEST.read(path, _FORMATS)
+        test = cls.__new__(cls)
+        with damage_reported(path):
+            shared = document.calibration.shared()
+            answered = {trial.stimulus for trial in document.history}
+            require(answered <= set(shared.stimuli), "'history' has a stimulus that the calibration lacks")
+            marking = Marking.of(document.scoring.spoken, structs.asdict(document.scoring))
+            test._start(shared, marking, document.history, **structs.asdict(document.settings))
         return test
 
     def __repr__(self) -> str:
@@ -228,15 +325,19 @@ def _checked_score(value: object) -> float | None:
     return float(value)
 
 
-def _require_same_test(path: Path, document: dict[str, Any]) -> None:
+def _require_same_test(path: Path, document: AdaptiveDocument) -> None:
     """A script that forgets to change the file's name must not cost the previous person's answers."""
+    if not path.is_file() or not path.stat().st_size:
+        return
     try:
-        earlier = read_document(path, FORMAT_NAME, FORMAT)
-        answers, participant = list(earlier["history"]), earlier["settings"]["participant"]
-    except (DataError, KeyError, TypeError):
-        return  # `write_document` guards files of other kinds
-    same_person = participant == document["settings"]["participant"]
-    if answers and not (same_person and answers == document["history"][: len(answers)]):
+        earlier = ADAPTIVE_TEST.read(path, _FORMATS)
+    except DataError as error:
+        raise OutputError(
+            f"'{path}' exists and is not an adaptive test that this release can read, so it is left as it is. Choose "
+            "another name."
+        ) from error
+    same_person = earlier.settings.participant == document.settings.participant
+    if earlier.history and not (same_person and earlier.history == document.history[: len(earlier.history)]):
         raise OutputError(
             f"'{path}' holds the answers of another test, so it is left as it is. Choose another name, or resume "
             "that test with AdaptiveTest.load."

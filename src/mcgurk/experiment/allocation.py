@@ -13,6 +13,10 @@ from mcgurk.model.sampling import Population
 from mcgurk.support.arrays import Array, Indices, Mask
 
 _MOST_SWEEPS = 20
+# Standard normal scores at which people are integrated out. A steep curve needs the thresholds' to be close.
+_THRESHOLD_SCORES = np.linspace(-5, 5, 161)
+_NOISE_SCORES = np.linspace(-4, 4, 17)
+_LEAST_RATE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -25,17 +29,16 @@ class RateMoments:
 
     @classmethod
     def of(cls, population: Population) -> "RateMoments":
-        first, second = (
-            axis.ravel() for axis in np.meshgrid(np.linspace(-5, 5, 161), np.linspace(-4, 4, 17))
-        )
+        first, second = (axis.ravel() for axis in np.meshgrid(_THRESHOLD_SCORES, _NOISE_SCORES))
         weight = np.exp(-(first**2 + second**2) / 2)
         weight /= weight.sum()
         disparity = np.array(list(population.disparities.values()), dtype=float)
         probability = fusion_matrix(*population.people_at(first, second), disparity)
         mean, dispersion = beta_shape(
-            np.clip(probability, 1e-9, 1 - 1e-9), population.dispersion, population.lapse
+            np.clip(probability, _LEAST_RATE, 1 - _LEAST_RATE), population.dispersion, population.lapse
         )
-        variance, centred = mean * (1 - mean), mean - weight @ mean
+        variance = mean * (1 - mean)
+        centred = mean - weight @ mean
         own = weight @ (variance * dispersion / (1 + dispersion))
         between = (weight * centred.T) @ centred + np.diag(own)
         return cls(between, weight @ (variance / (1 + dispersion)), (weight * first) @ centred)

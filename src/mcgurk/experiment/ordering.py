@@ -15,7 +15,8 @@ def interleaved(first: Mapping[str, int], second: Mapping[str, int], rng: np.ran
 
 def _without_repeats(counts: Mapping[str, int], rng: np.random.Generator) -> list[str]:
     """No name follows itself, unless it is more than half of the trials."""
-    names, left = list(counts), np.array(list(counts.values()), dtype=float)
+    names = list(counts)
+    left = np.array(list(counts.values()), dtype=float)
     order: list[int] = []
     for remaining in range(int(left.sum()), 0, -1):
         weight = left.copy()

@@ -8,21 +8,27 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.dataset import MAX_STIMULI
+from mcgurk.data.dataset import MAX_STIMULI, Spoken
 from mcgurk.experiment.allocation import RateMoments, allocate
-from mcgurk.experiment.marking import GivenSyllables, SpokenText, spoken_in, unknown_syllables
+from mcgurk.experiment.marking import GivenSyllables, pair_of, spoken_in, unknown_syllables
 from mcgurk.experiment.ordering import interleaved
 from mcgurk.model.fitted import Fit
+from mcgurk.model.sampling import Population
 from mcgurk.planning.sources import Source, opened, population_of
 from mcgurk.planning.study import Stimuli, named
 from mcgurk.scoring.syllables import pair_in_name
 from mcgurk.support.csv_text import csv_bytes, guard
 from mcgurk.support.errors import OptionError, listing, require_count, require_seed
+from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.output import PathLike, write_folder
 from mcgurk.support.parallel import one_thread
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Block, Result
 
-MAX_TRIALS, MAX_LISTS, MAX_ROWS, MAX_CANDIDATES = 2_000, 1_000, 500_000, 200
+MAX_TRIALS = 2_000
+MAX_LISTS = 1_000
+MAX_ROWS = 500_000
+MAX_CANDIDATES = 200
 # The 2024 paper mixed 90 congruent trials of these syllables with 150 McGurk trials.
 _CONGRUENT_PER_TRIAL = 0.6
 _CONGRUENT = {f"A{syllable}V{syllable}": syllable for syllable in ("ba", "ga", "da", "pa", "ka", "ta")}
@@ -38,7 +44,7 @@ class Schedule(Result):
     stimuli: pd.DataFrame
     lists: pd.DataFrame
     correlation: float
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def repetitions(self) -> dict[str, int]:
@@ -48,10 +54,12 @@ class Schedule(Result):
 
     def files(self) -> dict[str, bytes]:
         """Each list as a PsychoPy conditions file and as jsPsych timeline variables, and the stimuli."""
-        files, lists = {"stimuli.csv": csv_bytes(self.stimuli)}, self.lists
+        files = {"stimuli.csv": csv_bytes(self.stimuli)}
+        lists = self.lists
         digits = len(str(lists["list"].max()))
         for number, rows in lists.groupby("list"):
-            name, table = f"list-{number:0{digits}}", rows.drop(columns="list")
+            name = f"list-{number:0{digits}}"
+            table = rows.drop(columns="list")
             files[f"{name}.csv"] = csv_bytes(table)
             files[f"{name}.json"] = json.dumps(table.to_dict("records"), indent=1).encode("ascii")
         return files
@@ -60,7 +68,8 @@ class Schedule(Result):
         write_folder(folder, self.files())
 
     def blocks(self) -> list[Block]:
-        trials, total = sum(self.repetitions.values()), self.stimuli["repetitions"].sum()
+        trials = sum(self.repetitions.values())
+        total = self.stimuli["repetitions"].sum()
         heading = (
             f"{trials:,} McGurk trials and {total - trials:,} congruent trials in each list. Estimated thresholds "
             f"should correlate with true ones at {self.correlation:.2f} or more."
@@ -79,11 +88,38 @@ def schedule(
     lists: int = 1,
     seed: int = 0,
 ) -> Schedule:
-    """Spends a budget of McGurk `trials`, and mixes in `congruent` more (by default 3 for every 5).
+    """Designs a fixed short test: the stimuli and repetitions that say most about thresholds, in random orders.
 
-    `stimuli` names those to choose from, or is the most to use. `congruent_stimuli` are names such as "AbaVba_2",
-    or a mapping of name to syllable. `syllables` supplies those that the calibration lacks. The `lists` differ
-    only in their order.
+    Parameters
+    ----------
+    calibration : Fit, path, Population, mapping or {"2015", "2024"}
+        The stimuli to choose from and the people to expect, as for `simulate`.
+    trials : int, default 28
+        The budget of McGurk trials.
+    stimuli : int or iterable of str, optional
+        The most stimuli to use, or the names of those to choose from.
+    congruent : int, optional
+        The congruent trials to mix in: by default 3 for every 5 McGurk trials.
+    congruent_stimuli : iterable of str, or mapping, optional
+        Names such as "AbaVba_2", or each name with its syllable. By default ba, ga, da, pa, ka and ta.
+    syllables : pair of str, or mapping, optional
+        The auditory and visual syllable of the stimuli that lack them, or such a pair for each stimulus.
+    lists : int, default 1
+        How many lists to make. They differ only in their order.
+    seed : int, default 0
+        Seeds the orders.
+
+    Returns
+    -------
+    Schedule
+        With `stimuli`, `lists`, `repetitions`, `correlation` and `notes`. Its `save` writes the lists for PsychoPy
+        and jsPsych.
+
+    Examples
+    --------
+    >>> plan = mcgurk.schedule("2024", trials=30, lists=4)
+    >>> sum(plan.repetitions.values())
+    30
     """
     require_count("trials", trials, 2, MAX_TRIALS)
     congruent = round(_CONGRUENT_PER_TRIAL * trials) if congruent is None else congruent
@@ -91,21 +127,11 @@ def schedule(
     require_count("lists", lists, 1, min(MAX_LISTS, MAX_ROWS // (trials + congruent)))
     require_seed(seed)
     source = opened(calibration)
-    population, notes = population_of(source)
+    population, notes_on_source = population_of(source)
     if isinstance(stimuli, Iterable):
-        population, stimuli = replace(population, disparities=named(population, stimuli, "stimuli")), None
-    most = MAX_STIMULI if stimuli is None else stimuli
-    require_count("stimuli", most, 1, MAX_STIMULI)
-    if len(population.disparities) > MAX_CANDIDATES:
-        raise OptionError(
-            f"A schedule chooses among up to {MAX_CANDIDATES} stimuli, and the calibration has "
-            f"{len(population.disparities):,}. Name those to choose from.",
-            "stimuli",
-        )
-    with one_thread():
-        moments = RateMoments.of(population)
-        counts = allocate(moments, trials, most)
-    chosen = {name: int(count) for name, count in zip(population.disparities, counts, strict=True) if count}
+        population = replace(population, disparities=named(population, stimuli, "stimuli"))
+        stimuli = None
+    chosen, correlation = _best_repetitions(population, trials, MAX_STIMULI if stimuli is None else stimuli)
 
     data = source.data if isinstance(source, Fit) else None
     simulated = data.simulated if data else isinstance(source, str)
@@ -116,47 +142,65 @@ def schedule(
     shares = {name: len(range(place, congruent, len(controls))) for place, name in enumerate(controls)}
     shares = {name: count for name, count in shares.items() if count}
     spoken |= controls
+
+    rows = [
+        (name, "mcgurk", *spoken[name][:2], population.disparities[name], chosen[name]) for name in chosen
+    ]
+    rows += [(name, "congruent", *spoken[name][:2], np.nan, shares[name]) for name in shares]
+    table = pd.DataFrame(rows, columns=["stimulus", "kind", "auditory", "visual", "disparity", "repetitions"])
+    orders = [interleaved(chosen, shares, np.random.default_rng([seed, number])) for number in range(lists)]
+
+    notes = list(notes_on_source)
+    if simulated:
+        notes.append(_schedule_of_simulated_stimuli())
+    if congruent and congruent_stimuli is None:
+        notes.append(_congruent_stimuli_named_by_syllables())
+    if at_risk := _names_at_risk([*chosen, *shares]):
+        notes.append(_psychopy_may_change_names(at_risk))
+    return Schedule(stimuli=table, lists=_lists(orders, spoken), correlation=correlation, notes=tuple(notes))
+
+
+def _best_repetitions(population: Population, trials: int, most_stimuli: int) -> tuple[dict[str, int], float]:
+    """Of the stimuli that are used, and the correlation of estimated with true thresholds that they promise."""
+    require_count("stimuli", most_stimuli, 1, MAX_STIMULI)
+    if len(population.disparities) > MAX_CANDIDATES:
+        raise OptionError(
+            f"A schedule chooses among up to {MAX_CANDIDATES} stimuli, and the calibration has "
+            f"{len(population.disparities):,}. Name those to choose from.",
+            "stimuli",
+        )
+    with one_thread():
+        moments = RateMoments.of(population)
+        counts = allocate(moments, trials, most_stimuli)
+    explained, _ = moments.gains(counts)
+    chosen = {name: int(count) for name, count in zip(population.disparities, counts, strict=True) if count}
+    return chosen, sqrt(explained)
+
+
+def _lists(orders: list[list[str]], spoken: Mapping[str, Spoken]) -> pd.DataFrame:
+    # In a PsychoPy script `visual` is a module and `trial` a routine, so no column may take those names.
     table = pd.DataFrame(
         [
-            (
-                name,
-                kind,
-                *spoken[name][:2],
-                population.disparities[name] if kind == "mcgurk" else np.nan,
-                count,
-            )
-            for kind, part in [("mcgurk", chosen), ("congruent", shares)]
-            for name, count in part.items()
-        ],
-        columns=["stimulus", "kind", "auditory", "visual", "disparity", "repetitions"],
-    )
-    orders = [interleaved(chosen, shares, np.random.default_rng([seed, number])) for number in range(lists)]
-    # In a PsychoPy script `visual` is a module and `trial` a routine, so no column may take those names.
-    rows = pd.DataFrame(
-        [
-            (number, place, name, *spoken[name][:2])
+            (number, place, name, spoken[name].auditory, spoken[name].visual)
             for number, order in enumerate(orders, start=1)
             for place, name in enumerate(order, start=1)
         ],
         columns=["list", "trial_number", "stimulus", "auditory_syllable", "visual_syllable"],
     )
-    if any(spoken[name].expected for name in chosen):
-        rows["expected_fusion"] = [spoken[name].expected for name in rows["stimulus"]]
-    cautions = _cautions(list(table["stimulus"]), simulated, bool(congruent) and congruent_stimuli is None)
-    return Schedule(
-        stimuli=table, lists=rows, correlation=sqrt(moments.gains(counts)[0]), notes=(*notes, *cautions)
-    )
+    if any(each.expected for each in spoken.values()):
+        table["expected_fusion"] = [spoken[name].expected for name in table["stimulus"]]
+    return table
 
 
 def _controls(
     given: Iterable[str] | Mapping[str, str | None] | None, taken: Iterable[str]
-) -> dict[str, SpokenText]:
+) -> dict[str, Spoken]:
     given = _CONGRUENT if given is None else [given] if isinstance(given, str) else given
     controls = {}
     for name, syllable in (given if isinstance(given, Mapping) else dict.fromkeys(given)).items():
         sides = (str(syllable), str(syllable)) if syllable else pair_in_name(str(name))
-        controls[str(name)] = SpokenText(*sides or ("", ""))
-    wrong = [name for name, spoken in controls.items() if name in taken or not spoken.pair().congruent]
+        controls[str(name)] = Spoken(*sides or ("", ""))
+    wrong = [name for name, spoken in controls.items() if name in taken or not pair_of(spoken).congruent]
     if wrong or not controls:
         raise OptionError(
             f"Not a congruent stimulus with a known syllable: {listing(wrong) or 'an empty list'}. Use names such "
@@ -166,20 +210,28 @@ def _controls(
     return controls
 
 
-def _cautions(names: list[str], simulated: bool, default_controls: bool) -> list[str]:
-    notes = []
-    if simulated:
-        notes.append("The calibration is simulated, so these stimuli stand for no real videos.")
-    if default_controls:
-        notes.append(
-            "The congruent stimuli are named by their syllables. Name your videos so, or give their own names."
-        )
+def _names_at_risk(names: list[str]) -> list[str]:
+    """Those that look like a number or a formula."""
     as_numbers = pd.to_numeric(pd.Series(names).str.replace(",", "."), errors="coerce").notna()
-    if changed := [
-        name for name, number in zip(names, as_numbers, strict=True) if number or guard(name) != name
-    ]:
-        notes.append(
-            f"PsychoPy may not keep the names {listing(changed)} as they are: it reads numbers as numbers, and a "
-            "name like a formula has an apostrophe before it in the CSV. Names that start with a letter are safe."
-        )
-    return notes
+    return [name for name, number in zip(names, as_numbers, strict=True) if number or guard(name) != name]
+
+
+@note(CAUTION)
+def _schedule_of_simulated_stimuli() -> str:
+    return "The calibration is simulated, so these stimuli stand for no real videos."
+
+
+@note(INFO)
+def _congruent_stimuli_named_by_syllables() -> str:
+    return (
+        "The congruent stimuli are named by their syllables. Name your videos so, or give their own names with "
+        f"{option('congruent_stimuli')}."
+    )
+
+
+@note(CAUTION)
+def _psychopy_may_change_names(names: list[str]) -> str:
+    return (
+        f"PsychoPy may not keep the names {listing(names)} as they are: it reads numbers as numbers, and a name "
+        "like a formula has an apostrophe before it in the CSV. Names that start with a letter are safe."
+    )

@@ -14,6 +14,8 @@ from mcgurk.model.shared import Shared
 from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.parallel import one_thread
 
+_LEAST_VARIANCE = 1e-12
+
 
 class Belief(NamedTuple):
     """The posterior after `fused` of `trials` on each of the calibration's stimuli."""
@@ -30,7 +32,8 @@ class Belief(NamedTuple):
     @classmethod
     def after(cls, shared: Shared, fused: Array, trials: Array) -> "Belief":
         """From the counts alone, as a calibrated fit does it, so the order of the answers cannot matter."""
-        counts, layout = Counts(fused[None], trials[None]), shared.layout()
+        counts = Counts(fused[None], trials[None])
+        layout = shared.layout()
         normals = layout.normals(shared.values)
         with one_thread():
             if trials.any():
@@ -55,4 +58,4 @@ class Belief(NamedTuple):
         chances = self.chances(stimuli)
         chance = self.weight @ chances
         covariance = (self.weight * (self.node_threshold - self.threshold.mean)) @ chances
-        return covariance**2 / np.maximum(chance * (1 - chance), 1e-12)
+        return covariance**2 / np.maximum(chance * (1 - chance), _LEAST_VARIANCE)

@@ -12,7 +12,8 @@ Calibration = Fit | Mapping[str, float]
 def disparities_of(calibration: Calibration, stimuli: Sequence[str] = ()) -> dict[str, float]:
     """In the calibration's order. A name that differs from one of `stimuli` only in letter case is spelled so."""
     given = calibration.disparities if isinstance(calibration, Fit) else checked_disparities(calibration)
-    spelling, exact = {name.casefold(): name for name in stimuli if name not in given}, set(stimuli)
+    spelling = {name.casefold(): name for name in stimuli if name not in given}
+    exact = set(stimuli)
     return {
         name if name in exact else spelling.pop(name.casefold(), name): value for name, value in given.items()
     }
@@ -32,7 +33,8 @@ def read_calibration(path: PathLike) -> Calibration:
     names, values = (table[table.require(column, "calibration")] for column in ("stimulus", "disparity"))
     disparities: dict[str, float] = {}
     for row in range(len(table)):
-        name, value = names.at(row), number(values.at(row))
+        name = names.at(row)
+        value = number(values.at(row))
         if is_summary(name, whole=True):
             continue
         if not name or not abs(value) <= MAX_DISPARITY:

@@ -3,17 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 import pandas as pd
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.model import flags as flag
-from mcgurk.model.choosing import BECAUSE, Reason, notes_on_choice
+from mcgurk.model.choosing import BECAUSE, Method, Reason, notes_on_choice
 from mcgurk.model.equation import fusion_matrix
 from mcgurk.model.least_squares.problem import Problem
 from mcgurk.model.least_squares.rivals import Disagreement, Rivals
+from mcgurk.model.saved.fit_format import (
+    FIT,
+    FitDocument,
+    SavedDisagreement,
+    SavedEstimates,
+    SavedSettings,
+    as_lists,
+)
+from mcgurk.model.saved.saved_data import SavedData
+from mcgurk.model.saved.saved_parameters import NamedParameters
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import OptionError, listing
 from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
@@ -283,9 +293,40 @@ class Fit(Result):
         --------
         >>> mcgurk.fit(mcgurk.example_data()).save("fit.json")
         """
-        from mcgurk.model.saving import save
+        FIT.write(path, self.to_json())
 
-        save(self, path)
+    def to_json(self) -> bytes:
+        """Gives what `save` writes.
+
+        Returns
+        -------
+        bytes
+            JSON in UTF-8.
+
+        Examples
+        --------
+        >>> content = mcgurk.fit(mcgurk.example_data()).to_json()
+        """
+        return self._document().json()
+
+    def _document(self) -> FitDocument[SavedData, NamedParameters]:
+        disagreement = None if self.disagreement is None else SavedDisagreement(**as_lists(self.disagreement))
+        return FitDocument(
+            format=FIT.name,
+            format_version=FIT.newest,
+            package_version=self.version,
+            settings=SavedSettings(
+                cast(Method, self.method), int(self.seed), dict(self.calibration), self.reason
+            ),
+            data=SavedData.of(self.data),
+            estimates=SavedEstimates(
+                converged=bool(self.converged),
+                threshold=self.threshold.tolist(),
+                noise=self.noise.tolist(),
+                disparity=self.disparity.tolist(),
+                disagreement=disagreement,
+            ),
+        )
 
     def blocks(self) -> list[Block]:
         state = "converged" if self.converged else "not converged"
@@ -317,8 +358,8 @@ def _fit_not_converged(method: str) -> str:
 @note(INFO)
 def _fitted_over_conditions(conditions: Sequence[str]) -> str:
     return (
-        f"Each person's answers to a stimulus are pooled over the levels of {listing(conditions)}, so the values "
-        "are over all conditions. 'compare' gives each person's values in each condition."
+        f"This fit is over all the levels of {listing(conditions)}: a person has one threshold and one noise in all "
+        "of them. 'compare' gives each person's values in each condition."
     )
 
 

@@ -16,6 +16,9 @@ from mcgurk.model.hierarchical.newton import Estimate
 from mcgurk.model.hierarchical.nodes import Grid
 from mcgurk.model.hierarchical.posterior import Counts
 from mcgurk.model.hierarchical.skew import scale_covariance
+from mcgurk.model.saved.fit_format import FitDocument, SavedHierarchical, SavedPosterior, as_lists
+from mcgurk.model.saved.saved_data import SavedData
+from mcgurk.model.saved.saved_parameters import NamedParameters
 from mcgurk.model.shared import Shared
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import NotEstimableError
@@ -150,6 +153,15 @@ class HierarchicalFit(Fit):
         if leaning > people / 2:
             return [_most_noise_leans_on_population(leaning, people)]
         return [_noise_leans_on_population(leaning, people)] if leaning else []
+
+    def _document(self) -> FitDocument[SavedData, NamedParameters]:
+        document = super()._document()
+        document.hierarchical = SavedHierarchical(
+            NamedParameters.of(self.shared.stimuli, self.shared.named, self.shared.covariance),
+            SavedPosterior(**as_lists(self.threshold_posterior)),
+            SavedPosterior(**as_lists(self.log_noise_posterior)),
+        )
+        return document
 
     def blocks(self) -> list[Block]:
         heading, *tables = super().blocks()

@@ -33,7 +33,7 @@ _SHARED_NOISE = (0.1, 0.3, 0.6)
 _SHARED_THRESHOLD_QUANTILES = (0, 0.25, 0.5, 0.75, 1)
 
 
-class Solution(NamedTuple):
+class LeastSquaresSolution(NamedTuple):
     """Parameter values as plain arrays, in the order of the rates' rows and columns."""
 
     threshold: Array
@@ -54,7 +54,7 @@ def solve(
     shared: str | None = None,
     seed: int = 0,
     published: bool = False,
-) -> Solution:
+) -> LeastSquaresSolution:
     """`rates` is people × stimuli, NaN where unseen; every row and column needs a rate.
 
     `known` has a disparity for each stimulus, NaN where it is to be fitted. `shared` ("disparity", "threshold"
@@ -81,10 +81,12 @@ def solve(
     back = np.argsort(order)
     disparity = np.where(scale.free, point.disparity[0], start)
     rivals = Rivals(scale, Minima.at(point), met, back) if met else None
-    return Solution(point.threshold[0, back], point.noise[0, back], disparity, converged, rivals)
+    return LeastSquaresSolution(point.threshold[0, back], point.noise[0, back], disparity, converged, rivals)
 
 
-def solve_from(start: Solution, rates: Array, *, shared: str | None = None) -> Solution:
+def solve_from(
+    start: LeastSquaresSolution, rates: Array, *, shared: str | None = None
+) -> LeastSquaresSolution:
     """From a nearby solution, with the same stimuli and any people: several times as fast as the full search."""
     problem = Problem.of(rates, None, shared)
     _, scale = _start_and_scale(problem, None)
@@ -95,10 +97,10 @@ def solve_from(start: Solution, rates: Array, *, shared: str | None = None) -> S
             rough, scale, polish(rough, point, steps=2), steps=10, tolerance=_REFIT_TOLERANCE
         )
     disparity, threshold, noise = (part[0].astype(float) for part in point[:3])
-    return Solution(threshold, noise, disparity, bool(settled[0]))
+    return LeastSquaresSolution(threshold, noise, disparity, bool(settled[0]))
 
 
-def solve_people(rates: Array, disparity: Array, *, noise: float | None = None) -> Solution:
+def solve_people(rates: Array, disparity: Array, *, noise: float | None = None) -> LeastSquaresSolution:
     """Each row's own threshold, and noise unless it is given, on fixed disparities. Rows are independent."""
     problem = Problem.of(rates, disparity, None if noise is None else "noise")
     if noise is not None:
@@ -106,7 +108,7 @@ def solve_people(rates: Array, disparity: Array, *, noise: float | None = None) 
     with one_thread():
         point = search(problem, disparity[None], None if noise is None else np.array([noise]))
         point = polish(problem, point, steps=25)
-    return Solution(point.threshold[0], point.noise[0], disparity.copy(), True)
+    return LeastSquaresSolution(point.threshold[0], point.noise[0], disparity.copy(), True)
 
 
 def _start_and_scale(problem: Problem, known: Array | None) -> tuple[Array, Scale]:

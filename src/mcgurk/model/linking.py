@@ -10,9 +10,11 @@ from mcgurk.support.remedies import option
 
 def linked_sets(observed: Mask) -> list[Mask]:
     """The sets of stimuli that are joined by people who saw more than one."""
-    sets, left = [], np.ones(observed.shape[1], bool)
+    sets = []
+    left = np.ones(observed.shape[1], bool)
     while left.any():
-        members, reached = np.zeros_like(left), np.arange(len(left)) == left.argmax()
+        members = np.zeros_like(left)
+        reached = np.arange(len(left)) == left.argmax()
         while (reached != members).any():
             members = reached
             reached = members | observed[observed[:, members].any(axis=1)].any(axis=0)

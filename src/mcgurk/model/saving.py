@@ -1,25 +1,24 @@
-"""Saved fits: versioned JSON with the data, the settings and the estimates."""
+"""Opening a saved fit, and the files of a fit's folder."""
 
-import json
-from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
-import pandas as pd
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.model.fitted import Fit, checked_disparities
-from mcgurk.model.fitting import METHODS
 from mcgurk.model.hierarchical.intervals import Summary
-from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.model.hierarchical_fit import HierarchicalFit
-from mcgurk.model.shared import Shared
-from mcgurk.support.arrays import Array
+from mcgurk.model.least_squares.rivals import Disagreement
+from mcgurk.model.saved.documents import damage_reported, require, require_length
+from mcgurk.model.saved.fit_format import FIT, FitDocument, SavedDisagreement, SavedPosterior
+from mcgurk.model.saved.format_1 import MatrixData
+from mcgurk.model.saved.saved_data import SavedData
+from mcgurk.model.saved.saved_parameters import NamedParameters, ParameterVector
 from mcgurk.support.csv_text import csv_bytes
-from mcgurk.support.errors import DataError, McGurkError, OutputError, require_choice
-from mcgurk.support.output import PathLike, write_file
+from mcgurk.support.output import PathLike
 
-FORMAT_NAME, FORMAT = "mcgurk-fit", 1
+_FORMATS = {1: FitDocument[MatrixData, ParameterVector], 2: FitDocument[SavedData, NamedParameters]}
 
 
 def fit_files(fit: Fit) -> dict[str, bytes]:
@@ -39,163 +38,90 @@ def fit_files(fit: Fit) -> dict[str, bytes]:
         "stimuli.csv": fit.stimuli.merge(data.stimuli, "left", "stimulus", suffixes=("", "_variable")),
     }
     files = {name: csv_bytes(table, simulated=data.simulated) for name, table in tables.items()}
-    return files | {"fit.json": to_json(fit)}
-
-
-def to_json(fit: Fit) -> bytes:
-    return json.dumps(to_document(fit), allow_nan=False).encode("ascii")
-
-
-def save(fit: Fit, path: PathLike) -> None:
-    write_document(path, to_json(fit), FORMAT_NAME)
-
-
-def write_document(path: PathLike, content: bytes, format_name: str) -> None:
-    """Replaces an empty file or an earlier document of this kind, and nothing else."""
-    target = Path(path)
-    if target.is_file() and target.stat().st_size:
-        try:
-            read_document(target, format_name, FORMAT)
-        except DataError as error:
-            raise OutputError(
-                f"'{target}' exists and is not a {format_name} file that this release can read, so it is left as "
-                "it is. Choose another name."
-            ) from error
-    write_file(target, content)
-
-
-def read_document(path: PathLike, format_name: str, newest: int) -> dict[str, Any]:
-    try:
-        document = json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise DataError(f"Cannot read '{path}': {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise DataError(f"'{path}' is not a {format_name} file, or is cut short. Save it again.") from error
-    if not isinstance(document, dict) or document.get("format") != format_name:
-        raise DataError(f"'{path}' is not a {format_name} file.")
-    version = document.get("format_version")
-    if isinstance(version, int) and version > newest:
-        raise DataError(
-            f"'{path}' has format {version}, from mcgurk {document.get('package_version')}; this release reads "
-            f"up to format {newest}. Upgrade mcgurk to open it."
-        )
-    return document
+    return files | {"fit.json": fit.to_json()}
 
 
 def load(path: PathLike) -> Fit:
-    """Opens a fit that `Fit.save` or a command wrote."""
-    document = read_document(path, FORMAT_NAME, FORMAT)
-    try:
-        return from_document(document)
-    except (KeyError, TypeError, ValueError, AttributeError, IndexError, McGurkError) as error:
-        raise DataError(
-            f"'{path}' is damaged ({type(error).__name__}: {error}). Fit the data again."
-        ) from error
+    """Opens a fit that `Fit.save` or a command wrote, in this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, such as the fit.json of an output folder.
+
+    Returns
+    -------
+    Fit
+        A `HierarchicalFit` if that is what was saved. Its data have no `audit` and no unnamed columns.
+
+    Raises
+    ------
+    DataError
+        If the file is not a saved fit, is damaged, or comes from a newer release.
+
+    Examples
+    --------
+    >>> mcgurk.fit(mcgurk.example_data()).save("fit.json")
+    >>> mcgurk.load("fit.json").method
+    'hierarchical'
+    """
+    document = FIT.read(path, _FORMATS)
+    with damage_reported(path):
+        return _fit_of(document, document.data.dataset())
 
 
-def to_document(fit: Fit) -> dict[str, Any]:
-    data = fit.data
-    return {
-        "format": FORMAT_NAME,
-        "format_version": FORMAT,
-        "package_version": fit.version,
-        "settings": {"method": fit.method, "seed": int(fit.seed), "calibration": dict(fit.calibration)},
-        "data": {
-            "simulated": data.simulated,
-            "participants": data.participant_ids,
-            "stimuli": data.stimulus_ids,
-            "rates": _with_nulls(data.rates),
-            "trials": None if data.trials is None else data.trials.tolist(),
-            "participant_variables": _columns(data.participant_variables),
-            "stimulus_variables": _columns(data.stimulus_variables),
-            "condition": None,
-            "reading_options": dict(data.reading_options),
-        },
-        "estimates": {
-            "converged": bool(fit.converged),
-            **{name: getattr(fit, name).tolist() for name in ("threshold", "noise", "disparity")},
-        },
-        "hierarchical": _hierarchical_part(fit) if isinstance(fit, HierarchicalFit) else None,
-    }
-
-
-def _hierarchical_part(fit: HierarchicalFit) -> dict[str, Any]:
-    def lists(summary: Summary) -> dict[str, list[float]]:
-        return {name: values.tolist() for name, values in summary._asdict().items()}
-
-    return {
-        "shared": shared_to_document(fit.shared),
-        "threshold_posterior": lists(fit.threshold_posterior),
-        "log_noise_posterior": lists(fit.log_noise_posterior),
-    }
-
-
-def shared_to_document(shared: Shared) -> dict[str, Any]:
-    return {
-        "stimuli": shared.stimuli,
-        "lapses": shared.lapses,
-        "values": shared.values.tolist(),
-        "covariance": shared.covariance.tolist(),
-    }
-
-
-def shared_from_document(stored: dict[str, Any]) -> Shared:
-    stimuli, lapses = tuple(stored["stimuli"]), bool(stored["lapses"])
-    size = Layout.plain(1, len(stimuli), lapses).size
-    return Shared(
-        stimuli, lapses, _numbers(stored["values"], size), _numbers(stored["covariance"], size, size)
+def _fit_of(document: FitDocument[Any, Any], data: Dataset) -> Fit:
+    settings, estimates, hierarchical = document.settings, document.estimates, document.hierarchical
+    if estimates is None:
+        raise ValueError("it has no 'estimates'")
+    people, stimuli = len(data.participant_ids), len(data.stimulus_ids)
+    require_length(people, "participants", {"threshold": estimates.threshold, "noise": estimates.noise})
+    require_length(stimuli, "stimuli", {"disparity": estimates.disparity})
+    require(
+        (hierarchical is not None) == (settings.method == "hierarchical"),
+        f"'hierarchical' does not go with the method '{settings.method}'",
     )
-
-
-def from_document(document: dict[str, Any]) -> Fit:
-    stored, settings, estimates = document["data"], document["settings"], document["estimates"]
-    people, stimuli = stored["participants"], stored["stimuli"]
-    data = Dataset.from_matrix(
-        stored["rates"],
-        stored["trials"],
-        participant_ids=people,
-        stimulus_ids=stimuli,
-        participant_variables=pd.DataFrame(stored["participant_variables"], index=people),
-        stimulus_variables=pd.DataFrame(stored["stimulus_variables"], index=stimuli),
-        simulated=stored["simulated"],
-        reading_options=stored["reading_options"],
-    )
-    if (tuple(people), tuple(stimuli)) != (data.participant_ids, data.stimulus_ids):
-        # The estimates follow the stored order, which `Dataset.select` may have chosen.
-        rows, columns = pd.Index(data.participant_ids), pd.Index(data.stimulus_ids)
-        data = data.select(
-            [rows.get_loc(name) for name in people], [columns.get_loc(name) for name in stimuli]
-        )
-    require_choice("method", settings["method"], METHODS)
+    calibration = checked_disparities(settings.calibration) if settings.calibration else {}
     common: dict[str, Any] = {
         "data": data,
-        "method": settings["method"],
-        "seed": settings["seed"],
-        "calibration": checked_disparities(settings["calibration"]) if settings["calibration"] else {},
-        "version": document["package_version"],
-        "converged": estimates["converged"],
-        "threshold": _numbers(estimates["threshold"], len(people)),
-        "noise": _numbers(estimates["noise"], len(people)),
-        "disparity": _numbers(estimates["disparity"], len(stimuli)),
+        "method": settings.method,
+        "reason": settings.reason,
+        "seed": settings.seed,
+        "calibration": calibration,
+        "version": document.package_version,
+        "converged": estimates.converged,
+        "threshold": np.array(estimates.threshold),
+        "noise": np.array(estimates.noise),
+        "disparity": np.array(estimates.disparity),
     }
-    if settings["method"] != "hierarchical":
-        return Fit(**common)
-    part = document["hierarchical"]
-    for name in ("threshold_posterior", "log_noise_posterior"):
-        common[name] = Summary(*(_numbers(part[name][field], len(people)) for field in Summary._fields))
-    return HierarchicalFit(**common, shared=shared_from_document(part["shared"]))
+    if hierarchical is None:
+        return Fit(**common, rivals=_disagreement(estimates.disagreement, people, stimuli))
+
+    require(data.cells.trials is not None, "a hierarchical fit has no 'trials'")
+    shared = hierarchical.shared.shared()
+    require(
+        shared.stimuli == tuple(dict.fromkeys([*data.stimulus_ids, *calibration])),
+        "the shared parameters' stimuli are not those of the data and the calibration",
+    )
+    return HierarchicalFit(
+        **common,
+        shared=shared,
+        threshold_posterior=_summary(hierarchical.threshold_posterior, people),
+        log_noise_posterior=_summary(hierarchical.log_noise_posterior, people),
+    )
 
 
-def _numbers(values: Any, *shape: int) -> Array:
-    array = np.array(values, dtype=float).reshape(shape)
-    if not np.isfinite(array).all():
-        raise ValueError("an estimate is missing")
-    return array
+def _disagreement(saved: SavedDisagreement | None, people: int, stimuli: int) -> Disagreement | None:
+    if saved is None:
+        return None
+    require_length(people, "participants", {"threshold": saved.threshold, "log_noise": saved.log_noise})
+    require_length(stimuli, "stimuli", {"disparity": saved.disparity})
+    return Disagreement(np.array(saved.threshold), np.array(saved.log_noise), np.array(saved.disparity))
 
 
-def _with_nulls(values: Any) -> list[Any]:
-    return np.where(pd.isna(values), np.array(None), np.asarray(values, dtype=object)).tolist()
-
-
-def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
-    return {name: _with_nulls(column.to_numpy(dtype=object)) for name, column in table.items()}
+def _summary(saved: SavedPosterior[float], people: int) -> Summary:
+    lists = msgspec.structs.asdict(saved)
+    require_length(people, "participants", lists)
+    summary = Summary(**{name: np.array(values) for name, values in lists.items()})
+    require((summary.low <= summary.high).all(), "an interval's 'low' is above its 'high'")
+    return summary
