@@ -113,7 +113,7 @@ if __name__ == "__main__":
         "input",
         "analyze",
         "app",
-        "ratio (target 1.3)",
+        "ratio",
         "response (worst)",
         "start-up",
         "server (with workers)",

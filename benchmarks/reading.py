@@ -61,7 +61,7 @@ def measure(path: Path) -> None:
 
 
 def main(count: int) -> None:
-    print(f"{count:,} simulated trials; CPU time. The target is at most 3 times read_csv, in under 1 GB.\n")
+    print(f"{count:,} simulated trials; CPU time.\n")
     print("| input | read_csv | mcgurk.read | ratio | peak memory |\n|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         # Each step has a process of its own, so that the peak of memory is that of reading alone.

@@ -217,6 +217,10 @@ def test_missing_codes_in_variables_and_conditions(parse):
     data = parse(text, variables=["iq", "level"], **options)
     assert rows_of(data.participants.fillna(-1)) == [["p", 20, "x", -1, 1], ["q", -1, -1, 100, 1]]
     assert data.levels == {"soa": ("0",)}
+    noted = [
+        note.fields["variable"] for note in data.audit.notes if note.code == "variable_has_missing_codes"
+    ]
+    assert noted == ["age", "site", "iq", "level"]
     with pytest.raises(DataError, match="row 6: the condition 'soa' is empty, or marked as missing"):
         parse(text + "p,b,,,9999,2,5\n", **options)
     stimuli = pd.DataFrame({"stimulus": ["a", "b"], "size": [3, 9999]})

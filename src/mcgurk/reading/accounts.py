@@ -10,6 +10,7 @@ import pandas as pd
 from mcgurk.data.audit import FATES
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import natural_key
+from mcgurk.reading.columns.names import is_summary
 from mcgurk.reading.columns.presented import Presented
 from mcgurk.reading.layouts.answered import Scores
 from mcgurk.reading.layouts.records import Records
@@ -19,7 +20,7 @@ from mcgurk.scoring.rules import CATEGORIES, MIN_ACCURACY
 from mcgurk.scoring.scorer import UNSCORED
 from mcgurk.scoring.syllables import written
 from mcgurk.scoring.trial_types import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN
-from mcgurk.support.arrays import Mask
+from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
@@ -34,14 +35,15 @@ def fate_table(dropped: Counter[str], **fates: Mask) -> pd.DataFrame:
     counts = dropped.copy()
     settled = np.zeros(1, bool)
     for fate, rows in fates.items():
-        counts[fate] += int((rows & ~settled).sum())
+        counts[fate] += int(np.count_nonzero(rows & ~settled))
         settled = settled | rows
     return pd.DataFrame({"fate": FATES, "count": [counts[fate] for fate in FATES]})
 
 
 def without_data(everyone: list[str], accounted: Iterable[str], notes: list[Note]) -> tuple[str, ...]:
     known = set(map(str.casefold, accounted))
-    names = sorted((name for name in everyone if name.casefold() not in known), key=natural_key)
+    others = (name for name in everyone if name.casefold() not in known)
+    names = sorted((name for name in others if not is_summary(name)), key=natural_key)
     if names:
         notes.append(_people_without_data(names))
     return tuple(names)
@@ -52,12 +54,12 @@ def _people_without_data(participants: Sequence[str]) -> str:
     return f"There are no data to fit for {listing(participants)}."
 
 
-def tally(rows: Mask | slice, **columns: Column) -> pd.DataFrame:
-    """How many of these rows have each combination of values, commonest first."""
+def tally(rows: Mask | Indices, times: Indices | None = None, **columns: Column) -> pd.DataFrame:
+    """How many of these rows have each combination of values, commonest first. Each row counts so many `times`."""
     chosen = {name: column[rows] for name, column in columns.items()}
     joint, firsts = combinations(*(column.codes for column in chosen.values()))
     table = pd.DataFrame({name: column[firsts].texts() for name, column in chosen.items()})
-    table = table.assign(count=np.bincount(joint)).sort_values(list(columns))
+    table = table.assign(count=np.bincount(joint, times).astype(np.int64)).sort_values(list(columns))
     return table.sort_values("count", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -126,8 +128,7 @@ def answer_tables(
     records: Records, presented: Presented, scores: Scores, used: Mask, kept: Mask, notes: list[Note]
 ) -> dict[str, Any]:
     """`used` are the records that are fitted, and `kept` those of the people who were not excluded."""
-    kinds = presented.use.map(lambda use: use if use in (FITTED, CONGRUENT) else "control")
-    answers = tally(slice(None), answer=scores.answer, trial_type=kinds, category=scores.category)
+    answers = _distinct_answers(presented, scores)
     unscored = answers[(answers.category == UNSCORED) & (answers.trial_type != "control")]
     if len(unscored):
         notes.append(_answers_unscored(int(unscored["count"].sum()), list(dict.fromkeys(unscored.answer))))
@@ -149,15 +150,31 @@ def _answers_unscored(count: int, answers: Sequence[str]) -> str:
     )
 
 
+def _distinct_answers(presented: Presented, scores: Scores) -> pd.DataFrame:
+    uses = presented.use.values
+    times = np.bincount(scores.code * len(uses) + presented.use.codes)
+    found = np.flatnonzero(times)
+    code, use = np.divmod(found, len(uses))
+    examples = scores.examples[code]
+    return tally(
+        np.arange(len(found)),
+        times[found],
+        answer=scores.answer[examples],
+        trial_type=Column(use, uses).map(lambda use: use if use in (FITTED, CONGRUENT) else "control"),
+        category=scores.category[examples],
+    )
+
+
 def _shares(stimulus: Column, scores: Scores, rows: Mask) -> pd.DataFrame:
-    owner = stimulus.codes[rows]
-    code = scores.code[rows]
-    joint, firsts = combinations(owner, code)
-    sums = pd.DataFrame(scores.table[code[firsts]], columns=CATEGORIES).assign(trials=1)
-    sums = sums.mul(np.bincount(joint), axis=0).groupby(owner[firsts]).sum()
-    names = [stimulus.values[position] for position in sums.index]
-    shares = {name: sums[name] / sums.trials for name in CATEGORIES}
-    return in_id_order(pd.DataFrame({"stimulus": names, "trials": sums.trials, **shares}))
+    # A trial can be shared out in only a few ways, so it is enough to count each stimulus's trials of each way.
+    ways, way = np.unique(scores.table, axis=0, return_inverse=True)
+    place = stimulus.codes * len(ways) + way.ravel()[scores.code]
+    times = np.bincount(place, rows, len(stimulus.values) * len(ways)).reshape(-1, len(ways))
+    trials = times.sum(axis=1).astype(np.int64)
+    seen = trials > 0
+    table = pd.DataFrame({"stimulus": np.array(stimulus.values, dtype=object)[seen], "trials": trials[seen]})
+    table[list(CATEGORIES)] = times[seen] @ ways / trials[seen, None]
+    return in_id_order(table)
 
 
 def _misheard(

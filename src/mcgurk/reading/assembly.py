@@ -8,19 +8,19 @@ import pandas as pd
 
 from mcgurk.data.cells import ANSWERS, Cells
 from mcgurk.data.dataset import LEVEL_OF, MAX_CELLS, Dataset, Spoken, require_size
-from mcgurk.data.labels import in_order
+from mcgurk.data.labels import in_order, natural_key
 from mcgurk.reading.columns.describing import SIMULATED, variable_tables
 from mcgurk.reading.columns.presented import Presented
 from mcgurk.reading.copies import check_repeats
 from mcgurk.reading.layouts.answered import Scores
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.outcomes import Scoring
+from mcgurk.reading.outcomes import ScoredRecords
 from mcgurk.reading.table import Column, TextTable, combinations, first_repeat
-from mcgurk.scoring.rules import Pair, spoken
+from mcgurk.scoring.rules import CATEGORIES, Pair, spoken
 from mcgurk.scoring.syllables import written
 from mcgurk.scoring.trial_types import AUDITORY_ONLY, CONGRUENT, VISUAL_ONLY
-from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.errors import DataError
 from mcgurk.support.notes import Note
 from mcgurk.support.remedies import option
@@ -33,17 +33,17 @@ _MODALITY_OF_CONTROL = {CONGRUENT: "congruent", AUDITORY_ONLY: "auditory", VISUA
 
 
 def assemble(
-    records: Records, presented: Presented, outcomes: Scoring, options: Options, notes: list[Note]
+    records: Records, presented: Presented, outcomes: ScoredRecords, options: Options, notes: list[Note]
 ) -> Dataset:
     rows = np.flatnonzero(outcomes.used)
-    person = records.person[rows].compact()
-    stimulus = records.stimulus[rows].compact()
+    keys = [records.person, records.stimulus, *records.levels.values()]
+    cell, firsts = combinations(*(key.codes[rows] for key in keys))
+    firsts = rows[firsts]  # the first record of each cell
+    person = records.person[firsts].compact()
+    stimulus = records.stimulus[firsts].compact()
     require_size(len(person.values), len(stimulus.values))
-    levels = _levels(records, rows)
+    levels = _levels(records, firsts)
     syllables = _syllables(records, presented, rows)
-
-    keys = [person.codes, stimulus.codes, *(level.codes for level in levels.values())]
-    cell, firsts = combinations(*keys)
     if len(firsts) > MAX_CELLS:
         raise DataError(
             f"The data have {len(firsts):,} cells of participant, stimulus and condition; the limit is "
@@ -52,12 +52,12 @@ def assemble(
         )
     if records.layout in ("matrix", "counts"):
         check_repeats(records, cell, rows, notes)
-    key = np.array([codes[firsts] for codes in keys])
+    level = np.array([each.codes for each in levels.values()], np.intp).reshape(len(levels), len(firsts)).T
     data = Dataset(
         tuple(person.values),
         tuple(stimulus.values),
-        Cells(key[0], key[1], key[2:].T, *_sums(outcomes, cell, rows)),
-        {name: tuple(level.values) for name, level in levels.items()},
+        Cells(person.codes, stimulus.codes, level, *_sums(outcomes, cell, rows)),
+        {name: tuple(each.values) for name, each in levels.items()},
         syllables=syllables,
         simulated=any(map(_says_simulated, records.tables)),
         **variable_tables(records, rows, options),
@@ -89,7 +89,7 @@ def _levels(records: Records, rows: Indices) -> dict[str, Column]:
     return levels
 
 
-def _sums(outcomes: Scoring, cell: Indices, rows: Indices) -> tuple[Array, Array | None, Array | None]:
+def _sums(outcomes: ScoredRecords, cell: Indices, rows: Indices) -> tuple[Array, Array | None, Array | None]:
     """Each cell's rate, trials and answers."""
     amounts = outcomes.amounts
     scores = outcomes.scores
@@ -104,16 +104,25 @@ def _sums(outcomes: Scoring, cell: Indices, rows: Indices) -> tuple[Array, Array
 
 
 def _answer_counts(scores: Scores, cell: Indices, rows: Indices) -> Array:
-    counts = [np.bincount(cell, scores.share(answer, rows=rows)) for answer in ANSWERS]
-    return np.column_stack(counts).astype(float).round(_DECIMALS)
+    """Cells × `ANSWERS`. Most trials go whole to one answer, so all are counted so, and the rest corrected."""
+    shares = scores.table[:, [CATEGORIES.index(answer) for answer in ANSWERS]]
+    code = scores.code[rows]
+    largest = shares.argmax(axis=1)
+    size = (cell.max() + 1) * len(ANSWERS)
+    whole = np.bincount(cell * len(ANSWERS) + largest[code], minlength=size)
+    counts = whole.reshape(-1, len(ANSWERS)).astype(float)
+    split = np.flatnonzero((shares.max(axis=1) < 1)[code])
+    correction = shares - np.eye(len(ANSWERS))[largest]
+    np.add.at(counts, cell[split], correction[code[split]])
+    return counts.round(_DECIMALS)
 
 
 def _syllables(records: Records, presented: Presented, rows: Indices) -> dict[str, Spoken]:
-    rows = rows[combinations(records.stimulus.codes[rows], presented.pair[rows])[1]]
-    _require_one_pair_each(records, presented, rows)
+    examples = presented.examples[np.flatnonzero(np.bincount(presented.kind[rows]))]
+    _require_one_pair_each(records, presented, examples)
     pairs: dict[str, list[Pair]] = {}
-    for row in rows:
-        pairs.setdefault(records.stimulus.at(row), []).append(presented.pairs[presented.pair[row]])
+    for row in examples:
+        pairs.setdefault(records.stimulus.at(row), []).append(presented.pair_at(row))
     return {name: spoken(each) for name, each in pairs.items() if all(pair.is_known for pair in each)}
 
 
@@ -136,34 +145,47 @@ def _controls(
     records: Records, presented: Presented, scores: Scores, people: tuple[str, ...]
 ) -> pd.DataFrame:
     """The congruent and unisensory trials of `people`, in their order."""
+    rows = np.flatnonzero(presented.use.test(_MODALITY_OF_CONTROL.__contains__) & scores.scored)
     place = {name: position for position, name in enumerate(people)}
-    person = np.array([place.get(name, -1) for name in records.person.values])[records.person.codes]
-    wanted = presented.use.test(_MODALITY_OF_CONTROL.__contains__) & scores.scored & (person >= 0)
-    rows = np.flatnonzero(_without_vague_stimuli(wanted, records, presented, scores))
-    if not len(rows):
+    person = np.array([place.get(name, -1) for name in records.person.values])[records.person.codes[rows]]
+    controls, control_of_kind = _distinct_controls(records, presented)
+    control = control_of_kind[presented.kind[rows]]
+    # Leaving out just the answers that cannot be told apart would bias the rest, so their control goes whole.
+    is_vague = np.bincount(control[scores.vague[rows]], minlength=len(controls)) > 0
+    kept = np.flatnonzero((person >= 0) & ~is_vague[control])
+    if not len(kept):
         return pd.DataFrame()
-    labels = {
-        "stimulus": records.stimulus[rows],
-        "modality": presented.use[rows].map(lambda use: _MODALITY_OF_CONTROL.get(use, "")),
-        "sound": Column.of([written(pair.auditory) for pair in presented.pairs])[presented.pair[rows]],
-        **{LEVEL_OF + name: level[rows] for name, level in records.levels.items()},
+
+    rows = rows[kept]
+    levels = {LEVEL_OF + name: _in_order(level[rows].compact()) for name, level in records.levels.items()}
+    keys = [person[kept], control[kept], *(level.codes for level in levels.values())]
+    cell, firsts = combinations(*keys)
+    order = np.lexsort([codes[firsts] for codes in reversed(keys)])
+    firsts = firsts[order]
+    columns = {
+        "participant": pd.Series(people).array.take(keys[0][firsts]),
+        **{name: labels.array.take(keys[1][firsts]) for name, labels in controls.items()},
+        **{name: level[firsts].texts() for name, level in levels.items()},
+        **dict(zip(ANSWERS, _answer_counts(scores, cell, rows)[order].T, strict=True)),
+        "trials": np.bincount(cell)[order].astype(float),
     }
-    labels = {"participant": Column(person[rows], list(people))} | {
-        name: _in_order(column.compact()) for name, column in labels.items()
-    }
-    cell, firsts = combinations(*(column.codes for column in labels.values()))
-    order = np.lexsort([column.codes[firsts] for column in reversed(labels.values())])
-    table = pd.DataFrame({name: column[firsts[order]].texts() for name, column in labels.items()})
-    table[list(ANSWERS)] = _answer_counts(scores, cell, rows)[order]
-    return table.assign(trials=np.bincount(cell)[order].astype(float))
+    return pd.DataFrame(columns)
 
 
-def _without_vague_stimuli(rows: Mask, records: Records, presented: Presented, scores: Scores) -> Mask:
-    """Leaving out just the answers that cannot be told apart would bias the rest, so their stimulus goes."""
-    if not (vague := rows & scores.vague).any():
-        return rows
-    kind = combinations(records.stimulus.codes, presented.use.codes)[0]
-    return rows & ~np.isin(kind, kind[vague])
+def _distinct_controls(records: Records, presented: Presented) -> tuple[pd.DataFrame, Indices]:
+    """A table of stimulus, modality and sound, in order, and the row in it of each kind of record."""
+    each = [
+        (
+            records.stimulus.at(row),
+            _MODALITY_OF_CONTROL.get(presented.use.at(row), ""),
+            written(presented.pair_at(row).auditory),
+        )
+        for row in presented.examples
+    ]
+    distinct = sorted(set(each), key=lambda labels: tuple(map(natural_key, labels)))
+    place = {labels: position for position, labels in enumerate(distinct)}
+    table = pd.DataFrame(distinct, columns=["stimulus", "modality", "sound"])
+    return table, np.array([place[labels] for labels in each])
 
 
 def _in_order(column: Column) -> Column:

@@ -24,7 +24,7 @@ _ONLY_FOR_ANSWERS = ("rule", "answers", "min_accuracy")
 
 
 @dataclass(frozen=True)
-class Scoring:
+class ScoredRecords:
     amounts: Amounts
     used: Mask
     fates: dict[str, Mask] = field(default_factory=dict)  # why a fitted stimulus's answer is not used
@@ -32,7 +32,7 @@ class Scoring:
     scores: Scores | None = None  # None when the input is already scored
 
 
-def of_numbers(records: Records, presented: Presented, options: Options, notes: list[Note]) -> Scoring:
+def of_numbers(records: Records, presented: Presented, options: Options, notes: list[Note]) -> ScoredRecords:
     if records.layout == "trials" and options.min_accuracy:
         notes.append(exclusion_not_run("scored"))
     if idle := [name for name in options.changed() if name in _ONLY_FOR_ANSWERS]:
@@ -41,7 +41,7 @@ def of_numbers(records: Records, presented: Presented, options: Options, notes: 
     answered = ~np.isnan(amounts.fused)
     if amounts.trials is not None:
         answered &= amounts.trials > 0
-    return Scoring(amounts, answered & presented.where(FITTED))
+    return ScoredRecords(amounts, answered & presented.where(FITTED))
 
 
 @note(CAUTION)
@@ -57,7 +57,7 @@ def of_answers(
     scorer: Scorer,
     options: Options,
     notes: list[Note],
-) -> Scoring:
+) -> ScoredRecords:
     scores = score(records, presented, scorer)
     kept = np.ones(len(records), bool)
     details: dict[str, Any] = {}
@@ -71,7 +71,7 @@ def of_answers(
     used = presented.where(FITTED) & kept & scores.scored
     details |= accounts.answer_tables(records, presented, scores, used, kept, notes)
     fates = {"excluded": ~kept, "unscored": scores.category.test(UNSCORED.__eq__)}
-    return Scoring(scores.amounts(scorer), used, fates, details, scores)
+    return ScoredRecords(scores.amounts(scorer), used, fates, details, scores)
 
 
 def _exclude(

@@ -65,8 +65,7 @@ def select(table: TextTable, options: Options, notes: list[Note]) -> Selection:
         except McGurkError:
             return False  # the filter is there to drop rows that make no sense
 
-    names = [name for name in everyone.present() if not is_summary(name)]
-    return Selection(records, dropped, names, filtered_congruent)
+    return Selection(records, dropped, everyone.present(), filtered_congruent)
 
 
 def _wanted(filters: dict[Filter, Column], rows: int) -> Mask:

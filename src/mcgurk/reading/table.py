@@ -114,7 +114,9 @@ def combinations(*codes: Indices) -> tuple[Indices, Indices]:
     first = np.full(size, len(joint))
     np.minimum.at(first, joint, np.arange(len(joint)))
     firsts = np.sort(first[first < len(joint)])
-    return np.searchsorted(firsts, first)[joint], firsts
+    number = np.empty(size, np.intp)
+    number[joint[firsts]] = np.arange(len(firsts))
+    return number[joint], firsts
 
 
 def first_repeat(*codes: Indices) -> tuple[int, int] | None:

@@ -49,8 +49,9 @@ def accuracy_figures(
 ) -> dict[str, Any]:
     """The audit's attributes on accuracy. `fusions` are those on the congruent trials of the people kept."""
     # The excluded come first. Length before letters puts p2 before p10, at little cost for many people.
-    order = accuracy.assign(kept=~accuracy.excluded, length=accuracy.participant.str.len())
-    accuracy = accuracy.loc[order.sort_values(["kept", "length", "participant"]).index].reset_index(drop=True)
+    people = accuracy.participant.tolist()
+    keys = list(zip((~accuracy.excluded).tolist(), map(len, people), people, strict=True))
+    accuracy = accuracy.iloc[sorted(range(len(keys)), key=keys.__getitem__)].reset_index(drop=True)
     excluded = tuple(accuracy.participant[accuracy.excluded])
     if excluded:
         notes.append(_people_excluded(excluded, len(accuracy), least))

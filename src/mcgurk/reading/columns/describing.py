@@ -17,7 +17,7 @@ from mcgurk.reading.table import Column, TextTable, combinations, find_name, fir
 from mcgurk.scoring.scorer import plain
 from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import OptionError, listing
-from mcgurk.support.notes import CAUTION, Note, note
+from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 
 SIMULATED = "simulated"
@@ -82,6 +82,7 @@ def with_named_variables(
             raise NoSuchVariableError(message, "variables", name) from None
     for variables in (data.participant_variables, data.stimulus_variables):
         _note_stray_text(variables, notes)
+        _note_missing_codes(variables, records, rows, options, notes)
     return data
 
 
@@ -104,9 +105,13 @@ def _constant_columns(
     return pd.DataFrame(found, index=pd.Index(ids.values, dtype=object))
 
 
+def _missing_codes(options: Options) -> set[str]:
+    return {plain(code) for code in options.missing if code not in ("", "NA")}
+
+
 def _labels(column: Column, options: Options) -> Column:
     """In one spelling each, and empty where the value is missing."""
-    codes = {plain(code) for code in options.missing if code not in ("", "NA")}
+    codes = _missing_codes(options)
 
     def label(cell: str) -> str:
         # "none" can be a level, as of noise or of musical training, and "na" a syllable.
@@ -147,6 +152,23 @@ def _variable_taken_as_text(variable: str, words: Sequence[str]) -> str:
         f"'{variable}' is taken as text, not as numbers, because of {listing(words, 3)}. If it is a number, "
         f"correct those cells, empty them, or list their value in {option('missing')}."
     )
+
+
+def _note_missing_codes(
+    variables: pd.DataFrame, records: Records, rows: Indices, options: Options, notes: list[Note]
+) -> None:
+    """A code that was meant for the answers, such as 0, may be a real value of a variable."""
+    if not (codes := _missing_codes(options)):
+        return
+    for name in variables.columns:
+        table = next(table for table in reversed(records.tables) if name in table.cells)
+        if found := [value for value in table[name][rows].present() if plain(value) in codes]:
+            notes.append(_variable_has_missing_codes(name, found))
+
+
+@note(INFO)
+def _variable_has_missing_codes(variable: str, codes: Sequence[str]) -> str:
+    return f"In '{variable}', {listing(codes)} is taken as no value, since {option('missing')} lists it."
 
 
 def _one_each(column: Column, ids: Column) -> list[str] | None:

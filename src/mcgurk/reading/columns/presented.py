@@ -1,7 +1,7 @@
 """What each record presented, and so whether it is fitted, congruent or a control."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,15 +25,27 @@ _MOST_KINDS = 20_000
 
 @dataclass(frozen=True)
 class Presented:
-    """Each record presented `pairs[pair]`. Its `use` is FITTED, CONGRUENT, or why it is a control."""
+    """Each record presented `pairs[pair]`. Its `use` is FITTED, CONGRUENT, or why it is a control.
 
+    Records of one `kind` have the same stimulus, described in the same way. `examples` has a record of each.
+    """
+
+    kind: Indices
+    examples: Indices
     pair: Indices
     pairs: list[Pair]
     use: Column
     side_roles: Roles  # the columns of the stimulus table that describe it
+    _rows_by_use: dict[str, Mask] = field(default_factory=dict)
 
     def where(self, use: str) -> Mask:
-        return self.use.test(use.__eq__)
+        if use not in self._rows_by_use:
+            self._rows_by_use[use] = self.use.test(use.__eq__)
+            self._rows_by_use[use].flags.writeable = False
+        return self._rows_by_use[use]
+
+    def pair_at(self, row: Row) -> Pair:
+        return self.pairs[self.pair[row]]
 
     def lacks_syllables(self) -> Mask:
         """The records for which the syllable of a sense that was presented is not known."""
@@ -49,7 +61,6 @@ def presented_in(records: Records, options: Options, *, needs_syllables: bool) -
     side_roles = _side_roles(records.about_stimuli, options)
     own = _described(records.table, records.roles, options)
     listed = _described(records.about_stimuli, side_roles, options)
-    # Records of one kind have the same stimulus, described in the same way.
     kind, firsts = combinations(*(each.codes for each in [records.stimulus, *own.values(), *listed.values()]))
     if len(firsts) > _MOST_KINDS:
         finding = f"The data have {len(firsts):,} stimuli and controls; the limit is {_MOST_KINDS:,}."
@@ -72,7 +83,7 @@ def presented_in(records: Records, options: Options, *, needs_syllables: bool) -
         )
     distinct = {pair: code for code, pair in enumerate(dict.fromkeys(pairs))}
     codes = np.array([distinct[pair] for pair in pairs], np.intp)
-    return Presented(codes[kind], list(distinct), Column.of(uses)[kind], side_roles)
+    return Presented(kind, firsts, codes[kind], list(distinct), Column.of(uses)[kind], side_roles)
 
 
 def ambiguous_na() -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class Scores:
     answer: Column
     category: Column
     code: Indices
+    examples: Indices  # a record with each code
     table: Array
     scored: Mask
     vague: Mask
@@ -69,7 +71,7 @@ def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
         vague |= answer.test(scorer.is_bare_code)
     if "other" in meanings and not table[:, [CATEGORIES.index("auditory"), CATEGORIES.index("visual")]].any():
         vague |= scored  # beside only "fusion", the word "other" may cover both
-    scores = Scores(answer, category[code], code, table, scored, vague)
+    scores = Scores(answer, category[code], code, firsts, table, scored, vague)
     _check_understood(records, scores, presented.where(FITTED), scorer)
     return scores
 
@@ -86,11 +88,26 @@ def _check_na(records: Records, answer: Column) -> None:
         records.table.refuse(doubtful.argmax(), f"the answer {ambiguous_na()}", "missing")
 
 
+class _Given:
+    """The distinct answers that were given on some rows, with how often each was."""
+
+    def __init__(self, scores: Scores, rows: Mask) -> None:
+        times = np.bincount(scores.code[rows], minlength=len(scores.examples))
+        chosen = (times > 0) & scores.category[scores.examples].test(UNANSWERED.__ne__)
+        examples = scores.examples[chosen]
+        self.answer = scores.answer[examples]
+        self.unscored = ~scores.scored[examples]
+        self.share = partial(scores.share, rows=examples)
+        self._times = times[chosen]
+
+    def mean(self, values: Array | Mask) -> float:
+        return float(np.average(values, weights=self._times))
+
+
 def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Scorer) -> None:
     """Button numbers and key presses mean nothing until the user says what they stand for."""
-    answered = fitted & scores.category.test(UNANSWERED.__ne__)
-    given = scores.answer[answered]
-    values = given.present()
+    given = _Given(scores, fitted)
+    values = given.answer.present()
     if not values:
         return
     finding = f"{records.table.title}: the answers are {listing(sorted(values))}"
@@ -101,8 +118,7 @@ def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Sc
                 "fusion",
             )
         return
-    unscored = ~scores.scored[answered]
-    if unscored.all() or _are_codes(given, unscored, scorer) or _are_keys(values, scores, answered, scorer):
+    if given.unscored.all() or _are_codes(given, scorer) or _are_keys(given, scorer):
         garbled = "" if finding.isascii() else f" If they look garbled, use {option('encoding')}."
         raise DataError(
             f"{finding}, which are not syllables. What do they mean? Name the one for a fusion with "
@@ -111,18 +127,17 @@ def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Sc
         )
 
 
-def _are_codes(given: Column, unscored: Mask, scorer: Scorer) -> bool:
+def _are_codes(given: _Given, scorer: Scorer) -> bool:
     """A code that the user's table lacks is a gap in the table, unless it is as rare as a slip of the finger."""
     code = f"{_BUTTON}|[a-z]" if scorer.table else _BUTTON
-    unlisted = given.test(
-        lambda answer: re.fullmatch(code, plain(answer)) and plain(answer) not in scorer.table
+    unlisted = given.answer.test(
+        lambda text: re.fullmatch(code, plain(text)) and plain(text) not in scorer.table
     )
-    return bool((unscored & unlisted).mean() >= (_MOST_SLIPS if scorer.table else _MOST_BUTTONS))
+    return given.mean(given.unscored & unlisted) >= (_MOST_SLIPS if scorer.table else _MOST_BUTTONS)
 
 
-def _are_keys(values: list[str], scores: Scores, answered: Mask, scorer: Scorer) -> bool:
+def _are_keys(given: _Given, scorer: Scorer) -> bool:
     """Single letters that make no sense as consonants: never the auditory one, and often an unrelated one."""
-    if scorer.table or not all(len(value) == 1 and value.isascii() for value in values):
+    if scorer.table or not all(len(text) == 1 and text.isascii() for text in given.answer.present()):
         return False
-    never_heard = not scores.share("auditory", rows=answered).any()
-    return never_heard and bool(scores.share("other", rows=answered).mean() > _MOST_UNRELATED)
+    return not given.share("auditory").any() and given.mean(given.share("other")) > _MOST_UNRELATED
