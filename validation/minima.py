@@ -9,7 +9,8 @@ from studies import print_table, repeat, study_count
 import mcgurk
 
 SEEDS = range(6)
-TARGET = 0.99
+LEAST_AGREEMENT = 0.99
+FIRST_STUDY = 1000  # the flag's limits were chosen on studies with lower seeds
 # Each parameter on the scale on which it is compared, and the distance within which values agree.
 AGREEMENT = {"threshold": (np.positive, 0.05), "noise": (np.log, np.log(3))}
 DESIGNS = {
@@ -50,7 +51,9 @@ def simulated(design, seed):
 if __name__ == "__main__":
     count = study_count(40)
     counts = {"the example": np.array(measure(mcgurk.example_data()))}
-    counts |= {design: repeat(partial(simulated, design), count).sum(axis=0) for design in DESIGNS}
+    counts |= {
+        design: repeat(partial(simulated, design), count, FIRST_STUDY).sum(axis=0) for design in DESIGNS
+    }
     shares = {name: each[..., 0] / each[..., 1] for name, each in counts.items()}
     for index, parameter in enumerate(AGREEMENT):
         header = [
@@ -64,5 +67,5 @@ if __name__ == "__main__":
             for name, each in shares.items()
         ]
         print_table(header, rows)
-    met = all(shares[name][0, 1, 1] >= TARGET for name in ("the example", "like 2015", "like 2024"))
-    raise SystemExit(0 if met else f"Fewer than {TARGET:.0%} of the unflagged thresholds agree.")
+    met = all(shares[name][0, 1, 1] >= LEAST_AGREEMENT for name in ("the example", "like 2015", "like 2024"))
+    raise SystemExit(0 if met else f"Fewer than {LEAST_AGREEMENT:.0%} of the unflagged thresholds agree.")

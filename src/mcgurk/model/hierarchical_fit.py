@@ -65,7 +65,7 @@ class HierarchicalFit(Fit):
     Examples
     --------
     >>> fit = mcgurk.fit(mcgurk.example_data(), "hierarchical")
-    >>> fit.population.set_index("parameter").loc["noise_median"]
+    >>> noise = fit.population.set_index("parameter").loc["noise_median"]
     """
 
     shared: Shared
