@@ -4,7 +4,7 @@ from .data.dataset import Dataset as Dataset
 from .diagnostics.checks import check_model as check_model
 from .diagnostics.holdout import cross_validate as cross_validate
 from .experiment.adaptive import AdaptiveTest as AdaptiveTest
-from .experiment.schedule import schedule as schedule
+from .experiment.scheduling import schedule as schedule
 from .inference.conditions import compare_conditions as compare_conditions
 from .inference.groups import compare_groups as compare_groups
 from .inference.reliability import reliability as reliability
