@@ -72,6 +72,20 @@ def test_counts_of_0_and_1_in_many_conditions_are_not_taken_for_trials(parse):
     ]
 
 
+@pytest.mark.parametrize(
+    ("written", "levels"),
+    [
+        ("0;0;0.0;０;−0.5;-0.5;-0,50", ("-0.5", "0")),
+        ("1E-01;-2E-01;quiet", ("-0.2", "0.1", "quiet")),
+        ("1;1,000", ("1", "1,000")),
+        ("pre;pre;ＰＲＥ;post", ("pre", "post")),
+    ],
+)
+def test_one_level_in_several_spellings(written, levels):
+    trials = pd.DataFrame({"id": "p", "stimulus": "AbaVga", "response": "da", "c": written.split(";")})
+    assert read(trials, condition="c").levels == {"c": levels}
+
+
 def test_a_condition_in_the_stimulus_table(parse):
     stimuli = pd.DataFrame({"stimulus": ["a", "a_n"], "item": "t1", "noise": ["quiet", "babble"]})
     data = parse(
@@ -215,7 +229,10 @@ def test_missing_codes_in_variables_and_conditions(parse):
     text += "q,b,100,9999,0,2,5\nq,b,100,9999,9999,9999,5\n"
     options = {"participants": people, "missing": [9999, "unknown"], "condition": "soa"}
     data = parse(text, variables=["iq", "level"], **options)
-    assert rows_of(data.participants.fillna(-1)) == [["p", 20, "x", -1, 1], ["q", -1, -1, 100, 1]]
+    assert rows_of(data.participants.astype(object).fillna(-1)) == [
+        ["p", 20, "x", -1, 1],
+        ["q", -1, -1, 100, 1],
+    ]
     assert data.levels == {"soa": ("0",)}
     noted = [
         note.fields["variable"] for note in data.audit.notes if note.code == "variable_has_missing_codes"

@@ -21,6 +21,8 @@ from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 
 SIMULATED = "simulated"
+# The full-width forms of ASCII, which an East Asian keyboard may type.
+_FULL_WIDTH = {ord("！") + offset: ord("!") + offset for offset in range(ord("~") - ord("!") + 1)}
 # Most columns vary, and the first rows of a few ids show it at little cost.
 _FIRST_IDS = 3
 _FIRST_ROWS = 3000
@@ -36,7 +38,25 @@ class NoSuchVariableError(OptionError):
 
 def with_conditions(records: Records, options: Options) -> Records:
     columns = dict(records.column(name, "condition") for name in options.condition)
-    return replace(records, levels={name: _labels(each, options) for name, each in columns.items()})
+    return replace(records, levels={name: _levels(each, options) for name, each in columns.items()})
+
+
+def _levels(column: Column, options: Options) -> Column:
+    """Files that were saved by different programs may write one level as 0.5, "0,50" and 5E-01."""
+    column = _labels(column.map(_in_plain_characters), options).compact()
+    if maybe_thousands(column.values):
+        return column
+    spelling: dict[float, str] = {}
+    values = dict(zip(column.values, numbers(column.values), strict=True))
+    for _, level in sorted(zip(-column.counts, column.values, strict=True)):
+        if not np.isnan(value := values[level]):
+            has_exponent = "e" in level.lower()
+            spelling.setdefault(value, np.format_float_positional(value, trim="-") if has_exponent else level)
+    return column.map(lambda level: spelling.get(values[level], level))
+
+
+def _in_plain_characters(cell: str) -> str:
+    return cell.translate(_FULL_WIDTH).replace("−", "-")
 
 
 def variable_tables(records: Records, rows: Indices, options: Options) -> dict[str, Any]:
