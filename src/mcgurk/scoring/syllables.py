@@ -50,7 +50,8 @@ def syllables_of(answer: str) -> Syllables | None:
     found: list[Syllable] = []
     for word in latin.split():
         *parts, ending = re.split(r"([aeiou]+)", word)
-        onsets, vowels = parts[::2] or [ending], parts[1::2] or [""]
+        onsets = parts[::2] or [ending]
+        vowels = parts[1::2] or [""]
         # Within a word, the first of two consonants may close the syllable before: "dah-dah", "ban-da".
         onsets[1:] = [re.sub(r"^[hrnmwy](?=.)", "", onset) for onset in onsets[1:]]
         if any(len(re.sub(r"(.)\1+|(?<=[tsc])h", r"\1", run)) > 2 for run in (*onsets, ending)):
