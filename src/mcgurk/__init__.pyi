@@ -5,11 +5,14 @@ from .diagnostics.checks import check_model as check_model
 from .diagnostics.holdout import cross_validate as cross_validate
 from .experiment.adaptive import AdaptiveTest as AdaptiveTest
 from .experiment.scheduling import schedule as schedule
+from .inference.comparison import Comparison as Comparison
+from .inference.comparison import compare as compare
 from .inference.conditions import compare_conditions as compare_conditions
 from .inference.groups import compare_groups as compare_groups
 from .inference.reliability import reliability as reliability
 from .model.fitted import Fit as Fit
 from .model.fitting import fit as fit
+from .model.group_fit import GroupFit as GroupFit
 from .model.hierarchical_fit import HierarchicalFit as HierarchicalFit
 from .model.sampling import Population as Population
 from .model.saving import load as load

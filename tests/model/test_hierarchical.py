@@ -16,6 +16,7 @@ from mcgurk.model.hierarchical_fit import fit_hierarchical
 from mcgurk.planning.sources import PAPER_LIKE
 
 PAPER = PAPER_LIKE["2024"]
+COMMON = frozenset({"log_lapse", "mean_log_noise", "log_sd_threshold"})
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +70,7 @@ def test_gradient_and_curvature_match_finite_differences(lapses, own):
     group = np.tile([0, 1], 6)
     counts = Counts(data.fused, data.trials, group)
     design = np.column_stack([np.eye(2)[group], np.linspace(-1, 1, 12)])
-    layout = Layout(4, design, group, groups=2, lapses=lapses, own_spread=own, own_noise=own)
+    layout = Layout(4, design, group, groups=2, lapses=lapses, common=frozenset() if own else COMMON)
     values = layout.prior()[0] + np.random.default_rng(0).normal(0, 0.2, layout.size)
 
     def at(values):

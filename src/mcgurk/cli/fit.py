@@ -59,8 +59,13 @@ def fit(source: Any, method: str | None, calibration: Path | None, seed: int, ou
 def predict(saved_fit: Path, disparities: Path | None) -> None:
     """Print every person's predicted fusion for every stimulus, seen or not, as CSV."""
     from mcgurk.model.calibration import disparities_of
+    from mcgurk.model.fitted import Fit
     from mcgurk.model.saving import load
 
     result, others = load(saved_fit), load_calibration(disparities)
+    if not isinstance(result, Fit):
+        raise click.ClickException(
+            f"'{saved_fit}' is the model of a comparison. Predictions take the fit.json of fit."
+        )
     table = result.predict(None if others is None else disparities_of(others))
     show_csv(table, simulated=result.data.simulated)

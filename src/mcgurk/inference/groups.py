@@ -1,45 +1,62 @@
-"""Do groups differ in threshold or in noise? All groups are fitted at once, on one scale."""
+"""One variable's groups, out of a comparison: their thresholds and noise, their curves, and a check of the stimuli."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from mcgurk.data.contrasts import Term, margin
 from mcgurk.data.dataset import Dataset
-from mcgurk.inference.group_curves import group_curves
-from mcgurk.inference.grouping import groups_of
+from mcgurk.data.design import Names, References
+from mcgurk.inference.caveats import caveats_of
+from mcgurk.inference.comparison import evidence_for, main_effect
+from mcgurk.inference.evidence import Evidence
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.constants import PARAMETERS
 from mcgurk.model.fitting import fit, require_dataset
-from mcgurk.model.hierarchical import effects
-from mcgurk.model.hierarchical.effects import coefficient_test
-from mcgurk.model.hierarchical.invariance import stimulus_invariance
-from mcgurk.model.hierarchical.newton import Estimate
+from mcgurk.model.group_model import GroupModel
 from mcgurk.support.arrays import Array, Indices
-from mcgurk.support.errors import listing
+from mcgurk.support.errors import NotEstimableError, listing
+from mcgurk.support.notes import CAUTION, INFO, note
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block
-from mcgurk.support.statistics import Z_95, holm, welch
+from mcgurk.support.statistics import holm, t_p_value, welch
+from mcgurk.support.wording import LEVEL
 
-_FEW_IN_GROUP = 8
+_POINTS_ON_A_CURVE = 81
+# The curves run beyond the stimuli by this share of their range, and at least by this much.
+_ROOM, _LEAST_ROOM = 0.25, 0.2
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class GroupComparison(Analysis):
     """Intervals are 95%. A difference is `group` less `reference`; for noise it is of the natural logarithm.
 
-    effects: parameter, group, reference, estimate, low, high, p_value, p_holm (over the pairs), effect_size (in
-        pooled SDs between people), ratio, ratio_low, ratio_high (of noise), se, df, direction.
-    overall: parameter, f, df1, df2, p_value: that all groups are alike.
-    groups: group, n, observed (mean fusion), threshold and noise (of the typical member, each with _low and
-        _high), threshold_sd, log_noise_sd.
-    curves: group, disparity, predicted, low, high: average fusion.
-    crossings: group, reference, disparity, fusion, more_fusion_below (at lower disparities), among_stimuli.
-    stimuli: group, stimulus, disparity, observed (the group's mean fusion).
-    invariance: stimulus, group, shift, se, p_value, p_holm, differs.
-    other_tests: test ("raw rate", "two-step"), parameter, group, reference, estimate, low, high, p_value, se,
-        df, estimator: Welch's test of mean fusion, and of the least-squares values. Neither is adjusted for covariates.
+    Where the stimuli cannot show noise, it has no rows in `effects` and `overall`, and is the same in all `groups`.
+
+    Attributes
+    ----------
+    effects : DataFrame
+        parameter, group, reference, estimate, low, high, p_value, p_holm (over the pairs), effect_size (in pooled
+        SDs between people), ratio, ratio_low, ratio_high (of noise), direction, se, df.
+    overall : DataFrame
+        parameter, f, df1, df2, p_value: that all groups are alike.
+    groups : DataFrame
+        group, n, observed (mean fusion), threshold and noise (of the typical member, each with _low and _high),
+        threshold_sd, log_noise_sd.
+    curves : DataFrame
+        group, disparity, predicted, low, high: average fusion.
+    crossings : DataFrame
+        group, reference, disparity, fusion, more_fusion_below (at lower disparities), among_stimuli.
+    stimuli : DataFrame
+        group, stimulus, disparity, observed (the group's mean fusion).
+    invariance : DataFrame
+        stimulus, group, shift (its disparity there less that in the other groups), se, p_value, p_holm, differs.
+    other_tests : DataFrame
+        test ("raw rate", "two-step"), parameter, group, reference, estimate, low, high, p_value, se, df, estimator:
+        Welch's test of mean fusion, and of the least-squares values. Neither is adjusted for covariates.
     """
 
     title = "Group comparison"
@@ -58,10 +75,10 @@ class GroupComparison(Analysis):
     def body(self) -> list[Block]:
         adjusted = f", adjusted for {listing(self.covariates)}" if self.covariates else ""
         several = len(self.groups) > 2
-        shown = self.effects.drop(columns=["se", "df", "direction", *["p_holm"] * (not several)])
+        hidden = ["se", "df", "direction"] if several else ["se", "df", "direction", "p_holm"]
         return [
             f"By '{self.by}'{adjusted}. Differences are group less reference; for noise, of its logarithm.",
-            shown,
+            self.effects.drop(columns=hidden),
             "\n".join(self.effects["direction"]),
             *(["Do any groups differ?", self.overall] if several else []),
             self.groups,
@@ -75,143 +92,174 @@ def compare_groups(
     data: Dataset,
     by: str,
     *,
-    covariates: Iterable[str] = (),
-    reference: str | None = None,
+    covariates: Names = None,
+    reference: References = None,
     calibration: Calibration | None = None,
     seed: int = 0,
 ) -> GroupComparison:
-    """`reference` is the group that others are set against, by default the first in alphabetical order.
+    """Gives `compare`'s tests of threshold and noise for one variable's groups, with their curves.
 
-    A calibration fixes the disparities only: the groups' populations are what is being asked about.
+    Parameters
+    ----------
+    data : Dataset
+        If it has conditions, the groups are averaged over them.
+    by : str
+        The participant variable that names the groups.
+    covariates, reference, calibration
+        As for `compare`.
+    seed : int, default 0
+        Of the least-squares fit behind the two-step test.
+
+    Returns
+    -------
+    GroupComparison
+
+    Examples
+    --------
+    >>> mcgurk.compare_groups(mcgurk.example_data(), "group").crossings
     """
     require_dataset(data)
-    by = data.variable_name(by)
-    data, names, index, adjusters, notes = groups_of(data, by, covariates, reference)
-    found = estimate_groups(data, index, adjusters.values(), calibration)
-    typical = typical_members(found)
-    pairs = list(combinations(range(len(names)), 2))
-    invariance = stimulus_invariance(found, data.stimulus_ids, names)
-    curves, crossings = group_curves(found, typical, names)
-    overall = [
-        {"parameter": name, **effects.joint_test(found, name, typical[1:] - typical[0])}
-        for name in PARAMETERS
-    ]
-    observed = pd.DataFrame(data.rates).groupby(index).mean().to_numpy()
+    return groups_of(evidence_for(data, by, covariates, reference, calibration), seed)
+
+
+def groups_of(evidence: Evidence, seed: int) -> GroupComparison:
+    """Of the design's first factor, averaged over any others."""
+    design, factor = evidence.design, evidence.design.factors[0]
+    term = main_effect(evidence, factor.name)
+    model = evidence.require_model()
+    order = factor.reference_first
+    names = [factor.levels[level] for level in order]
+    weights = np.array([margin(design, {0: level}) for level in order])
+    group_of_row = np.argsort(order)[design.cells[design.cell, 0]]
+    group = np.empty(len(design.group), np.intp)
+    group[design.person] = group_of_row
+
+    invariance = _invariance(model, group_of_row, names)
+    curves, crossings = _curves(model, weights, names)
+    notes = [*design.notes, *caveats_of(evidence, [term])]
+    if unlike := invariance["stimulus"][invariance["differs"]].unique().tolist():
+        notes.append(stimuli_differ_between_groups(unlike))
+    elif invariance.empty:
+        notes.append(invariance_untested())
+    observed = pd.DataFrame(design.data.rates).groupby(group).mean().to_numpy()
+    stimuli = {
+        "group": np.repeat(np.array(names, dtype=object), observed.shape[1]),
+        "stimulus": design.data.stimulus_ids * len(names),
+        "disparity": np.tile(model.disparity, len(names)),
+        "observed": observed.ravel(),
+    }
+    overall = evidence.overall([term]).drop(columns="term")
     return GroupComparison(
         estimator="hierarchical",
-        simulated=data.simulated,
-        notes=(*notes, *_cautions(found, names, invariance)),
-        by=by,
-        covariates=tuple(adjusters),
-        effects=pd.concat([_effects(found, name, names, pairs) for name in PARAMETERS], ignore_index=True),
-        overall=pd.DataFrame(overall),
-        groups=_group_table(data, found, names),
+        simulated=design.data.simulated,
+        notes=tuple(notes),
+        by=factor.name,
+        covariates=tuple(covariate.name for covariate in design.covariates),
+        effects=_effects(evidence, term),
+        overall=overall[overall["parameter"].isin(PARAMETERS)].reset_index(drop=True),
+        groups=_groups(evidence, weights, names, np.bincount(group)),
         curves=curves,
         crossings=crossings,
-        stimuli=pd.DataFrame(
-            {
-                "group": np.repeat(np.array(names, dtype=object), observed.shape[1]),
-                "stimulus": data.stimulus_ids * len(names),
-                "disparity": np.tile(found.values[: observed.shape[1]], len(names)),
-                "observed": observed.ravel(),
-            }
-        ),
+        stimuli=pd.DataFrame(stimuli),
         invariance=invariance,
-        other_tests=_other_tests(data, index, names, pairs, calibration, seed),
+        other_tests=_other_tests(evidence, group, names, seed),
     )
 
 
-def estimate_groups(
-    data: Dataset, index: Indices, covariates: Iterable[Array] = (), calibration: Calibration | None = None
-) -> Estimate:
-    """`index` is each person's group, from 0, the reference."""
-    standardised = [(columns - columns.mean(axis=0)) / columns.std(axis=0) for columns in covariates]
-    design = np.hstack([np.eye(index.max() + 1)[index, 1:], *standardised])
-    return effects.estimate_with(data, design, index, calibration)
-
-
-def typical_members(found: Estimate) -> Array:
-    """Each group's row of the design, at the covariates' overall means."""
-    layout = found.model.layout
-    rows = np.eye(layout.groups, layout.design.shape[1])
-    rows[:, 0] = 1
-    return rows
-
-
-def _effects(found: Estimate, parameter: str, names: list[str], pairs: list[tuple[int, int]]) -> pd.DataFrame:
-    typical = typical_members(found)
-    tests = pd.DataFrame([coefficient_test(found, parameter, typical[b] - typical[a]) for a, b in pairs])
-    table = pd.DataFrame(
-        {
-            "parameter": parameter,
-            "group": [names[b] for _, b in pairs],
-            "reference": [names[a] for a, _ in pairs],
-        }
-    ).join(tests.drop(columns=["se", "df"]))
-    table["p_holm"] = holm(tests["p_value"].to_numpy())
-    table["effect_size"] = tests["estimate"] / effects.population_sd(found, parameter)
-    ratios = np.exp(tests[["estimate", "low", "high"]].to_numpy())
-    table[["ratio", "ratio_low", "ratio_high"]] = ratios if parameter == "noise" else np.nan
+def _effects(evidence: Evidence, term: Term) -> pd.DataFrame:
+    model = evidence.require_model()
+    tests = evidence.effects([term], PARAMETERS).rename(columns={"level": "group"})
+    table = tests[["parameter", "group", "reference", "estimate", "low", "high", "p_value", "p_holm"]].copy()
+    table["effect_size"] = tests["estimate"] / tests["parameter"].map(model.spread)
+    ends = tests[["estimate", "low", "high"]].astype(float)
+    table[["ratio", "ratio_low", "ratio_high"]] = np.exp(ends.where(tests["parameter"] == "noise"))
     table["direction"] = [
-        f"{parameter.capitalize()} is {'higher' if row.estimate > 0 else 'lower'} in {row.group} than in "
-        f"{row.reference}{'' if row.p_holm < 0.05 else ', but not significantly'}."
+        f"{row.parameter.capitalize()} is {'higher' if row.estimate > 0 else 'lower'} in {row.group} than in "
+        f"{row.reference}{'' if row.p_holm < LEVEL else ', but not significantly'}."
         for row in table.itertuples()
     ]
     return table.join(tests[["se", "df"]])
 
 
-def _group_table(data: Dataset, found: Estimate, names: list[str]) -> pd.DataFrame:
-    layout = found.model.layout
-    sizes = np.bincount(layout.group)
-    observed = np.bincount(layout.group, np.nanmean(data.rates, axis=1)) / sizes
+def _groups(evidence: Evidence, weights: Array, names: list[str], sizes: Indices) -> pd.DataFrame:
+    model = evidence.require_model()
+    observed = weights @ evidence.design.cell_means(evidence.observed["fusion"])
     table = pd.DataFrame({"group": names, "n": sizes, "observed": observed})
-    for parameter, unlink in zip(PARAMETERS, (np.positive, np.exp), strict=True):
-        ends = [_level(found, parameter, row) for row in typical_members(found)]
-        table[[parameter, f"{parameter}_low", f"{parameter}_high"]] = unlink(ends)
-    table["threshold_sd"] = np.exp(found.values[layout.log_sd_threshold])
-    table["log_noise_sd"] = np.exp(found.values[layout.log_sd_log_noise])
+    table[["threshold", "threshold_low", "threshold_high"]] = np.transpose(
+        model.typical("mean_threshold", weights)
+    )
+    table[["noise", "noise_low", "noise_high"]] = np.exp(model.typical("mean_log_noise", weights)).T
+    table["threshold_sd"] = np.exp(model.typical("log_sd_threshold", weights).estimate)
+    table["log_noise_sd"] = np.exp(model.typical("log_sd_log_noise", weights).estimate)
     return table
 
 
-def _level(found: Estimate, parameter: str, member: Array) -> Array:
-    part = effects.coefficients_of(found.model.layout, parameter)
-    se = np.sqrt(abs(member @ found.step.covariance[part, part] @ member))
-    return member @ found.values[part] + Z_95 * se * np.array([0, -1, 1])
+def _curves(model: GroupModel, weights: Array, names: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    tested = model.disparity
+    room = max(_ROOM * np.ptp(tested), _LEAST_ROOM)
+    disparity = np.linspace(tested.min() - room, tested.max() + room, _POINTS_ON_A_CURVE)
+    predicted, low, high = model.curves(weights, disparity)
+    curves = {
+        "group": np.repeat(np.array(names, dtype=object), len(disparity)),
+        "disparity": np.tile(disparity, len(names)),
+        "predicted": predicted.ravel(),
+        "low": low.ravel(),
+        "high": high.ravel(),
+    }
+    crossings = []
+    for first, second in combinations(range(len(names)), 2) if model.shows_noise else ():
+        gap = predicted[second] - predicted[first]
+        for at in np.flatnonzero(gap[:-1] * gap[1:] < 0):
+            place = disparity[at] + gap[at] / (gap[at] - gap[at + 1]) * (disparity[1] - disparity[0])
+            fusion = np.interp(place, disparity, predicted[first])
+            more_below = names[second if gap[at] > 0 else first]
+            among_stimuli = bool(tested.min() <= place <= tested.max())
+            crossings.append((names[second], names[first], place, fusion, more_below, among_stimuli))
+    columns = ["group", "reference", "disparity", "fusion", "more_fusion_below", "among_stimuli"]
+    return pd.DataFrame(curves), pd.DataFrame(crossings, columns=columns)
 
 
-def _other_tests(
-    data: Dataset,
-    index: Indices,
-    names: list[str],
-    pairs: list[tuple[int, int]],
-    calibration: Calibration | None,
-    seed: int,
-) -> pd.DataFrame:
-    fitted = fit(data, seed=seed, calibration=calibration)
-    measures = [("raw rate", "observed rates", "mean fusion", np.nanmean(data.rates, axis=1))]
-    measures += [("two-step", fitted.method, name, getattr(fitted, name)) for name in PARAMETERS]
+def _invariance(model: GroupModel, group_of_row: Indices, names: list[str]) -> pd.DataFrame:
+    data = model.design.data
+    tested, shift, se = model.stimulus_shifts(group_of_row)
+    columns = {
+        "stimulus": [*data.stimulus_ids] * len(tested),
+        "group": np.array(names, dtype=object)[tested].repeat(len(data.stimulus_ids)),
+        "shift": shift.ravel(),
+        "se": se.ravel(),
+    }
+    table = pd.DataFrame(columns).dropna(ignore_index=True)
+    p_values = t_p_value((table["shift"] / table["se"]).to_numpy(), len(data.participant_ids) - len(names))
+    return table.assign(p_value=p_values, p_holm=holm(p_values), differs=holm(p_values) < LEVEL)
+
+
+def _other_tests(evidence: Evidence, group: Indices, names: list[str], seed: int) -> pd.DataFrame:
+    design = evidence.design
+    mean_fusion = np.bincount(design.person, evidence.observed["fusion"]) / np.bincount(design.person)
+    measures = [("raw rate", "observed rates", "mean fusion", mean_fusion)]
+    if evidence.require_model().shows_noise:
+        try:
+            fitted = fit(design.data, "least-squares", seed=seed, calibration=evidence.calibration)
+            measures += [("two-step", fitted.method, name, getattr(fitted, name)) for name in PARAMETERS]
+        except NotEstimableError:
+            pass  # the model can link stimuli through groups, where least squares needs a person who saw both
     return pd.DataFrame(
-        {"test": test, "parameter": parameter, "group": names[b], "reference": names[a]}
-        | welch(values[index == a], values[index == b])._asdict()
+        {"test": test, "parameter": parameter, "group": names[second], "reference": names[first]}
+        | welch(values[group == first], values[group == second])._asdict()
         | {"estimator": estimator}
         for test, estimator, parameter, values in measures
-        for a, b in pairs
+        for first, second in combinations(range(len(names)), 2)
     )
 
 
-def _cautions(found: Estimate, names: list[str], invariance: pd.DataFrame) -> list[str]:
-    notes = [] if found.converged else [effects.NOT_CONVERGED]
-    if unlike := list(invariance["stimulus"][invariance["differs"]].unique()):
-        notes.append(
-            f"Not all stimuli behave alike in the groups: {listing(unlike)}. Part of a group difference may belong "
-            "to these; repeat the comparison without them (--where) to see whether it holds."
-        )
-    if invariance.empty:
-        notes.append("The groups share too few stimuli to check that these behave alike in them.")
-    sizes = np.bincount(found.model.layout.group)
-    if few := [name for name, size in zip(names, sizes, strict=True) if size < _FEW_IN_GROUP]:
-        notes.append(
-            f"{listing(few)} has fewer than {_FEW_IN_GROUP} participants, so only a very large difference could "
-            "show, and the test's error rate has not been checked at that size."
-        )
-    return notes
+@note(CAUTION)
+def stimuli_differ_between_groups(stimuli: Sequence[str]) -> str:
+    return (
+        f"Not all stimuli behave alike in the groups: {listing(stimuli)}. Part of a group difference may belong "
+        f"to these; repeat the comparison without them ({option('where')}) to see whether it holds."
+    )
+
+
+@note(INFO)
+def invariance_untested() -> str:
+    return "The groups share too few stimuli to check that these behave alike in them."

@@ -1,24 +1,28 @@
 """How reliably threshold and noise order people: from the model, by halves of the stimuli, and between visits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.dataset import ITEM, Dataset
-from mcgurk.inference.conditions import condition_table
+from mcgurk.data.clips import by_clip, clip_names
+from mcgurk.data.dataset import Dataset
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.constants import FEWEST_PEOPLE, PARAMETERS
+from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import as_hierarchical
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.model.sampling import draw_people, draw_rates
 from mcgurk.model.shared import Shared
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import NotEstimableError, listing, require_seed
+from mcgurk.support.notes import CAUTION, INFO, note
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import Z_95, pearson
 
-SPLITS, _SIMULATED_PEOPLE = 6, 800
+SPLITS = 6
+_SIMULATED_PEOPLE = 800
 ADEQUATE = 0.7  # the usual least for ranking individuals
 Row = tuple[str, str, float, float, float, int]
 
@@ -38,37 +42,52 @@ class Reliability(Analysis):
 
 
 def reliability(
-    data: Dataset | HierarchicalFit,
+    data: Dataset | Fit,
     *,
     retest: Dataset | None = None,
     calibration: Calibration | None = None,
     seed: int = 0,
 ) -> Reliability:
-    """The share of the estimates' variance that is real. `retest` is a second visit of the same people."""
+    """Estimates the share of the variance of people's thresholds and noise that is real.
+
+    Parameters
+    ----------
+    data : Dataset or Fit
+        A clip counts as one stimulus in all its conditions.
+    retest : Dataset, optional
+        A second visit of the same people.
+    calibration : Fit or mapping, optional
+        Fixes the scale, in place of a fit's own.
+    seed : int, default 0
+        Of the splits into halves.
+
+    Returns
+    -------
+    Reliability
+
+    Examples
+    --------
+    >>> mcgurk.reliability(mcgurk.example_data()).estimates
+    """
     require_seed(seed)
     fitted = as_hierarchical(data, calibration)
+    clips = by_clip(fitted.data)
+    if clips is not fitted.data and not fitted.calibration:
+        fitted = as_hierarchical(clips)
     people = len(fitted.threshold)
     if people < FEWEST_PEOPLE:
         raise NotEstimableError(
             f"Reliability takes at least {FEWEST_PEOPLE} participants; there are {people}."
         )
-    rows, notes = _from_model(fitted), []
-    try:
-        rows += _by_halves(fitted, np.random.default_rng(seed))
-    except NotEstimableError as error:
-        notes.append(str(error))
+    rows = _from_model(fitted)
+    notes = [low_reliability(parameter, value) for parameter, _, value, *_ in rows if value < ADEQUATE]
+    halves = _by_halves(fitted, np.random.default_rng(seed))
+    rows += halves
+    if not halves:
+        notes.append(too_few_stimuli_for_halves())
     if retest is not None:
         rows += _between_visits(fitted, as_hierarchical(retest, calibration))
-        notes.append(
-            "Agreement between visits includes each person's own reaction to each stimulus, if the stimuli are the "
-            "same. It shows stability, and can exceed what other stimuli would give."
-        )
-    for parameter, _, value, *_ in rows[:2]:
-        if value < ADEQUATE:
-            notes.append(
-                f"The reliability of {parameter} is {value:.2f}: too low to rank individuals. Compare groups, or "
-                "regress, inside the model, which allows for that; more stimuli of varied strength would raise it."
-            )
+        notes.append(visits_share_reactions())
     table = pd.DataFrame(rows, columns=["parameter", "method", "reliability", "low", "high", "participants"])
     table = table.sort_values("parameter", ascending=False, kind="stable", ignore_index=True)
     return Reliability(
@@ -78,19 +97,14 @@ def reliability(
 
 def split_visits(data: Dataset) -> tuple[Dataset, Dataset]:
     """The two visits of data that were read with the visit's column as `condition`."""
-    names, _ = condition_table(data)
-    if len(names) != 2:
+    ((name, visits),) = data.levels.items()
+    if len(visits) != 2:
         raise NotEstimableError(
-            f"'{data.conditions}' has {len(names)} visits: {listing(names)}. Keep two with --where.", "visit"
+            f"It takes two visits, and '{name}' has {len(visits)}: {listing(visits)}. Keep two with {option('where')}.",
+            "visit",
         )
-
-    def visit(name: str) -> Dataset:
-        one = data.select(stimuli=(data.stimulus_variables["condition"] == name).to_numpy())
-        return replace(
-            one.counts_only(), stimulus_ids=tuple(one.stimulus_variables[ITEM]), simulated=data.simulated
-        )
-
-    return visit(names[0]), visit(names[1])
+    first, second = (data.with_cells(data.cells.level[:, 0] == visit) for visit in range(2))
+    return first, second
 
 
 def _from_model(fit: HierarchicalFit) -> list[Row]:
@@ -113,10 +127,8 @@ def _from_model(fit: HierarchicalFit) -> list[Row]:
 
 def _by_halves(fit: HierarchicalFit, rng: np.random.Generator) -> list[Row]:
     """Halves of the trials would share each person's own reaction to each stimulus, and so agree too well."""
-    data, shared = fit.data, fit.shared
-    item = (
-        pd.factorize(data.stimulus_variables[ITEM])[0] if data.conditions else np.arange(len(fit.disparity))
-    )
+    shared = fit.shared
+    item = pd.factorize(np.array(clip_names(fit.data), dtype=object))[0]
     rank = np.argsort(np.argsort(np.bincount(item, fit.disparity) / np.bincount(item)))[item]
     rank = np.pad(rank, (0, len(shared.stimuli) - len(rank)))
     # Neighbours in disparity go to opposite halves, so that the halves are alike.
@@ -125,9 +137,7 @@ def _by_halves(fit: HierarchicalFit, rng: np.random.Generator) -> list[Row]:
     splits = [(half, (seen[:, half].sum(axis=1) >= 2) & (seen[:, ~half].sum(axis=1) >= 2)) for half in halves]
     splits = [(half, np.flatnonzero(both)) for half, both in splits if both.sum() >= FEWEST_PEOPLE]
     if not splits:
-        raise NotEstimableError(
-            f"Reliability by halves of the stimuli takes {FEWEST_PEOPLE} participants with at least 4 stimuli each."
-        )
+        return []
     fused, trials = fit.counts.fused, fit.counts.trials
     observed = np.mean(
         [_half_correlations(shared, fused[who], trials[who], half) for half, who in splits], axis=0
@@ -182,4 +192,25 @@ def _between_visits(first: HierarchicalFit, second: HierarchicalFit) -> list[Row
 def _with_interval(r: float, people: int) -> Array:
     return np.tanh(
         np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)) + Z_95 / np.sqrt(people - 3) * np.array([0, -1, 1])
+    )
+
+
+@note(CAUTION)
+def low_reliability(parameter: str, reliability: float) -> str:
+    return (
+        f"The reliability of {parameter} is {reliability:.2f}: too low to rank individuals. Tests inside the model "
+        "allow for that; more stimuli of varied strength would raise it."
+    )
+
+
+@note(INFO)
+def too_few_stimuli_for_halves() -> str:
+    return f"Reliability by halves of the stimuli takes {FEWEST_PEOPLE} participants with at least 4 stimuli each."
+
+
+@note(INFO)
+def visits_share_reactions() -> str:
+    return (
+        "Agreement between visits includes each person's own reaction to each stimulus, if the stimuli are the "
+        "same. It shows stability, and can exceed what other stimuli would give."
     )

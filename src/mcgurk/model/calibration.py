@@ -4,14 +4,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mcgurk.model.fitted import MAX_DISPARITY, Fit, checked_disparities
+from mcgurk.model.group_fit import GroupFit
 from mcgurk.support.output import PathLike
 
-Calibration = Fit | Mapping[str, float]
+Calibration = Fit | GroupFit | Mapping[str, float]
 
 
 def disparities_of(calibration: Calibration, stimuli: Sequence[str] = ()) -> dict[str, float]:
     """In the calibration's order. A name that differs from one of `stimuli` only in letter case is spelled so."""
-    given = calibration.disparities if isinstance(calibration, Fit) else checked_disparities(calibration)
+    given = (
+        calibration.disparities
+        if isinstance(calibration, Fit | GroupFit)
+        else checked_disparities(calibration)
+    )
     spelling = {name.casefold(): name for name in stimuli if name not in given}
     exact = set(stimuli)
     return {
@@ -19,7 +24,7 @@ def disparities_of(calibration: Calibration, stimuli: Sequence[str] = ()) -> dic
     }
 
 
-def read_calibration(path: PathLike) -> Calibration:
+def read_calibration(path: PathLike) -> Fit | Mapping[str, float]:
     """A saved fit (.json), or any table with the columns stimulus and disparity."""
     from mcgurk.model.saving import load
     from mcgurk.reading.columns.names import is_summary
@@ -28,7 +33,8 @@ def read_calibration(path: PathLike) -> Calibration:
     from mcgurk.reading.options import Options
 
     if Path(path).suffix.lower() == ".json":
-        return load(path)
+        saved = load(path)
+        return saved.disparities if isinstance(saved, GroupFit) else saved
     table = load_one(path, Options.of(), "calibration")
     names, values = (table[table.require(column, "calibration")] for column in ("stimulus", "disparity"))
     disparities: dict[str, float] = {}

@@ -6,16 +6,20 @@ import msgspec
 import numpy as np
 
 from mcgurk.data.dataset import Dataset
+from mcgurk.data.design import Factor
 from mcgurk.model.fitted import Fit, checked_disparities
+from mcgurk.model.group_fit import GroupFit
 from mcgurk.model.hierarchical.intervals import Summary
+from mcgurk.model.hierarchical.parameters import PRIORS
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.model.least_squares.rivals import Disagreement
-from mcgurk.model.saved.documents import damage_reported, require, require_length
+from mcgurk.model.saved.documents import damage_reported, require, require_distinct, require_length
 from mcgurk.model.saved.fit_format import FIT, FitDocument, SavedDisagreement, SavedPosterior
 from mcgurk.model.saved.format_1 import MatrixData
 from mcgurk.model.saved.saved_data import SavedData
 from mcgurk.model.saved.saved_parameters import NamedParameters, ParameterVector
 from mcgurk.support.csv_text import csv_bytes
+from mcgurk.support.errors import listing
 from mcgurk.support.output import PathLike
 
 _FORMATS = {1: FitDocument[MatrixData, ParameterVector], 2: FitDocument[SavedData, NamedParameters]}
@@ -41,7 +45,7 @@ def fit_files(fit: Fit) -> dict[str, bytes]:
     return files | {"fit.json": fit.to_json()}
 
 
-def load(path: PathLike) -> Fit:
+def load(path: PathLike) -> Fit | GroupFit:
     """Opens a fit that `Fit.save` or a command wrote, in this release or an earlier one.
 
     Parameters
@@ -51,8 +55,8 @@ def load(path: PathLike) -> Fit:
 
     Returns
     -------
-    Fit
-        A `HierarchicalFit` if that is what was saved. Its data have no `audit` and no unnamed columns.
+    Fit or GroupFit
+        Of the class that was saved. Its data have no `audit` and no unnamed columns.
 
     Raises
     ------
@@ -67,7 +71,50 @@ def load(path: PathLike) -> Fit:
     """
     document = FIT.read(path, _FORMATS)
     with damage_reported(path):
-        return _fit_of(document, document.data.dataset())
+        data = document.data.dataset()
+        return _fit_of(document, data) if document.groups is None else _group_fit_of(document, data)
+
+
+def _group_fit_of(document: FitDocument[Any, Any], data: Dataset) -> GroupFit:
+    saved = document.groups
+    assert saved is not None
+    require(
+        document.estimates is None and document.hierarchical is None, "it has 'groups' beside other estimates"
+    )
+    factors = tuple(Factor(*msgspec.structs.astuple(factor)) for factor in saved.factors)
+    sizes = [len(factor.levels) for factor in factors]
+    people, cells, rows = len(data.participant_ids), len(saved.cells), len(saved.participant)
+    require_distinct("factors", tuple(factor.name for factor in factors))
+    require_length(rows, "rows", {"cell": saved.cell})
+    for levels in [*saved.cells, [factor.reference for factor in factors]]:
+        require(
+            len(levels) == len(sizes) and np.less(levels, sizes).all(), "a cell or a reference is no level"
+        )
+    require(set(saved.cell) == set(range(cells)) and cells, "'cell' does not match 'cells'")
+    require(max(saved.participant + saved.left_out) < people, "a row has no participant")
+    parameters, covariance = saved.shared.arrays()
+    require(saved.shared.stimuli == data.stimulus_ids, "the parameters' stimuli are not those of the data")
+    require(list(parameters) == list(PRIORS), f"the parameters must be {listing(PRIORS)}")
+    require_length(len(data.stimulus_ids), "stimuli", {"disparity": saved.shared.named["disparity"]})
+    for name in parameters.keys() - {"disparity"}:
+        require(len(parameters[name]) == 1 or len(parameters[name]) >= cells, f"'{name}' has too few values")
+    return GroupFit(
+        data=data,
+        factors=factors,
+        covariates=tuple(saved.covariates),
+        cells=np.array(saved.cells, np.intp),
+        person=np.array(saved.participant),
+        cell=np.array(saved.cell),
+        parameters=parameters,
+        covariance=covariance,
+        shows_noise=saved.shows_noise,
+        guessers=np.isin(np.arange(people), saved.left_out),
+        threshold_posterior=_summary(saved.threshold_posterior, rows),
+        log_noise_posterior=_summary(saved.log_noise_posterior, rows),
+        calibration=document.settings.calibration,
+        converged=saved.converged,
+        version=document.package_version,
+    )
 
 
 def _fit_of(document: FitDocument[Any, Any], data: Dataset) -> Fit:

@@ -6,31 +6,47 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mcgurk.data.contrasts import terms_of
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.variables import predictors
+from mcgurk.data.design import Names
+from mcgurk.data.matrices import contrast_label
+from mcgurk.inference.comparison import Comparison, comparison_of, evidence_for
+from mcgurk.inference.evidence import Evidence
 from mcgurk.model.calibration import Calibration
+from mcgurk.model.constants import PARAMETERS
 from mcgurk.model.fitting import fit, require_dataset
-from mcgurk.model.hierarchical import effects
-from mcgurk.papers.stepwise import MAX_VARIABLES, Stepwise, stepwise
+from mcgurk.papers.stepwise import Stepwise, stepwise
 from mcgurk.support.errors import McGurkError, NotEstimableError
+from mcgurk.support.notes import CAUTION, Note, note
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block, Result
 from mcgurk.support.statistics import holm
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class CovariateEffects(Analysis):
-    """effects: parameter, variable, term, estimate (per unit of the variable, the others held; for noise, of its
-    natural logarithm), low, high (95%), p_value, se, df, effect_size (SDs between people, per SD of a number or
-    between two categories), p_holm (adjusted for all these tests).
+    """The covariates' effects on threshold and noise, out of a comparison.
+
+    Attributes
+    ----------
+    effects : DataFrame
+        parameter, variable, term, estimate (per unit of the variable, the others held; for noise, of its natural
+        logarithm), low, high (95%), p_value, se, df, effect_size (SDs between people, per SD of a number or between
+        two categories), p_holm (adjusted for all these tests).
+    participants : int
+    comparison : Comparison
+        The whole of it, with the tests of the answers themselves.
     """
 
     title = "Covariates inside the model"
 
     participants: int
     effects: pd.DataFrame
+    comparison: Comparison
 
     def body(self) -> list[Block]:
         return [
+            *self.comparison.findings,
             f"{self.participants:,} participants. Effects are per unit of each variable; for noise, on its logarithm.",
             self.effects.drop(columns=["variable", "se", "df"]),
         ]
@@ -38,17 +54,25 @@ class CovariateEffects(Analysis):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Regression(Result):
-    """A route that the data cannot support is None, and `notes` gives the reason."""
+    """A route that the data cannot support is None, and `notes` gives the reason.
+
+    Attributes
+    ----------
+    hierarchical : CovariateEffects or None
+    stepwise : Stepwise or None
+    effects : DataFrame
+        Those of the hierarchical route.
+    notes : tuple of Note
+    """
 
     hierarchical: CovariateEffects | None
     stepwise: Stepwise | None
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def effects(self) -> pd.DataFrame:
-        """Those of the hierarchical route."""
         if self.hierarchical is None:
-            raise NotEstimableError(self.notes[0])
+            raise NotEstimableError(" ".join(self.notes))
         return self.hierarchical.effects
 
     def blocks(self) -> list[Block]:
@@ -57,80 +81,107 @@ class Regression(Result):
 
 
 def regress(
-    data: Dataset,
-    covariates: Iterable[str] | None = None,
-    *,
-    calibration: Calibration | None = None,
-    seed: int = 0,
+    data: Dataset, covariates: Names = None, *, calibration: Calibration | None = None, seed: int = 0
 ) -> Regression:
-    """`covariates` are participant or stimulus variables; by default, all the named ones."""
+    """Finds what goes with threshold, noise and disparity: by `compare`, and by the 2024 paper's stepwise search.
+
+    Parameters
+    ----------
+    data : Dataset
+    covariates : str or sequence of str, optional
+        Participant or stimulus variables; by default all the named ones. Those of stimuli go to the stepwise
+        route only.
+    calibration : Fit or mapping, optional
+        Fixes the disparities.
+    seed : int, default 0
+        Of the least-squares fit behind the stepwise route.
+
+    Returns
+    -------
+    Regression
+
+    Examples
+    --------
+    >>> mcgurk.regress(mcgurk.example_data(), ["age", "english"]).effects
+    """
     require_dataset(data)
     names = None if covariates is None else _names(data, covariates)
-    fitted, notes = fit(data, seed=seed, calibration=calibration), []
     inside = outside = None
+    notes = []
     try:
         inside = covariate_effects(data, names, calibration=calibration)
     except McGurkError as error:
-        notes.append(f"No covariates were estimated inside the model. {error}")
+        notes.append(no_covariates_in_model(str(error)))
     try:
-        outside = stepwise(fitted, covariates=names)
+        outside = stepwise(fit(data, "least-squares", seed=seed, calibration=calibration), covariates=names)
     except NotEstimableError as error:
         if inside is None:
             raise
-        notes.append(f"There is no stepwise search. {error}")
+        notes.append(no_stepwise_search(str(error)))
     return Regression(hierarchical=inside, stepwise=outside, notes=tuple(notes))
 
 
-def _names(data: Dataset, covariates: Iterable[str]) -> list[str]:
+def _names(data: Dataset, covariates: str | Iterable[str]) -> list[str]:
     return [
         data.variable_name(name) for name in ([covariates] if isinstance(covariates, str) else covariates)
     ]
 
 
 def covariate_effects(
-    data: Dataset, covariates: Iterable[str] | None = None, *, calibration: Calibration | None = None
+    data: Dataset, covariates: Names = None, *, calibration: Calibration | None = None
 ) -> CovariateEffects:
     """All the participant variables among `covariates` enter at once, with no selection."""
-    table = data.participant_variables
-    if covariates is not None:
-        names = _names(data, covariates)
-        table = data.with_variables(names).participant_variables.filter(items=names)
-    if not 0 < len(table.columns) <= MAX_VARIABLES:
+    names = list(data.participant_variables) if covariates is None else _names(data, covariates)
+    of_people = data.with_variables(names).participant_variables
+    names = [name for name in names if name in of_people]
+    if not names:
         raise NotEstimableError(
-            f"It takes 1 to {MAX_VARIABLES} participant variables, and there are {len(table.columns):,}. Name them "
-            "with --covariates, or give a table with --participants.",
+            f"There are no participant variables. Name them with {option('covariates')}, or give a table with "
+            f"{option('participants')}.",
             "covariates",
         )
-    usable = predictors(table, "participants")
-    if not usable.columns:
-        raise NotEstimableError(" ".join(usable.notes), "covariates")
-    columns = np.hstack(list(usable.columns.values()))
-    terms = [(name, label) for name, labels in usable.labels.items() for label in labels]
-    spreads = columns.std(axis=0)
-    standardised = (columns - columns.mean(axis=0)) / np.where(spreads > 0, spreads, 1)
-    found = effects.estimate_with(
-        data.select(usable.rows), standardised, np.zeros(len(columns), np.intp), calibration
-    )
-    rows = []
-    for parameter in effects.PARAMETERS:
-        slopes = found.values[effects.coefficients_of(found.model.layout, parameter)][1:]
-        total_sd = np.hypot(effects.population_sd(found, parameter), (standardised @ slopes).std())
-        for (name, label), unit, spread in zip(terms, np.eye(len(terms) + 1)[1:], spreads, strict=True):
-            test = effects.coefficient_test(found, parameter, unit / spread)
-            size = test.estimate * (spread if label == name else 1) / total_sd
-            rows.append(
-                {
-                    "parameter": parameter,
-                    "variable": name,
-                    "term": label,
-                    **test._asdict(),
-                    "effect_size": size,
-                }
-            )
+    evidence = evidence_for(data, None, names, None, calibration)
+    if not evidence.design.covariates:
+        raise NotEstimableError(" ".join(evidence.design.notes), "covariates")
+    effects = _effects(evidence)
+    comparison = comparison_of(evidence)
     return CovariateEffects(
         estimator="hierarchical",
         simulated=data.simulated,
-        notes=usable.notes if found.converged else (*usable.notes, effects.NOT_CONVERGED),
-        participants=len(columns),
-        effects=pd.DataFrame(rows).assign(p_holm=lambda table: holm(table["p_value"].to_numpy())),
+        notes=comparison.notes,
+        participants=len(evidence.design.group),
+        effects=effects,
+        comparison=comparison,
     )
+
+
+def _effects(evidence: Evidence) -> pd.DataFrame:
+    design, model = evidence.design, evidence.require_model()
+    tests = evidence.effects([term for term in terms_of(design) if not term.factors], PARAMETERS)
+    tests = tests.sort_values("parameter", ascending=False, kind="stable", ignore_index=True)
+    steps = {each.name: 1.0 if each.levels else each.columns.std() for each in design.covariates}
+    cells = len(design.cells)
+
+    def total_sd(parameter: str) -> float:
+        explained = design.matrix[:, cells:] @ evidence.coefficients(parameter).values[cells:]
+        return float(np.hypot(model.spread(parameter), explained.std()))
+
+    columns = {
+        "parameter": tests["parameter"],
+        "variable": tests["term"],
+        "term": list(map(contrast_label, tests["term"], tests["level"], tests["reference"])),
+        **tests[["estimate", "low", "high", "p_value", "se", "df"]],
+        "effect_size": tests["estimate"] * tests["term"].map(steps) / tests["parameter"].map(total_sd),
+        "p_holm": holm(tests["p_value"].to_numpy(float)),
+    }
+    return pd.DataFrame(columns)
+
+
+@note(CAUTION)
+def no_covariates_in_model(reason: str) -> str:
+    return f"No covariates were estimated inside the model. {reason}"
+
+
+@note(CAUTION)
+def no_stepwise_search(reason: str) -> str:
+    return f"There is no stepwise search. {reason}"

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
-from mcgurk.data.variables import Predictors, predictors
+from mcgurk.data.variables import MAX_VARIABLES, Predictors, predictors
 from mcgurk.model.fitted import Fit, require_fits
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import NotEstimableError
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import t_p_value
 
-MAX_VARIABLES = 50
 _LEAST_RESIDUAL_DF = 2
 
 Rows = list[dict[str, Any]]

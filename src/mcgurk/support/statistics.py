@@ -44,7 +44,7 @@ def root_mean(total: Array, count: Array) -> Array:
     return np.sqrt(total / count)
 
 
-def t_p_value(t: Array | float, df: float) -> Array:
+def t_p_value(t: Array | float, df: Array | float) -> Array:
     return 2 * stdtr(df, -np.abs(t))
 
 

@@ -34,7 +34,7 @@ class _Counted(NamedTuple):
     """The distinct pairs of a group and a count, and which pair each of the originals is."""
 
     group: Indices
-    count: Array
+    counts: Array
     of: Indices
 
     @classmethod
@@ -44,7 +44,7 @@ class _Counted(NamedTuple):
 
     def log_rising(self, shape: Array) -> Array:
         """R(shape, count) for each pair. `shape` is parameter values × groups × margins."""
-        return gammaln(shape[:, self.group] + self.count[:, None]) - gammaln(shape)[:, self.group]
+        return gammaln(shape[:, self.group] + self.counts[:, None]) - gammaln(shape)[:, self.group]
 
 
 class Outcomes:

@@ -51,6 +51,19 @@ def estimate(counts: Counts, layout: Layout, known: Array | None, grid: Grid | N
         return maximise(model, values, Nodes.over(layout.normals(values), grid or Grid.of()))
 
 
+def estimate_again(found: Estimate, counts: Counts, layout: Layout, known: Array | None) -> Estimate:
+    """From an estimate for nearly the same counts, or for a layout with fewer parameters in common."""
+    model, _ = _set_up(counts, layout, known)
+    values = np.empty(layout.size)
+    for name, part in layout.parts.items():
+        earlier = found.values[found.model.layout[name]]
+        values[part] = earlier if len(earlier) == len(values[part]) else earlier.mean()
+    if model.own_scale:
+        values, _, _ = layout.on_scale(values)
+    with one_thread():
+        return maximise(model, values, found.at.better_nodes.copy())
+
+
 def estimate_population(counts: Counts, known: Array | None = None, grid: Grid | None = None) -> Estimate:
     """Of one population, with lapses if the data show them."""
     plain = estimate(counts, Layout.plain(*counts.trials.shape), known, grid)
@@ -104,7 +117,7 @@ def _set_up(counts: Counts, layout: Layout, known: Array | None) -> tuple[Model,
     if known is not None:
         values[layout["disparity"]] = np.where(is_known, known, values[layout["disparity"]])
     # Single trials cannot show dispersion.
-    repeated = np.bincount(layout.group, counts.trials.max(axis=1) > 1, layout.groups) > 0
+    repeated = (counts.trials.max(axis=1) > 1) @ layout.predictors["log_dispersion"] > 0
     dispersion = _start_dispersion(counts) if repeated.any() else LEAST_DISPERSION
     values[layout["log_dispersion"]] = np.log(np.where(repeated, dispersion, LEAST_DISPERSION))
     free[layout["log_dispersion"]] = repeated

@@ -33,9 +33,9 @@ class Layout:
     """Which shared parameters there are. A group is any set of rows with a population of its own, such as the
     patients at their second visit; the engine takes each row for a person.
 
-    Each group has its own dispersion, lapse rate and mean threshold. The means are linear in `design`, whose first
-    columns indicate the groups and whose others are covariates of about unit size. Unless `own_spread`, all groups
-    have one SD of thresholds. Unless `own_noise`, they have one mean and one SD of log noise.
+    The mean threshold and the mean log noise are linear in `design`, whose first columns indicate the groups and whose
+    others are covariates of about unit size. Each group has its own dispersion, lapse rate and SDs. The parameters
+    that are named in `common` have just one value, for everybody.
     """
 
     stimuli: int
@@ -44,8 +44,7 @@ class Layout:
     groups: int = 1
     reference: int = 0  # the group whose mean threshold is the scale's origin
     lapses: bool = False
-    own_spread: bool = True
-    own_noise: bool = True
+    common: frozenset[str] = frozenset()
 
     @classmethod
     def plain(cls, people: int, stimuli: int, lapses: bool = False) -> "Layout":
@@ -62,16 +61,17 @@ class Layout:
     def predictors(self) -> dict[str, Array]:
         """For each of a person's own parameters, the people × coefficients matrix that gives it."""
         by_group = self.design[:, : self.groups]
-        common = np.ones((len(self.group), 1))
-        return {
+        ones = np.ones((len(self.group), 1))
+        own = {
             "log_dispersion": by_group,
             **({"log_lapse": by_group} if self.lapses else {}),
             "mean_threshold": self.design,
-            "mean_log_noise": self.design if self.own_noise else common,
-            "log_sd_threshold": by_group if self.own_spread else common,
-            "log_sd_log_noise": by_group if self.own_noise else common,
-            "atanh_correlation": common,
+            "mean_log_noise": self.design,
+            "log_sd_threshold": by_group,
+            "log_sd_log_noise": by_group,
+            "atanh_correlation": ones,
         }
+        return {name: ones if name in self.common else predictor for name, predictor in own.items()}
 
     @cached_property
     def parts(self) -> dict[str, slice]:
@@ -112,11 +112,12 @@ class Layout:
 
     def cell_parameters(self, values: Array) -> Array:
         """Groups × (log dispersion, and log lapse if there are lapses)."""
-        return values[self.stimuli : self["mean_threshold"].start].reshape(-1, self.groups).T
+        names = ["log_dispersion", "log_lapse"] if self.lapses else ["log_dispersion"]
+        return np.column_stack([np.broadcast_to(values[self[name]], self.groups) for name in names])
 
     def lapse(self, values: Array) -> Array:
         """Of each group."""
-        return np.exp(values[self["log_lapse"]]) if self.lapses else np.zeros(self.groups)
+        return np.exp(self.cell_parameters(values)[:, 1]) if self.lapses else np.zeros(self.groups)
 
     def mean_fusion(self, values: Array, disparity: Array) -> Array:
         """People × disparities: the average over each one's population."""

@@ -6,7 +6,17 @@ import msgspec
 import numpy as np
 
 from mcgurk.model.choosing import Method, Reason
-from mcgurk.model.saved.documents import LARGEST, Document, DocumentKind, NonNegative, Number, Saved
+from mcgurk.model.saved.documents import (
+    LARGEST,
+    Document,
+    DocumentKind,
+    Ids,
+    NonNegative,
+    Number,
+    Position,
+    Saved,
+)
+from mcgurk.model.saved.saved_parameters import NamedParameters
 
 FIT = DocumentKind("mcgurk-fit", newest=2)
 
@@ -52,6 +62,29 @@ class SavedHierarchical(Saved, Generic[Parameters]):
     log_noise_posterior: SavedPosterior[LogNoise]
 
 
+class SavedFactor(Saved):
+    name: str
+    levels: Ids
+    reference: Position
+    within: bool
+
+
+class SavedGroups(Saved):
+    """`participant`, `cell` and the posteriors have an entry for each person in each condition."""
+
+    converged: bool
+    factors: list[SavedFactor]
+    covariates: list[str]
+    cells: list[list[Position]]
+    participant: list[Position]
+    cell: list[Position]
+    shows_noise: bool
+    left_out: list[Position]
+    shared: NamedParameters
+    threshold_posterior: SavedPosterior[Number]
+    log_noise_posterior: SavedPosterior[LogNoise]
+
+
 class FitDocument(Document, Generic[Data, Parameters]):
     """A fit has `estimates`, and `hierarchical` if that is its method. A model with groups has `groups` instead."""
 
@@ -59,7 +92,7 @@ class FitDocument(Document, Generic[Data, Parameters]):
     data: Data
     estimates: SavedEstimates | None = None
     hierarchical: SavedHierarchical[Parameters] | None = None
-    groups: None = None
+    groups: SavedGroups | None = None
 
     def json(self) -> bytes:
         return msgspec.json.encode(self, enc_hook=_plain)

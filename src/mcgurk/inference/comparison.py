@@ -1,0 +1,230 @@
+"""`compare`: groups, conditions and covariates, in any design."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.data.contrasts import Term, simple_terms_of, terms_of
+from mcgurk.data.dataset import Dataset
+from mcgurk.data.design import Names, References, study_design
+from mcgurk.data.labels import labelled
+from mcgurk.inference.caveats import caveats_of
+from mcgurk.inference.evidence import Evidence
+from mcgurk.inference.leverage import leverage_notes
+from mcgurk.inference.sentences import Narrator
+from mcgurk.model.calibration import Calibration
+from mcgurk.model.fitting import require_dataset
+from mcgurk.model.group_fit import GroupFit
+from mcgurk.support.errors import NotEstimableError, OptionError
+from mcgurk.support.parallel import one_thread
+from mcgurk.support.remedies import option
+from mcgurk.support.results import Analysis, Block
+from mcgurk.support.wording import LEVEL
+
+_TEST_COLUMNS = ["estimate", "low", "high", "se", "df", "p_value", "p_holm"]
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Comparison(Analysis):
+    """What `compare` finds. Intervals are 95%.
+
+    The parameters are fusion, auditory, visual and other (differences of proportions), threshold, and noise (a
+    difference of natural logarithms). One that the data cannot determine has no row, and a note says why.
+
+    Attributes
+    ----------
+    findings : tuple of str
+        For each term, whether the answers changed, and then why.
+    effects : DataFrame
+        term, level, reference, parameter, estimate, low, high, se, df, p_value, p_holm (over the term's rows for
+        that parameter). An interaction is a difference of differences. The level "linear" is the fitted rise from
+        the first level to the last, and "quadratic" how far the fitted ends lie above the middle. A covariate's
+        estimate is for one unit of it.
+    overall : DataFrame
+        term, parameter, f, df1, df2, p_value: the test that the term has no effect at all.
+    simple_effects : DataFrame
+        As `effects`, for one factor `within` each level of the factors that it may interact with.
+    means : DataFrame
+        A row for each cell of the design: its levels, people, each share with _low and _high, and never_fused (the
+        share of its people with no fusion). Shares that are adjusted, for covariates or for different stimuli, also
+        have _observed.
+    participants : DataFrame
+        A row for each person and condition: their shares, and threshold and noise with _low and _high.
+    fit : GroupFit or None
+        The model, which can be saved. None when the data allow none.
+    by, conditions, covariates : tuple of str
+        The variables in the comparison.
+    references : mapping
+        Each factor's reference level.
+    on_common_stimuli : bool
+        Whether the cells saw different stimuli, so that the model put their fusion on common ones.
+    notes : tuple of Note
+    """
+
+    title = "Comparison"
+
+    findings: tuple[str, ...]
+    effects: pd.DataFrame
+    overall: pd.DataFrame
+    simple_effects: pd.DataFrame
+    means: pd.DataFrame
+    participants: pd.DataFrame
+    fit: GroupFit | None
+    by: tuple[str, ...]
+    conditions: tuple[str, ...]
+    covariates: tuple[str, ...]
+    references: Mapping[str, str]
+    on_common_stimuli: bool
+
+    def body(self) -> list[Block]:
+        overall, effects = self.overall, self.effects
+        blocks: list[Block] = [*self.findings, "Means:", self.means]
+        if effects.duplicated(["term", "parameter"]).any() and len(overall):
+            blocks += ["Overall tests:", overall]
+        if len(effects):
+            blocks += [
+                "Effects are level less reference; for noise, of its logarithm.",
+                effects.drop(columns="se"),
+            ]
+        if self.needs_simple_effects:
+            blocks += ["Simple effects:", self.simple_effects.drop(columns="se")]
+        return blocks
+
+    @property
+    def needs_simple_effects(self) -> bool:
+        """Whether an interaction is reliable, or cannot be tested, so that main effects do not tell the story."""
+        overall = self.overall
+        interactions = overall[~overall["term"].isin([*self.by, *self.conditions, *self.covariates])]
+        untested = interactions.empty
+        return bool(len(self.simple_effects) and (untested or (interactions["p_value"] < LEVEL).any()))
+
+    def files(self, prefix: str) -> dict[str, bytes]:
+        model = {f"{prefix}-fit.json": self.fit.to_json()} if self.fit else {}
+        return super().files(prefix) | model
+
+
+def compare(
+    data: Dataset,
+    by: Names = None,
+    *,
+    covariates: Names = None,
+    reference: References = None,
+    calibration: Calibration | None = None,
+) -> Comparison:
+    """Tests groups, conditions, their interactions and covariates: whether the answers changed, and why.
+
+    The first question is answered by people's mean shares of each kind of answer, and the second by threshold and
+    noise in the hierarchical model. The conditions are those that the data were read with.
+
+    Parameters
+    ----------
+    data : Dataset
+    by : str or sequence of str, optional
+        Participant variables that name groups.
+    covariates : str or sequence of str, optional
+        Participant variables to adjust for. Each is tested too.
+    reference : str, sequence of str or mapping, optional
+        The level that a factor's others are compared with: "pre", "visit=pre" or ``{"visit": "pre"}``. By default it
+        is zero among numbers, a word such as control or pre, or else the first.
+    calibration : Fit or mapping, optional
+        Fixes the disparities, which lets groups be compared that share no stimulus.
+
+    Returns
+    -------
+    Comparison
+
+    Raises
+    ------
+    NotEstimableError
+        If a cell of the design has fewer than three people, or the covariates reproduce the groups.
+
+    Examples
+    --------
+    >>> result = mcgurk.compare(mcgurk.example_data(), by="group", covariates=["age"])
+    >>> print(*result.findings, sep="\\n")
+    """
+    return comparison_of(evidence_for(data, by, covariates, reference, calibration))
+
+
+def evidence_for(
+    data: Dataset, by: Names, covariates: Names, reference: References, calibration: Calibration | None
+) -> Evidence:
+    require_dataset(data)
+    if not (by or covariates or data.conditions):
+        raise OptionError(
+            f"There is nothing to compare. Name groups with {option('by')}, variables with {option('covariates')}, "
+            f"or conditions with {option('condition')} when the data are read.",
+            "by",
+        )
+    design = study_design(data, by, covariates, reference)
+    if not (design.factors or design.covariates):
+        raise NotEstimableError(" ".join(design.notes), "covariates" if covariates else "condition")
+    return Evidence(design, calibration)
+
+
+def comparison_of(evidence: Evidence) -> Comparison:
+    design, model = evidence.design, evidence.model
+    terms = terms_of(design)
+    with one_thread():
+        effects = evidence.effects(terms)
+        simple_effects = evidence.effects(simple_terms_of(design))
+        overall = evidence.overall(terms)
+        means = _means(evidence)
+        fit = model.fit() if model else None
+    extreme = leverage_notes(evidence)
+    narrator = Narrator(evidence, effects, simple_effects, overall, means)
+    return Comparison(
+        estimator="hierarchical" if model else None,
+        simulated=design.data.simulated,
+        notes=(*design.notes, *caveats_of(evidence, terms), *extreme),
+        findings=tuple(narrator.findings(terms, {each.fields["covariate"]: each for each in extreme})),
+        effects=effects[["term", "level", "reference", "parameter", *_TEST_COLUMNS]],
+        overall=overall,
+        simple_effects=simple_effects[["term", "within", "level", "reference", "parameter", *_TEST_COLUMNS]],
+        means=labelled(design.labels, means),
+        participants=_participants(evidence, fit),
+        fit=fit,
+        by=tuple(factor.name for factor in design.factors if not factor.within),
+        conditions=tuple(factor.name for factor in design.factors if factor.within),
+        covariates=tuple(covariate.name for covariate in design.covariates),
+        references={factor.name: factor.levels[factor.reference] for factor in design.factors},
+        on_common_stimuli=evidence.on_common_stimuli,
+    )
+
+
+def main_effect(evidence: Evidence, name: str) -> Term:
+    """Of a factor, with every pair of its levels, where the model can test it."""
+    evidence.require_model()
+    term = next((term for term in terms_of(evidence.design, all_pairs=True) if term.name == name), None)
+    if term is None or term.joint is None:
+        raise NotEstimableError(
+            f"'{name}' has no effect that holds over the whole design, since it has one level or some of its "
+            "combinations with the other factors were not tested. Use compare, which tests what can be tested."
+        )
+    return term._replace(contrasts=[contrast for contrast in term.contrasts if not contrast.is_trend])
+
+
+def _means(evidence: Evidence) -> pd.DataFrame:
+    design = evidence.design
+    each_cell = np.eye(len(design.cells), design.matrix.shape[1])
+    columns: dict[str, Sequence[Any] | np.ndarray] = {"people": design.sizes}
+    for share, observed in evidence.observed.items():
+        tested = share in evidence.shares
+        found = design.sandwich.tests(
+            evidence.coefficients(share) if tested else evidence.plain(share), each_cell
+        )
+        ends = np.clip([found.estimate, found.low, found.high], 0, 1)
+        columns |= dict(zip([share, f"{share}_low", f"{share}_high"], ends, strict=True))
+        if design.covariates or (tested and evidence.on_common_stimuli):
+            columns[f"{share}_observed"] = design.cell_means(observed)
+    return pd.DataFrame({**columns, "never_fused": design.cell_means(evidence.observed["fusion"] == 0)})
+
+
+def _participants(evidence: Evidence, fit: GroupFit | None) -> pd.DataFrame:
+    design = evidence.design
+    ids = np.array(design.data.participant_ids, dtype=object)[design.person]
+    table = pd.DataFrame({"participant": ids, **evidence.observed, **(fit.estimates if fit else {})})
+    return labelled(design.labels.iloc[design.cell], table, after=1)

@@ -1,0 +1,198 @@
+"""What a study's answers say about each term of its design: first whether they changed, and then why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from mcgurk.data.cells import ANSWERS
+from mcgurk.data.contrasts import Term, describe_place
+from mcgurk.data.design import StudyDesign
+from mcgurk.model.calibration import Calibration
+from mcgurk.model.group_model import GroupModel, estimate_groups
+from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.errors import McGurkError, NotEstimableError, OptionError
+from mcgurk.support.sandwich import Coefficients, JointTest, Tests
+from mcgurk.support.statistics import holm
+
+SHARES = ("fusion", "auditory", "visual", "other")
+# Two cells saw different stimuli when the shares of their people who saw one are this far apart, or this unlikely.
+_LARGE_GAP = 0.5
+_UNLIKELY = 0.001
+# Without trial counts, rates are taken to move in steps of this size.
+_USUAL_STEP = 0.1
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Everything is computed on first use, so that a simulation pays only for the tests that it runs."""
+
+    design: StudyDesign
+    calibration: Calibration | None = None
+
+    @cached_property
+    def model_or_reason(self) -> GroupModel | McGurkError:
+        try:
+            return estimate_groups(self.design, self.calibration)
+        except (NotEstimableError, OptionError) as error:
+            if isinstance(error, OptionError) and error.option != "trials":
+                raise
+            return error
+
+    @property
+    def model(self) -> GroupModel | None:
+        found = self.model_or_reason
+        return found if isinstance(found, GroupModel) else None
+
+    def require_model(self) -> GroupModel:
+        if isinstance(found := self.model_or_reason, McGurkError):
+            raise found
+        return found
+
+    @cached_property
+    def confounded(self) -> set[int]:
+        """The factors whose levels saw different stimuli."""
+        design = self.design
+        shares = design.cell_means(design.seen)
+        found = set()
+        for first, second in combinations(range(len(design.cells)) if not design.seen.all() else (), 2):
+            changed = np.flatnonzero(design.cells[first] != design.cells[second]).tolist()
+            if len(changed) == 1 and _differ(shares[[first, second]], design.sizes[[first, second]]):
+                found.update(changed)
+        return found
+
+    @property
+    def on_common_stimuli(self) -> bool:
+        """Whether the model has to put the cells' fusion on common stimuli, and can."""
+        return bool(self.confounded) and self.model is not None
+
+    @cached_property
+    def observed(self) -> dict[str, Array]:
+        """Each row's mean share of each kind of answer that the data tell apart."""
+        design, cells = self.design, self.design.data.cells
+        shares = {"fusion": design.row_means(cells.rate)}
+        if cells.answers is not None and cells.trials is not None:
+            shares |= {
+                name: design.row_means(cells.answers[:, ANSWERS.index(name)] / cells.trials)
+                for name in SHARES[1:]
+            }
+        return shares
+
+    @property
+    def shares(self) -> list[str]:
+        return ["fusion"] if self.on_common_stimuli else list(self.observed)
+
+    @property
+    def parameters(self) -> list[str]:
+        if self.model is None:
+            return self.shares
+        return [*self.shares, "threshold", *(["noise"] if self.model.shows_noise else [])]
+
+    @cached_property
+    def _known(self) -> dict[str, Coefficients]:
+        return {}
+
+    def coefficients(self, parameter: str) -> Coefficients:
+        if parameter not in self._known:
+            found = (
+                self._of_share(parameter)
+                if parameter in SHARES
+                else self.require_model().coefficients(parameter)
+            )
+            self._known[parameter] = found
+        return self._known[parameter]
+
+    def plain(self, share: str, added: Array | float = 0.0) -> Coefficients:
+        """Of people's mean shares, whichever stimuli they saw."""
+        trials = self.design.data.cells.trials
+        step = _USUAL_STEP if trials is None else len(self.design.cell) / trials.sum()
+        return self.design.sandwich.regress(self.observed[share] + added, step)
+
+    def _of_share(self, share: str) -> Coefficients:
+        if not self.on_common_stimuli:
+            return self.plain(share)
+        changes, of_changes = self.require_model().to_common_stimuli()
+        found = self.plain(share, changes)
+        return found._replace(influence=found.influence + of_changes.influence, held=of_changes.held)
+
+    def can_compare(self, term: Term) -> bool:
+        return self.on_common_stimuli or not self.confounded.intersection(term.factors)
+
+    def determined(self, parameter: str, contrasts: Array) -> Mask:
+        """False for a contrast of threshold or noise that takes a cell in which the answers never vary."""
+        if parameter in SHARES:
+            return np.ones(len(contrasts), bool)
+        unmeasured = self.require_model().unmeasured_cells
+        return np.abs(contrasts[:, : len(unmeasured)]) @ unmeasured < 1e-12
+
+    def tests(self, parameter: str, contrasts: Array) -> Tests:
+        return self.design.sandwich.tests(self.coefficients(parameter), contrasts)
+
+    def joint_test(self, term: Term, parameter: str) -> JointTest | None:
+        if (
+            term.joint is None
+            or not self.can_compare(term)
+            or not self.determined(parameter, term.joint).all()
+        ):
+            return None
+        repeated = any(self.design.factors[position].within for position in term.factors)
+        return self.design.sandwich.joint_test(self.coefficients(parameter), term.joint, repeated=repeated)
+
+    def overall(self, terms: Sequence[Term]) -> pd.DataFrame:
+        rows = [
+            (term.name, parameter, *test)
+            for term in terms
+            for parameter in self.parameters
+            if (test := self.joint_test(term, parameter))
+        ]
+        return pd.DataFrame(rows, columns=["term", "parameter", *JointTest._fields])
+
+    def effects(self, terms: Sequence[Term], only: Sequence[str] | None = None) -> pd.DataFrame:
+        """term, within, level, reference, parameter, and the tests, of all parameters or `only` some.
+
+        Holm's correction is over a term's contrasts of one parameter, for simple effects at all levels together.
+        """
+        chosen = [(term, contrast) for term in terms if self.can_compare(term) for contrast in term.contrasts]
+        contrasts = np.array([contrast.weights for _, contrast in chosen]).reshape(
+            -1, self.design.matrix.shape[1]
+        )
+        families = [(term.name, *term.at, contrast.is_trend) for term, contrast in chosen]
+        family = pd.factorize(np.fromiter(families, object, len(families)))[0]
+        places = [describe_place(self.design, term.at) for term, _ in chosen]
+        rows = []
+        for order, parameter in enumerate(self.parameters):
+            kept = np.flatnonzero(self.determined(parameter, contrasts))
+            if not len(kept) or (only and parameter not in only):
+                continue
+            tests = self.tests(parameter, contrasts[kept])
+            adjusted = np.empty(len(kept))
+            for members in family[kept] == np.unique(family[kept])[:, None]:
+                adjusted[members] = holm(tests.p_value[members])
+            for position, *numbers in zip(kept.tolist(), *tests, adjusted, strict=True):
+                term, contrast = chosen[position]
+                labels = term.name, places[position], contrast.level, contrast.reference, parameter
+                rows.append(((family[position], order, position), (*labels, *numbers)))
+        columns = ["term", "within", "level", "reference", "parameter", *Tests._fields, "p_holm"]
+        return pd.DataFrame([row for _, row in sorted(rows)], columns=columns)
+
+    def from_equal_shifts(self, term: Term) -> Array:
+        """Each cell's mean fusion if thresholds had no such interaction, and nothing else differed between cells."""
+        assert term.joint is not None
+        cells = len(self.design.cells)
+        interaction = term.joint[:, :cells]
+        threshold = self.coefficients("threshold").values[:cells]
+        return self.require_model().fusion_from_thresholds(
+            threshold - np.linalg.pinv(interaction) @ interaction @ threshold
+        )
+
+
+def _differ(shares: Array, sizes: Indices) -> bool:
+    """Whether two cells, of which these shares of people saw each stimulus, were given different stimuli."""
+    gap = np.abs(shares[1] - shares[0])
+    pooled = sizes @ shares / sizes.sum()
+    chi_squared = gap**2 / np.maximum(pooled * (1 - pooled) * (1 / sizes).sum(), 1e-12)
+    return bool(gap.max() > _LARGE_GAP or chdtrc(1, chi_squared.max()) * len(gap) < _UNLIKELY)

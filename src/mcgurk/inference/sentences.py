@@ -1,0 +1,398 @@
+"""A comparison in sentences. Every number in them is read from the result's own tables.
+
+Each term gets a sentence on the answers, and then one on threshold and noise. Only the second speaks of a shift, and
+it never says "fusion": a threshold can rise while fusion falls, when noise changes too.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from math import exp
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.data.contrasts import LINEAR, QUADRATIC, Term, describe_place, margin, simple_terms_of
+from mcgurk.data.design import StudyDesign
+from mcgurk.inference.evidence import Evidence
+from mcgurk.support.wording import (
+    LEVEL,
+    capitalised,
+    count,
+    fine_percent,
+    joined,
+    number,
+    p_phrase,
+    quoted,
+    significant,
+)
+
+_SUBJECTS = {
+    "fusion": "fusion",
+    "auditory": "the share of auditory answers",
+    "visual": "the share of visual answers",
+    "other": "the share of other answers",
+    "threshold": "the threshold",
+    "noise": "noise",
+}
+_MOST_LISTED = 4
+# Equal shifts explain an interaction when they would give at least this share of it.
+_MOSTLY = 0.5
+
+
+def slope_clause(
+    parameter: str, covariate: str, estimate: float, low: float, high: float, p_value: float
+) -> str:
+    """Such as: the threshold rose with 'age' (0.034 a unit, 95% CI 0.020 to 0.048; p < 0.001)."""
+    scale, unit = {"threshold": (1, ""), "noise": (1, " in its logarithm")}.get(parameter, (100, " points"))
+    value, low_end, high_end = (significant(scale * each) for each in (estimate, low, high))
+    verdict = "did not go reliably" if p_value >= LEVEL else "rose" if estimate > 0 else "fell"
+    figures = f"{value}{unit} a unit, 95% CI {low_end} to {high_end}; {p_phrase(p_value)}"
+    return f"{_SUBJECTS[parameter]} {verdict} with '{covariate}' ({figures})"
+
+
+@dataclass(frozen=True)
+class Narrator:
+    """`means` has no columns for the levels, whose names could be anything: its rows are the design's cells."""
+
+    evidence: Evidence
+    effects: pd.DataFrame
+    simple_effects: pd.DataFrame
+    overall: pd.DataFrame
+    means: pd.DataFrame
+
+    @property
+    def design(self) -> StudyDesign:
+        return self.evidence.design
+
+    def findings(self, terms: Sequence[Term], provisos: Mapping[str, str]) -> Iterator[str]:
+        """`provisos` follow the sentences of the covariates that they concern."""
+        for term in terms:
+            if not self.evidence.can_compare(term):
+                yield from self._rates_alone(term)
+            elif not term.factors:
+                yield from self._covariate(term)
+                yield from [str(provisos[term.name])] if term.name in provisos else []
+            elif term.joint is not None:
+                yield from self._answers(term)
+                yield from self._why(term)
+            elif len(term.factors) == len(self.design.factors):
+                yield from self._what_remains(term)
+
+    @cached_property
+    def _effect_rows(self) -> dict[tuple[str, str, str], list[Any]]:
+        rows = defaultdict(list)
+        for row in chain(self.effects.itertuples(), self.simple_effects.itertuples()):
+            rows[row.term, row.within, row.parameter].append(row)
+        return rows
+
+    @cached_property
+    def _overall_rows(self) -> dict[tuple[str, str], Any]:
+        return {(row.term, row.parameter): row for row in self.overall.itertuples()}
+
+    @cached_property
+    def _simple_terms(self) -> list[Term]:
+        return simple_terms_of(self.design)
+
+    def _rows(self, term: Term, parameter: str) -> list[Any]:
+        return self._effect_rows[term.name, describe_place(self.design, term.at), parameter]
+
+    def _overall(self, term: Term, parameter: str) -> Any:
+        return self._overall_rows.get((term.name, parameter))
+
+    def _mean(self, share: str, at: Mapping[int, int]) -> float:
+        return float(margin(self.design, at) @ self.means[share].to_numpy())
+
+    def _is_pairwise(self, term: Term) -> bool:
+        return all(len(self.design.factors[position].levels) == 2 for position in term.factors)
+
+    def _opening(self, term: Term, *, of_answers: bool) -> str:
+        """Such as: "Averaged over 'visit' and adjusted for 'age', "."""
+        design = self.design
+        others = [
+            factor.name
+            for position, factor in enumerate(design.factors)
+            if position not in {*term.factors, *term.at}
+        ]
+        covariates = [each.name for each in design.covariates if each.name != term.name]
+        clauses = [f"within {describe_place(design, term.at)}"] if term.at else []
+        if others and term.factors:
+            clauses.append(f"averaged over {quoted(others)}")
+        if adjusted := covariates if term.factors else [*others, *covariates]:
+            clauses.append(f"adjusted for {quoted(adjusted)}")
+        if of_answers and self.evidence.on_common_stimuli:
+            clauses.append("on common stimuli")
+        return f"{joined(clauses)}, " if clauses else ""
+
+    def _reported_shares(self, term: Term) -> list[str]:
+        """Fusion always. Another share when it is reliable allowing for the three, and not just fusion's mirror."""
+        occurring = [share for share in self.evidence.shares if self.evidence.observed[share].any()]
+        others = [share for share in occurring if share != "fusion"]
+        if len(occurring) <= 2 and "fusion" in occurring:
+            return ["fusion"]
+        tests = {share: self._overall(term, share) for share in others}
+        return [
+            "fusion",
+            *(share for share, test in tests.items() if test and test.p_value < LEVEL / len(others)),
+        ]
+
+    # Did the answers change?
+
+    def _answers(self, term: Term) -> Iterator[str]:
+        for share in self._reported_shares(term):
+            if len(term.factors) > 1:
+                sentence = self._interaction(term, share)
+            elif self._is_pairwise(term):
+                sentence = self._pair(term, self._rows(term, share)[0])
+            else:
+                sentence = self._many_levels(term, share)
+            yield capitalised(self._opening(term, of_answers=True) + sentence)
+
+    def _pair(self, term: Term, row: Any) -> str:
+        (position,) = term.factors
+        factor = self.design.factors[position]
+        rate, reference_rate = (
+            fine_percent(self._mean(row.parameter, {**term.at, position: factor.levels.index(level)}))
+            for level in (row.level, row.reference)
+        )
+        sides = f"{factor.name} '{row.level}'", f"{factor.name} '{row.reference}'"
+        verdict = (
+            f"was {_direction(row)} for {sides[0]} than for {sides[1]}"
+            if _is_reliable(row)
+            else f"did not differ reliably between {sides[0]} and {sides[1]}"
+        )
+        return f"{_SUBJECTS[row.parameter]} {verdict}: {rate} against {reference_rate} ({_test(row, 'difference')})."
+
+    def _many_levels(self, term: Term, share: str) -> str:
+        (position,) = term.factors
+        factor, test = self.design.factors[position], self._overall(term, share)
+        rates = [self._mean(share, {position: level}) for level in range(len(factor.levels))]
+        lowest, highest = (
+            f"{fine_percent(rates[level])} for '{factor.levels[level]}'"
+            for level in (np.argmin(rates), np.argmax(rates))
+        )
+        verdict = "differed" if test.p_value < LEVEL else "did not differ reliably"
+        sentences = [
+            f"{_SUBJECTS[share]} {verdict} among the {len(rates)} levels of '{factor.name}' ({_f_test(test)}), and "
+            f"ran from {lowest} to {highest}."
+        ]
+        clear = [row for row in self._rows(term, share) if _is_reliable(row) and test.p_value < LEVEL]
+        if factor.quantities is not None:
+            sentences += [_trend(row) for row in clear if not row.reference]
+        elif clear:
+            pairs = [f"{_direction(row)} for '{row.level}' than for '{row.reference}'" for row in clear]
+            sentences.append(f"Pair by pair, it was {_some(pairs, 'other pairs differed')}.")
+        return " ".join(sentences)
+
+    def _interaction(self, term: Term, share: str) -> str:
+        *others, last = (self.design.factors[position] for position in term.factors)
+        test = self._overall(term, share)
+        reliable = test.p_value < LEVEL
+        on = quoted([factor.name for factor in others]) + (" together" if len(others) > 1 else "")
+        figures = (
+            _test(self._rows(term, share)[0], "difference of differences")
+            if self._is_pairwise(term)
+            else _f_test(test)
+        )
+        verdict = "depended on" if reliable else "did not depend reliably on"
+        sentence = f"the effect of '{last.name}' on {_SUBJECTS[share]} {verdict} {on} ({figures})."
+        return f"{sentence} {self._simple_effects(term, share)}".rstrip() if reliable else sentence
+
+    def _simple_effects(self, term: Term, share: str) -> str:
+        """Of the last factor that has two levels, at each level of the others."""
+        focus = max((p for p in term.factors if len(self.design.factors[p].levels) == 2), default=None)
+        if focus is None:
+            return ""
+        rest = set(term.factors) - {focus}
+        simple = [each for each in self._simple_terms if each.factors == (focus,) and set(each.at) == rest]
+        rows = [(each, row) for each in simple for row in self._rows(each, share)]
+        factor = self.design.factors[focus]
+        level, reference = 1 - factor.reference, factor.reference
+        shown = (
+            rows if len(rows) <= _MOST_LISTED else [(each, row) for each, row in rows if _is_reliable(row)]
+        )
+        clauses = [
+            f"{fine_percent(self._mean(share, {**each.at, focus: level}))} against "
+            f"{fine_percent(self._mean(share, {**each.at, focus: reference}))} within {row.within} "
+            f"({p_phrase(row.p_holm)})"
+            for each, row in shown
+        ]
+        pair = f"{factor.name} '{factor.levels[level]}' against '{factor.levels[reference]}'"
+        if len(rows) <= _MOST_LISTED:
+            return f"For {pair} it was {joined(clauses)}, by Holm's p."
+        if not shown:
+            return f"Taken one by one, {pair} differed reliably at none of the {len(rows)} levels."
+        where = f"{len(shown)} of the {len(rows)} levels"
+        return f"For {pair} it differed reliably at {where}, by Holm's p: {_some(clauses, 'more')}."
+
+    def _what_remains(self, term: Term) -> Iterator[str]:
+        """With empty cells, the simple effects are all that can be tested."""
+        simple = [each for each in self._simple_terms if len(each.at) == len(term.factors) - 1]
+        rows = [(each, row) for each in simple for row in self._rows(each, "fusion") if row.reference]
+        for each, row in sorted(rows, key=lambda pair: pair[1].p_holm)[:_MOST_LISTED]:
+            yield capitalised(self._opening(each, of_answers=True) + self._pair(each, row))
+
+    def _rates_alone(self, term: Term) -> Iterator[str]:
+        if len(term.factors) == 1:
+            (position,) = term.factors
+            factor = self.design.factors[position]
+            rates = [
+                f"{fine_percent(self._mean('fusion', {position: code}))} for '{level}'"
+                for code, level in enumerate(factor.levels)
+            ]
+            yield (
+                f"Observed fusion was {_some(rates, 'more')}. These levels of '{factor.name}' saw different stimuli, "
+                "so they cannot be compared."
+            )
+
+    def _covariate(self, term: Term) -> Iterator[str]:
+        opening = self._opening(term, of_answers=False)
+        for parameters in (self._reported_shares(term), self._explanations):
+            clauses = [clause for parameter in parameters if (clause := self._slope(term, parameter))]
+            if clauses:
+                held = "" if "fusion" in parameters else self._noise_held
+                yield capitalised(f"{opening}{held}{', and '.join(clauses)}.")
+
+    def _slope(self, term: Term, parameter: str) -> str:
+        rows, test, subject = (
+            self._rows(term, parameter),
+            self._overall(term, parameter),
+            _SUBJECTS[parameter],
+        )
+        if test is None:
+            return ""
+        if not rows[0].level:
+            row = rows[0]
+            return slope_clause(parameter, term.name, row.estimate, row.low, row.high, row.p_value)
+        clear = [
+            f"{_direction(row)} for {term.name} '{row.level}' than for '{row.reference}' ({_test(row, 'difference')})"
+            for row in rows
+            if _is_reliable(row)
+        ]
+        if test.p_value >= LEVEL:
+            return f"{subject} did not go reliably with '{term.name}' ({_f_test(test)})"
+        return (
+            f"{subject} was {_some(clear, 'more')}"
+            if clear
+            else f"{subject} went with '{term.name}' ({_f_test(test)})"
+        )
+
+    # Why?
+
+    @property
+    def _explanations(self) -> list[str]:
+        model = self.evidence.model
+        if model is None or not model.converged:
+            return []
+        return ["threshold", "noise"] if model.shows_noise else ["threshold"]
+
+    @property
+    def _noise_held(self) -> str:
+        return "" if "noise" in self._explanations else "with noise held equal, "
+
+    def _why(self, term: Term) -> Iterator[str]:
+        tests = {name: test for name in self._explanations if (test := self._overall(term, name))}
+        if not tests:
+            return
+        # What is reliable comes first.
+        order = sorted(tests, key=lambda name: tests[name].p_value >= LEVEL)
+        clauses = [self._explanation(term, name, tests[name]) for name in order]
+        sentence = f"In the model, {self._noise_held}{', and '.join(clauses)}."
+        if len(term.factors) > 1 and all(test.p_value >= LEVEL for test in tests.values()):
+            sentence = f"{self._floor_or_ceiling(term)} {sentence}".lstrip()
+        elif all(test.p_value >= LEVEL for test in tests.values()):
+            sentence = f"{sentence} {self._spread(term)}".rstrip()
+        yield sentence
+
+    def _spread(self, term: Term) -> str:
+        """When the answers changed and neither mean did, people may have moved apart or together."""
+        model, (position,) = self.evidence.require_model(), term.factors
+        if not self._is_pairwise(term) or self._overall(term, "fusion").p_value >= LEVEL:
+            return ""
+        test = (
+            self.design.sandwich.tests(model.log_spreads(), term.contrasts[0].weights[None])
+            if model.own_spreads
+            else None
+        )
+        if test is None or test.p_value.item() >= LEVEL:
+            return "So it cannot tell why the answers changed."
+        return (
+            f"Thresholds were {'more' if test.estimate.item() > 0 else 'less'} spread out for "
+            f"{self.design.factors[position].name} '{term.contrasts[0].level}' (ratio of SDs "
+            f"{number(exp(test.estimate.item()))}, {p_phrase(test.p_value.item())}), which by itself moves the mean."
+        )
+
+    def _explanation(self, term: Term, parameter: str, test: Any) -> str:
+        reliable, subject = test.p_value < LEVEL, _SUBJECTS[parameter]
+        *others, last = (self.design.factors[position] for position in term.factors)
+        row = self._rows(term, parameter)[0] if self._is_pairwise(term) else None
+        if others:
+            change = "shift of threshold" if parameter == "threshold" else "change of noise"
+            verdict = "depended on" if reliable else "did not depend reliably on"
+            figures = _test(row, "difference") if row else _f_test(test)
+            return f"the {change} with '{last.name}' {verdict} {quoted([each.name for each in others])} ({figures})"
+        if row and reliable:
+            return f"{subject} was {_direction(row)} for {last.name} '{row.level}' ({_test(row, 'shift')})"
+        figures = _test(row, "difference") if row else _f_test(test)
+        return (
+            f"{subject} {'differed' if reliable else 'did not differ reliably'} by '{last.name}' ({figures})"
+        )
+
+    def _floor_or_ceiling(self, term: Term) -> str:
+        """Says so when a reliable interaction in the answers is mostly what equal shifts would give."""
+        if term.joint is None or self._overall(term, "fusion").p_value >= LEVEL:
+            return ""
+        cells = len(self.design.cells)
+        observed = term.joint @ self.evidence.coefficients("fusion").values
+        expected = self.evidence.from_equal_shifts(term)
+        if (term.joint[:, :cells] @ expected) @ observed < _MOSTLY * observed @ observed:
+            return ""
+        size = ""
+        if self._is_pairwise(term):
+            size = f" Alone, they would give {number(100 * term.contrasts[0].weights[:cells] @ expected, 1)} points."
+        return (
+            "Equal shifts of threshold explain this interaction, since a shift changes the answers less near the floor "
+            f"or the ceiling.{size}"
+        )
+
+
+def _is_reliable(row: Any) -> bool:
+    return bool(row.p_holm < LEVEL)
+
+
+def _direction(row: Any) -> str:
+    return "higher" if row.estimate > 0 else "lower"
+
+
+def _test(row: Any, kind: str) -> str:
+    """Such as: difference 13.8 points, 95% CI 7.5 to 20.1; t(39) = 4.42, p < 0.001."""
+    ends = row.estimate, row.low, row.high
+    if row.parameter == "noise":
+        value, low, high = (number(exp(each)) for each in ends)
+        size = f"ratio {value}"
+    elif row.parameter == "threshold":
+        value, low, high = map(number, ends)
+        size = f"{kind} {value}"
+    else:
+        value, low, high = (number(100 * each, 1) for each in ends)
+        size = f"{kind} {value} points"
+    p = p_phrase(row.p_value) if row.p_holm == row.p_value else f"Holm's {p_phrase(row.p_holm)}"
+    return f"{size}, 95% CI {low} to {high}; t({count(row.df)}) = {number(row.estimate / row.se)}, {p}"
+
+
+def _f_test(test: Any) -> str:
+    return f"F({count(test.df1)}, {count(test.df2)}) = {number(test.f)}, {p_phrase(test.p_value)}"
+
+
+def _trend(row: Any) -> str:
+    shapes = {LINEAR: ("downward", "upward"), QUADRATIC: ("an arch", "a trough")}
+    return f"Its {row.level} trend was {shapes[row.level][bool(row.estimate > 0)]} ({_test(row, 'size')})."
+
+
+def _some(clauses: Sequence[str], rest: str) -> str:
+    if len(clauses) <= _MOST_LISTED:
+        return joined(clauses)
+    return f"{', '.join(clauses[: _MOST_LISTED - 1])}, and {len(clauses) - _MOST_LISTED + 1} {rest}"

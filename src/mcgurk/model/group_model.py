@@ -1,0 +1,322 @@
+"""The hierarchical model of a study's design, and what it gives the tests.
+
+Each row of the design, a person in one condition, is integrated out as if it were a person of its own. That needs no
+integral over a person's conditions together, and the estimates stay consistent. The tests then add up each person's
+rows, which allows for whatever correlation these have.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, gammaln, logit, logsumexp
+
+from mcgurk.data.clips import barely_differ
+from mcgurk.data.contrasts import deviations
+from mcgurk.data.design import StudyDesign
+from mcgurk.model.calibration import Calibration
+from mcgurk.model.constants import FEWEST_PEOPLE
+from mcgurk.model.fitting import known_disparities
+from mcgurk.model.group_fit import GroupFit
+from mcgurk.model.hierarchical.intervals import summarise_people
+from mcgurk.model.hierarchical.invariance import stimulus_shifts
+from mcgurk.model.hierarchical.maximising import estimate, estimate_again, trials_needed
+from mcgurk.model.hierarchical.newton import Estimate
+from mcgurk.model.hierarchical.parameters import Layout
+from mcgurk.model.hierarchical.posterior import Counts
+from mcgurk.model.linking import linked_sets, require_one_scale
+from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.errors import NotEstimableError, listing
+from mcgurk.support.parallel import one_thread
+from mcgurk.support.remedies import option
+from mcgurk.support.sandwich import Coefficients
+from mcgurk.support.statistics import Z_95
+
+# A slope takes more stimuli than this for each person, once lapses and dispersion are allowed for.
+_TOO_FEW_FOR_NOISE = 2
+_DELTA = 1e-5
+_MEANS = {"threshold": "mean_threshold", "noise": "mean_log_noise"}
+_SPREADS = {"threshold": "log_sd_threshold", "noise": "log_sd_log_noise"}
+# Spreads are pooled only when the data give hardly a hint that they differ.
+_LEVEL_FOR_POOLING = 0.25
+# Guessing among two, three or four answers.
+_CHANCE_RATES = np.array([1 / 2, 1 / 3, 1 / 4])
+_FALSE_DISCOVERY_RATE = 0.25
+
+
+class Band(NamedTuple):
+    estimate: Array
+    low: Array
+    high: Array
+
+
+def estimate_groups(design: StudyDesign, calibration: Calibration | None = None) -> "GroupModel":
+    """A calibration fixes the disparities only: the populations are what is being asked about."""
+    data, cells = design.data, design.data.cells
+    if cells.trials is None or cells.fused is None:
+        raise trials_needed()
+    people = len(data.participant_ids)
+    if people < (needed := design.group.max() + design.covariate_columns.shape[1] + FEWEST_PEOPLE):
+        raise NotEstimableError(f"The model takes at least {needed} participants here; there are {people}.")
+    known = _known_disparities(design, calibration)
+    shows_noise = not _too_few_stimuli(design) and not barely_differ(data)
+    common = set() if shows_noise else {"mean_log_noise", "log_sd_log_noise"}
+    if design.seen.sum(axis=1).max() == 1:
+        # With one count from each row, these look just like the spread of thresholds, which stands for all three.
+        common |= {"log_dispersion", "log_lapse"}
+    layout = Layout(
+        stimuli=len(data.stimulus_ids),
+        design=design.matrix,
+        group=design.cell,
+        groups=len(design.cells),
+        reference=design.reference_cell,
+        lapses=True,
+        common=frozenset(common),
+    )
+    counts = Counts(design.by_row(cells.fused), design.by_row(cells.trials), design.cell)
+    found = estimate(counts, layout, known)
+
+    guessers = np.zeros(people, bool)
+    # Guessers widen the population that they are judged against, so more may show once the first are out.
+    while shows_noise and (more := _guessers(design, found, guessers)).sum() > guessers.sum():
+        guessers = more
+        counts = counts.part(kept=~guessers[design.person, None])
+        found = estimate_again(found, counts, layout, known)
+    model = GroupModel(design, found, guessers)
+    if layout.groups == 1 or model.spreads_may_differ():
+        return model
+    pooled = replace(layout, common=layout.common | {"log_sd_threshold"})
+    return GroupModel(design, estimate_again(found, counts, pooled, known), guessers)
+
+
+def _too_few_stimuli(design: StudyDesign) -> bool:
+    return bool(np.median(design.seen.sum(axis=1)) <= _TOO_FEW_FOR_NOISE)
+
+
+def _known_disparities(design: StudyDesign, calibration: Calibration | None) -> Array | None:
+    """Refuses cells that no stimulus, shared or known, puts on one scale."""
+    data = design.data
+    # One disparity gives no unit, and cancels out of every comparison.
+    known = known_disparities(data, calibration) if len(data.stimulus_ids) > 1 else None
+    if known is not None:
+        require_one_scale(data, known)
+    sets = linked_sets(design.cell_means(design.seen) > 0)
+    if len(sets) > 1 and (known is None or any(np.isnan(known[members]).all() for members in sets)):
+        names = np.array(data.stimulus_ids)
+        raise NotEstimableError(
+            f"The groups or conditions fall into {len(sets)} sets with no stimulus in common "
+            f"({'; '.join(listing(names[members], 3) for members in sets[:3])}), so differences between people cannot "
+            f"be told from differences between stimuli unless {option('calibration')} gives their disparities.",
+            "calibration",
+        )
+    return known
+
+
+def _guessers(design: StudyDesign, found: Estimate, so_far: Mask) -> Mask:
+    """Who answers every stimulus at one chance rate. They would seem very noisy, and their group with them."""
+    fused, trials = found.model.counts.fused, found.model.counts.trials
+    orders = gammaln(trials + 1) - gammaln(fused + 1) - gammaln(trials - fused + 1)
+    log_orders, hits, misses = (
+        np.bincount(design.person, each.sum(axis=1)) for each in (orders, fused, trials - fused)
+    )
+    by_rate = np.outer(hits, np.log(_CHANCE_RATES)) + np.outer(misses, np.log1p(-_CHANCE_RATES))
+    by_chance = log_orders + logsumexp(by_rate, axis=1, b=1 / len(_CHANCE_RATES))
+    log_odds = np.where(so_far, np.inf, by_chance - np.bincount(design.person, found.at.log_evidence))
+    # Benjamini and Hochberg's procedure for likelihood ratios: several suspects in a group lend each other weight.
+    guessers = np.zeros(len(log_odds), bool)
+    for members in design.group == np.arange(design.group.max() + 1)[:, None]:
+        ranked = np.sort(log_odds[members])[::-1]
+        needed = np.log(len(ranked) / np.arange(1, len(ranked) + 1) / _FALSE_DISCOVERY_RATE)
+        guessers |= members & (log_odds >= ranked[ranked >= needed].min(initial=np.inf))
+    return guessers
+
+
+@dataclass(frozen=True)
+class GroupModel:
+    design: StudyDesign
+    _found: Estimate
+    guessers: Mask  # people whose answers the model leaves out
+
+    @property
+    def _layout(self) -> Layout:
+        return self._found.model.layout
+
+    @cached_property
+    def _typical(self) -> Layout:
+        return self._layout.of_groups()
+
+    @property
+    def converged(self) -> bool:
+        return self._found.converged
+
+    @property
+    def shows_noise(self) -> bool:
+        """False when the stimuli are too few or too alike, so that noise is held equal in all cells."""
+        return "mean_log_noise" not in self._layout.common
+
+    @property
+    def too_few_stimuli(self) -> bool:
+        return _too_few_stimuli(self.design)
+
+    @property
+    def disparity(self) -> Array:
+        return self._found.values[self._layout["disparity"]]
+
+    @property
+    def unmeasured_cells(self) -> Mask:
+        """Where no trial was fused, or every trial, so that the data give only a limit for the threshold."""
+        counts = self._found.model.counts
+        share = np.bincount(counts.group, counts.fused.sum(axis=1)) / np.bincount(
+            counts.group, counts.trials.sum(axis=1)
+        )
+        return (share == 0) | (share == 1)
+
+    def coefficients(self, parameter: str) -> Coefficients:
+        """Of "threshold", or of the log of "noise".
+
+        When stimuli are alike, the scale's unit is poorly known, and that would hide a clear difference. So
+        thresholds are tested in units of the spread of encoded margins, which the data always show, and only their
+        intervals take on the doubt about the scale's own unit.
+        """
+        part = self._layout[_MEANS[parameter]]
+        values, slopes = self._found.values[part], np.eye(self._layout.size)[part]
+        if parameter == "noise":
+            return self._linearised(values, slopes)
+        by_unit = self._log_spread_gradient()
+        unit_sd = float(np.sqrt(abs(by_unit @ self._found.step.covariance @ by_unit)))
+        return self._linearised(values, slopes - np.outer(values, by_unit))._replace(unit_sd=unit_sd)
+
+    @property
+    def own_spreads(self) -> bool:
+        return "log_sd_threshold" not in self._layout.common
+
+    def log_spreads(self) -> Coefficients:
+        """Of the log SD of thresholds, where each cell has its own."""
+        layout, cells = self._layout, len(self.design.cells)
+        slopes = np.zeros((layout.design.shape[1], layout.size))
+        slopes[:cells, layout["log_sd_threshold"]] = np.eye(cells)
+        return self._linearised(slopes @ self._found.values, slopes)
+
+    def spreads_may_differ(self) -> bool:
+        """Whether the data hint that thresholds spread more in some cells than in others."""
+        contrasts = self.design.on_cells(deviations(len(self.design.cells)))
+        test = self.design.sandwich.joint_test(
+            self.log_spreads()._replace(held=None), contrasts, repeated=True
+        )
+        return test.p_value < _LEVEL_FOR_POOLING
+
+    def _linearised(self, values: Array, slopes: Array) -> Coefficients:
+        """Of quantities with these derivatives by the parameters."""
+        found, design = self._found, self.design
+        influence = found.at.scores @ (slopes @ found.step.response).T
+        with_parameters = slopes @ found.step.covariance
+        held = (with_parameters * found.model.prior_precision) @ with_parameters.T
+        return Coefficients(values, influence - design.cell_means(influence)[design.cell], held)
+
+    def _log_spread_gradient(self) -> Array:
+        """Of log √(typical noise² + SD of thresholds²)."""
+        layout = self._layout
+        log_noise, log_sd = np.zeros(layout.size), layout.scale_readings[1]
+        log_noise[layout["mean_log_noise"]] = layout.predictors["mean_log_noise"].mean(axis=0)
+        share = expit(2 * (log_noise - log_sd) @ self._found.values)
+        return share * log_noise + (1 - share) * log_sd
+
+    def spread(self, parameter: str) -> float:
+        """The SD between people of threshold or of log noise, pooled over the cells."""
+        name = _SPREADS[parameter]
+        log_sds = self._layout.predictors[name] @ self._found.values[self._layout[name]]
+        return float(np.sqrt(np.exp(2 * log_sds).mean()))
+
+    def typical(self, name: str, weights: Array) -> Band:
+        """Weighted means over the cells of a parameter of their populations, such as "mean_log_noise"."""
+        part = self._layout[name]
+        rows = weights @ self._typical.predictors[name]
+        return _band(rows @ self._found.values[part], rows, self._found.step.covariance[part, part])
+
+    def disparity_less_shift(self, shift: Array) -> Band:
+        """Each disparity, if the stimuli had changed in place of the thresholds, by this contrast of the cells."""
+        layout = self._layout
+        rows = np.eye(layout.stimuli, layout.size)
+        rows[:, layout.without_slopes("mean_threshold")] = -shift
+        return _band(rows @ self._found.values, rows, self._found.step.covariance)
+
+    def _with_slopes(
+        self, function: Callable[[Array, Array], Array], disparity: Array
+    ) -> tuple[Array, Array, Array]:
+        """A function of the parameters and of each disparity, and its slopes by that disparity and by the rest."""
+        values, layout = self._found.values, self._layout
+        here = function(values, disparity)
+        slopes = np.zeros((*here.shape, layout.size))
+        for index, step in enumerate(_DELTA * np.eye(layout.size)[layout.stimuli :], start=layout.stimuli):
+            slopes[..., index] = (function(values + step, disparity) - here) / _DELTA
+        return here, (function(values, disparity + _DELTA) - here) / _DELTA, slopes
+
+    def to_common_stimuli(self) -> tuple[Array, Coefficients]:
+        """By how much each row's mean fusion would change on all the stimuli, and the coefficients of those changes."""
+        design, solver = self.design, self.design.sandwich.solver
+        weights = 1 / design.seen.shape[1] - design.seen / design.seen.sum(axis=1, keepdims=True)
+        fusion, by_disparity, by_rest = self._with_slopes(self._typical.mean_fusion, self.disparity)
+        changes = (weights * fusion[design.cell]).sum(axis=1)
+        slopes = np.empty((len(changes), self._layout.size))
+        for cell, own in enumerate(by_rest):
+            slopes[design.cell == cell] = weights[design.cell == cell] @ own
+        slopes[:, self._layout["disparity"]] = weights * by_disparity[design.cell]
+        return changes, self._linearised(solver @ changes, solver @ slopes)
+
+    def fusion_from_thresholds(self, threshold: Array) -> Array:
+        """Each cell's mean fusion if it had this mean threshold, and the cells were alike in everything else."""
+        layout, values = self._layout, self._found.values.copy()
+        for name in layout.predictors:
+            values[layout.without_slopes(name)] = values[layout.without_slopes(name)].mean()
+        values[layout.without_slopes("mean_threshold")] = threshold
+        return self._typical.mean_fusion(values, self.disparity).mean(axis=1)
+
+    def curves(self, weights: Array, disparity: Array) -> Band:
+        """Average fusion at these disparities, for each row of `weights` on the cells."""
+
+        def log_odds(values: Array, at: Array) -> Array:
+            return logit(np.clip(weights @ self._typical.mean_fusion(values, at), 1e-9, 1 - 1e-9))
+
+        here, by_disparity, slopes = self._with_slopes(log_odds, disparity)
+        # Each point keeps its place among the stimuli as their estimates move. Otherwise the reference group, which
+        # fixes the scale, would seem to be known exactly.
+        tested = self.disparity
+        centred = tested - tested.mean()
+        follow = 1 / len(tested) + np.outer(disparity - tested.mean(), centred) / (centred @ centred + 1e-3)
+        slopes[..., self._layout["disparity"]] = by_disparity[..., None] * follow
+        return Band(*expit(_band(here, slopes, self._found.step.covariance)))
+
+    def stimulus_shifts(self, group: Indices) -> tuple[Indices, Array, Array]:
+        """The groups tested; and for each, every stimulus's disparity less that in the others, and its SE."""
+        return stimulus_shifts(self._found, group, self.design.person)
+
+    def fit(self) -> GroupFit:
+        found, layout, design = self._found, self._layout, self.design
+        with one_thread():
+            threshold, log_noise = summarise_people(
+                found.at, layout.normals(found.values), found.step.covariance
+            )
+        disparities = zip(design.data.stimulus_ids, self.disparity.tolist(), found.model.free, strict=False)
+        return GroupFit(
+            data=design.data,
+            factors=design.factors,
+            covariates=tuple(label for covariate in design.covariates for label in covariate.labels),
+            cells=design.cells,
+            person=design.person,
+            cell=design.cell,
+            parameters={name: found.values[part] for name, part in layout.parts.items()},
+            covariance=found.step.covariance,
+            shows_noise=self.shows_noise,
+            threshold_posterior=threshold,
+            log_noise_posterior=log_noise,
+            guessers=self.guessers,
+            calibration={name: value for name, value, free in disparities if not free},
+            converged=found.converged,
+        )
+
+
+def _band(values: Array, slopes: Array, covariance: Array) -> Band:
+    half = Z_95 * np.sqrt(np.abs((slopes @ covariance * slopes).sum(axis=-1)))
+    return Band(values, values - half, values + half)

@@ -1,0 +1,85 @@
+"""Simulated studies with groups and visits, for the error rates of `compare`. Most are not from our own model."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from studies import PAPER
+
+import mcgurk
+from mcgurk.model.sampling import draw_people, draw_rates
+
+TRIALS = 10
+USUAL = replace(PAPER, dispersion=0.25)
+
+
+@dataclass(frozen=True)
+class Group:
+    """People from the usual population, but for `changes`. The tuples have an entry for each visit."""
+
+    people: int = 40
+    changes: dict = field(default_factory=dict)
+    shifts: tuple = (0.0,)
+    noise_ratios: tuple = (1.0, 1.0)
+    shift_sd: float = 0.15  # how much people differ in their change between visits
+    guessers: float = 0.0  # the share of people who answer every trial at random
+    never_fuse: float = 0.0
+    dropouts: float = 0.0  # the share who miss the later visits: mostly those who fused most at the first
+    unseen: tuple = ()
+    logistic: bool = False
+
+    def rates(self, disparity, rng, added=0.0):
+        """People × stimuli × visits."""
+        population = replace(USUAL, **self.changes)
+        threshold, noise = draw_people(population, self.people, rng)
+        threshold = threshold + added
+        own_reactions = rng.normal(0, 0.7, (self.people, len(disparity)))
+        visits = []
+        for visit, shift in enumerate(self.shifts):
+            now = threshold + shift + rng.normal(0, self.shift_sd if visit else 0, self.people)
+            noise_now = noise * self.noise_ratios[visit]
+            if self.logistic:
+                # Random intercepts and normal random slopes, with reactions to stimuli that last between visits.
+                slope = np.maximum(5.5 * (1 - 0.5 * np.log(noise / population.noise_median)), 0.5)
+                margin = (now[:, None] - disparity) * slope[:, None] / self.noise_ratios[visit]
+                visits.append(expit(margin + own_reactions))
+            else:
+                visits.append(draw_rates(population, now, noise_now, disparity, rng))
+        true = np.stack(visits, axis=2)
+        true[: round(self.guessers * self.people)] = 0.5
+        true[: round(self.never_fuse * self.people)] = 0
+        rates = rng.binomial(TRIALS, true) / TRIALS
+        keenness = rates[:, :, 0].mean(axis=1) + rng.normal(0, 0.2, self.people)
+        rates[np.argsort(-keenness)[: round(self.dropouts * self.people)], :, 1:] = np.nan
+        rates[:, list(self.unseen)] = np.nan
+        return rates
+
+
+def stimuli(count):
+    """Each stands for an equal slice of the 2015 paper's stimuli."""
+    return np.quantile(list(PAPER.disparities.values()), (np.arange(count) + 0.5) / count)
+
+
+def study(groups, disparity, seed, age_slope=None):
+    """With `age_slope`, people have skewed ages, and thresholds change by that much for each SD of age."""
+    rng = np.random.default_rng(seed)
+    ages = [rng.gamma(1.6, 7, group.people) for group in groups]
+    added = [(age_slope or 0) * (age - 11.2) / 8.85 for age in ages]
+    rates = np.concatenate(
+        [group.rates(disparity, rng, each) for group, each in zip(groups, added, strict=True)]
+    )
+    variables = pd.DataFrame(
+        {
+            "group": np.repeat(list("abcdef")[: len(groups)], [group.people for group in groups]),
+            "age": 18 + np.concatenate(ages),
+        }
+    )
+    levels = {"visit": ["pre", "post"]} if rates.shape[2] > 1 else {}
+    return mcgurk.Dataset.from_matrix(
+        rates if levels else rates[:, :, 0],
+        TRIALS,
+        levels=levels,
+        participant_variables=variables,
+        simulated=True,
+    )
