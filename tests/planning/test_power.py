@@ -21,25 +21,16 @@ def t_test_power(d, people):
     return stats.nct.sf(stats.t.isf(0.025, df), df, d * np.sqrt(people) / 2)
 
 
+@pytest.mark.parametrize("predictor", ["group", "covariate"])
 @pytest.mark.parametrize(("parameter", "effect"), [("threshold", 0.2), ("noise", 1.5), ("fusion", 15)])
-def test_it_runs_the_tests_that_compare_runs(parameter, effect):
-    design = {"people": 25, "stimuli": 6, "seen": 5, "share": 0.4}
-    ours = power(parameter=parameter, effect=effect, studies=10, **design).studies.iloc[:2]
-    data = simulate(seed=int(ours["seed"][0]), **{f"{parameter}_effect": effect}, **design).data
-    theirs = mcgurk.compare_groups(data, by="group")
-    rows = [theirs.effects.iloc[int(parameter == "noise")], theirs.other_tests.iloc[0]]
+def test_it_runs_the_tests_that_compare_runs(parameter, effect, predictor):
+    design = {"people": 25, "stimuli": 6, "share": 0.4, "predictor": predictor}
+    ours = power(parameter=parameter, effect=effect, studies=10, **design).studies.iloc[-2:]
+    data = simulate(seed=int(ours["seed"].iloc[0]), **{f"{parameter}_effect": effect}, **design).data
+    theirs = mcgurk.compare(data, **{"by" if predictor == "group" else "covariates": predictor}).effects
+    rows = theirs.set_index("parameter").loc[["noise" if parameter == "noise" else "threshold", "fusion"]]
     for column in ("estimate", "p_value"):
-        assert ours[column].tolist() == pytest.approx([row[column] for row in rows], rel=1e-9)
-
-
-def test_it_runs_the_test_that_regress_runs():
-    design = {"people": 25, "stimuli": 6, "predictor": "covariate"}
-    ours = power(effect=0.2, studies=10, **design).studies.iloc[:2]
-    study = simulate(seed=int(ours["seed"][0]), threshold_effect=0.2, **design)
-    inside = mcgurk.regress(study.data, ["covariate"]).effects.iloc[0]
-    raw = stats.linregress(study.participants["covariate"], study.data.rates.mean(axis=1))
-    assert ours["p_value"].tolist() == pytest.approx([inside["p_value"], raw.pvalue], rel=1e-5)
-    assert ours["estimate"].tolist() == pytest.approx([inside["estimate"], raw.slope], rel=1e-5)
+        assert ours[column].tolist() == pytest.approx(rows[column].tolist(), rel=1e-9)
 
 
 @pytest.mark.parametrize("level", [0.05, 0.2])

@@ -1,5 +1,6 @@
 """Many simulated studies, each put to the tests that `compare` and `regress` run."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import ceil, sqrt
@@ -7,15 +8,13 @@ from math import ceil, sqrt
 import numpy as np
 import pandas as pd
 
-from mcgurk.inference.groups import estimate_groups, typical_members
+from mcgurk.data.contrasts import Term, terms_of
+from mcgurk.data.design import study_design
+from mcgurk.inference.evidence import Evidence
 from mcgurk.model.constants import SD_THRESHOLD
-from mcgurk.model.hierarchical.effects import coefficient_test, estimate_with
 from mcgurk.planning.effect_sizes import fusion_effect
-from mcgurk.planning.study import Draw, Study
-from mcgurk.support.arrays import Array
-from mcgurk.support.errors import NotEstimableError
+from mcgurk.planning.study import Study
 from mcgurk.support.parallel import Progress, run_all
-from mcgurk.support.statistics import Test, welch
 
 HIERARCHICAL, RAW_RATE = TESTS = ("hierarchical", "raw-rate")
 MAX_STUDIES = 100_000
@@ -94,42 +93,25 @@ def share_error(share: float, count: int) -> float:
 
 def _test_all(study: Study, parameter: str, test: str, seeds: list[int]) -> list[Row]:
     rows: list[Row] = []
+    design = None
     for seed in seeds:
         draw = study.draw(seed)
+        if design is None or test == HIERARCHICAL or study.predictor == "covariate":
+            by, covariates = ("group", None) if study.predictor == "group" else (None, "covariate")
+            design = study_design(study.dataset(draw), by, covariates)
+            (term,) = terms_of(design)
         if test == HIERARCHICAL:
-            try:
-                found, converged = _hierarchical(
-                    study, draw, "noise" if parameter == "noise" else "threshold"
-                )
-                rows.append((HIERARCHICAL, seed, found.estimate, found.p_value, converged))
-            except (NotEstimableError, np.linalg.LinAlgError):
-                rows.append((HIERARCHICAL, seed, np.nan, np.nan, False))
-        raw = _raw_rate(study, draw)
-        rows.append((RAW_RATE, seed, raw.estimate, raw.p_value, True))
+            tested = "noise" if parameter == "noise" else "threshold"
+            rows.append((HIERARCHICAL, seed, *_hierarchical(Evidence(design), term, tested)))
+        means = design.sandwich.regress(np.nanmean(draw.rates, axis=1), study.people / draw.trials.sum())
+        raw = design.sandwich.tests(means, term.contrasts[0].weights[None])
+        rows.append((RAW_RATE, seed, raw.estimate.item(), raw.p_value.item(), True))
     return rows
 
 
-def _hierarchical(study: Study, draw: Draw, parameter: str) -> tuple[Test, bool]:
-    data, values = study.dataset(draw), draw.predictor
-    if study.predictor == "group":
-        found = estimate_groups(data, values.astype(np.intp))
-        reference, other = typical_members(found)
-        contrast = other - reference
-    else:
-        standardised = (values - values.mean()) / values.std()
-        found = estimate_with(data, standardised[:, None], np.zeros(len(values), np.intp), None)
-        contrast = np.array([0, 1 / values.std()])
-    return coefficient_test(found, parameter, contrast), found.converged
-
-
-def _raw_rate(study: Study, draw: Draw) -> Test:
-    means = np.nanmean(draw.rates, axis=1)
-    if study.predictor == "group":
-        return welch(means[draw.predictor == 0], means[draw.predictor == 1])
-    return _slope_test(draw.predictor, means)
-
-
-def _slope_test(x: Array, y: Array) -> Test:
-    x, y, df = x - x.mean(), y - y.mean(), len(x) - 2
-    slope = x @ y / (x @ x)
-    return Test.of(slope, np.sqrt(((y - slope * x) ** 2).sum() / df / (x @ x)), df)
+def _hierarchical(evidence: Evidence, term: Term, parameter: str) -> tuple[float, float, bool]:
+    with suppress(np.linalg.LinAlgError):
+        if parameter in evidence.parameters and (found := evidence.joint_test(term, parameter)):
+            estimate = float(term.contrasts[0].weights @ evidence.coefficients(parameter).values)
+            return estimate, found.p_value, evidence.require_model().converged
+    return np.nan, np.nan, False

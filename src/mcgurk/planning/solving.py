@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from mcgurk.data.dataset import MAX_CELLS
-from mcgurk.inference.grouping import FEWEST_IN_GROUP
+from mcgurk.data.variables import FEWEST_IN_GROUP
 from mcgurk.model.equation import normal_density
 from mcgurk.planning import effect_sizes as effects
 from mcgurk.planning.replicates import HIERARCHICAL, RAW_RATE, Runner, share_error
