@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,6 +29,10 @@ def study(people=120, *, shift=0.0, factor=1.0, age_slope=0.0, odd=0.0, labels="
     rates = rates_of(threshold[:, None], noise[:, None], rng, disparity)[:, 0]
     columns = pd.DataFrame({"Group": group, "age": age}, index=[str(i + 1) for i in range(people)])
     return Dataset.from_matrix(rates, 10, unnamed_participant_columns=columns, simulated=True)
+
+
+def with_rates(data, rates, trials):
+    return Dataset.from_matrix(rates, trials, unnamed_participant_columns=data.unnamed_participant_columns)
 
 
 def effects(result):
@@ -101,7 +103,7 @@ def test_a_stimulus_that_one_small_group_always_fuses_is_named():
     data = study(45, labels="abc")
     rates = data.rates.copy()
     rates[2::3, 6] = 1
-    named = mcgurk.compare_groups(replace(data, rates=rates), "group").invariance.query("differs")
+    named = mcgurk.compare_groups(with_rates(data, rates, 10), "group").invariance.query("differs")
     assert ("7", "c") in zip(named["stimulus"], named["group"], strict=True)
     assert set(named["stimulus"]) == {"7"}
 
@@ -124,9 +126,9 @@ def test_impossible_comparisons_say_why():
         mcgurk.compare_groups(data, "age")
     with pytest.raises(NotEstimableError, match="Each group needs 3"):
         mcgurk.compare_groups(data.select([0, 1, 2, 3, 4, 6]), "group")
-    with pytest.raises(OptionError, match="--trials"):
-        mcgurk.compare_groups(replace(data, trials=None), "group")
-    assert mcgurk.regress(replace(data, trials=None), ["age"]).hierarchical is None
+    with pytest.raises(OptionError, match="trials="):
+        mcgurk.compare_groups(with_rates(data, data.rates, None), "group")
+    assert mcgurk.regress(with_rates(data, data.rates, None), ["age"]).hierarchical is None
 
 
 @pytest.fixture
@@ -148,7 +150,7 @@ def test_a_conditions_shift_is_recovered(two_conditions):
     shift = result.effects.iloc[0]
     assert 0 < shift["low"] < 0.2 < shift["high"]
     assert len(result.stimuli) == 16
-    assert shift["direction"] in run("compare", two_conditions, "--condition", "level").stdout
+    assert shift["direction"] == "There is less fusion with level = noisy than with clear."
 
 
 def test_reliabilities_are_near_the_truth(two_conditions):

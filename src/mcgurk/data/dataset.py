@@ -33,7 +33,7 @@ _STIMULUS_TABLES = ("stimulus_variables", "unnamed_stimulus_columns")
 
 
 class Spoken(NamedTuple):
-    """What a stimulus says and shows, as the input wrote it."""
+    """What a stimulus says and shows, as text such as 'ba'."""
 
     auditory: str
     visual: str

@@ -71,7 +71,6 @@ def estimate_groups(design: StudyDesign, calibration: Calibration | None = None)
         design=design.matrix,
         group=design.cell,
         groups=len(design.cells),
-        reference=design.reference_cell,
         lapses=True,
         common=frozenset(common),
     )
@@ -84,11 +83,13 @@ def estimate_groups(design: StudyDesign, calibration: Calibration | None = None)
         guessers = more
         counts = counts.part(kept=~guessers[design.person, None])
         found = estimate_again(found, counts, layout, known)
-    model = GroupModel(design, found, guessers)
-    if layout.groups == 1 or model.spreads_may_differ():
-        return model
-    pooled = replace(layout, common=layout.common | {"log_sd_threshold"})
-    return GroupModel(design, estimate_again(found, counts, pooled, known), guessers)
+    if layout.groups > 1 and not GroupModel(design, found, guessers).spreads_may_differ():
+        common.add("log_sd_threshold")
+    # The reference comes last, so that no choice above depends on it.
+    if common != layout.common or design.reference_cell != layout.reference:
+        layout = replace(layout, common=frozenset(common), reference=design.reference_cell)
+        found = estimate_again(found, counts, layout, known)
+    return GroupModel(design, found, guessers)
 
 
 def _too_few_stimuli(design: StudyDesign) -> bool:

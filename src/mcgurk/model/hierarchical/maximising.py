@@ -58,10 +58,9 @@ def estimate_again(found: Estimate, counts: Counts, layout: Layout, known: Array
     for name, part in layout.parts.items():
         earlier = found.values[found.model.layout[name]]
         values[part] = earlier if len(earlier) == len(values[part]) else earlier.mean()
-    if model.own_scale:
-        values, _, _ = layout.on_scale(values)
+    values, origin, stretch = layout.on_scale(values) if model.own_scale else (values, 0.0, 1.0)
     with one_thread():
-        return maximise(model, values, found.at.better_nodes.copy())
+        return maximise(model, values, found.at.better_nodes.rescaled(origin, stretch))
 
 
 def estimate_population(counts: Counts, known: Array | None = None, grid: Grid | None = None) -> Estimate:
