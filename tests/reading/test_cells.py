@@ -1,5 +1,7 @@
 """What `read` puts in a Dataset: conditions, the four answers, control trials and syllables."""
 
+from math import nan
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ from mcgurk.data.cells import ANSWERS
 from mcgurk.data.dataset import Spoken
 from mcgurk.reading import assembly
 from mcgurk.reading.reader import read
+from mcgurk.scoring.syllables import sound_key
 
 # For auditory ba with visual ga: shares of auditory, fusion, visual and other.
 SHARES = {
@@ -189,9 +192,11 @@ def test_controls(parse):
         "sound",
         "level of noise",
         *ANSWERS,
+        "fused",
         "trials",
     ]
-    assert rows_of(data.controls) == [
+    assert data.controls.fused.tolist() == pytest.approx([nan, nan, 1, 1], nan_ok=True)
+    assert rows_of(data.controls.drop(columns="fused")) == [
         ["p", "AbaVba", "congruent", "ba", "", 1, 0, 0, 0, 1],
         ["p", "AbaVba", "visual", "", "quiet", 0, 0, 1, 0, 1],
         ["p", "AbaVga", "auditory", "ba", "loud", 0, 1, 0, 0, 1],
@@ -206,7 +211,27 @@ def test_controls(parse):
 
 def test_codes_give_no_false_accuracy(parse):
     data = parse("id,stimulus,modality,response\np,AbaVga,AV,2\np,AbaVga,A,1\np,AbaVga,A,2\n", fusion=2)
-    assert data.unisensory.empty
+    assert rows_of(data.controls[["fusion", "fused", "trials"]]) == [[1, 1, 2]]
+    assert data.controls[["auditory", "visual", "other"]].isna().all(axis=None)
+    assert data.unisensory.accuracy.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("options", "fused"),
+    [
+        ({}, 2 + 4),
+        ({"rule": "expected-fusion"}, 2),
+        ({"rule": "non-auditory"}, 2 + 4 + 8 + 16),
+        ({"rule": "neither"}, 2 + 4 + 16),
+        ({"fusion": "ta"}, 4),
+    ],
+)
+def test_answers_to_a_sound_alone_are_scored_as_with_its_face(parse, options, fused):
+    answers = ["ba"] + 2 * ["da"] + 4 * ["ta"] + 8 * ["ga"] + 16 * ["fa"]
+    text = "id,stimulus,response\np,AbabaVgaga,ta\np,Ada,da\n" + "".join(f"p,Aba,{a}\n" for a in answers)
+    data = parse(text, **options)
+    assert data.controls.fused.tolist() == pytest.approx([fused, nan], nan_ok=True)
+    assert sound_key(data.controls.sound[0]) == sound_key(data.syllables["AbabaVgaga"].auditory) == "ba"
 
 
 def test_syllables_from_every_source(parse):

@@ -41,6 +41,7 @@ def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> For
         "missing": {"syllable": [""], "missing": ["NA"]}.get(input.na(), []) + codes,
         "min_accuracy": "" if least is None else f"{least}%",
         "all_pairs": bool(input.all_pairs()),
+        "ignore_mishearing": bool(input.ignore_mishearing()),
         "where": [text for number in range(FILTERS) if (text := _filter(input, number))],
         "variables": list(input.variables()),
         "answers": meanings or None,

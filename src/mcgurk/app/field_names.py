@@ -33,6 +33,7 @@ class FieldNames:
 NO_COLUMN = "No such column"
 EACH_FILE = "Each file's name"
 ALL_PAIRS = "Every incongruent pair"
+UNCORRECTED = "Do not correct for it"
 NA_IS_SYLLABLE = "NA is a syllable"
 NA_IS_MISSING = "NA is no answer"
 RULE_NAMES = {rule: f"{capitalised(what)} ({rule})" for rule, (what, _) in RULES.items()} | {
@@ -52,6 +53,7 @@ ANALYSE = FieldNames(
         "rule": dict(RULE_NAMES.items()),
         "missing": {"": NA_IS_SYLLABLE, "NA": NA_IS_MISSING},
         "all_pairs": {True: ALL_PAIRS},
+        "ignore_mishearing": {True: UNCORRECTED},
     },
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from shiny import ui
 from shiny.ui import Tag, TagChild, tags
 
-from mcgurk.app.field_names import ALL_PAIRS, ANALYSE, NA_IS_MISSING, NA_IS_SYLLABLE, RULE_NAMES
+from mcgurk.app.field_names import ALL_PAIRS, ANALYSE, NA_IS_MISSING, NA_IS_SYLLABLE, RULE_NAMES, UNCORRECTED
 from mcgurk.app.uploads import DATA, LIMIT, MOST_BYTES, TOO_MUCH
 from mcgurk.app.widgets import button, field, fold, grid, menu, ticks
 from mcgurk.reading.options import ROLES
@@ -184,6 +184,11 @@ def _selection() -> list[Tag]:
         grid(
             field("min_accuracy", least, hint="People below this are excluded. 0 keeps everyone."),
             _menu("all_pairs", pairs, "Congruent trials are never fitted."),
+            _menu(
+                "ignore_mishearing",
+                {"": "Correct for it", "ignore": UNCORRECTED},
+                "Applies if there are trials with the sound alone.",
+            ),
         ),
         field("where", *map(_filter, range(FILTERS))),
     ]

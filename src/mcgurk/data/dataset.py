@@ -64,7 +64,10 @@ class Dataset(Result):
     controls : DataFrame
         The congruent and unisensory trials, which are never fitted: participant, stimulus, modality ("congruent",
         "auditory" or "visual"), sound (the auditory syllable), "level of NAME" for each condition, counts of the
-        four answers, and trials.
+        four answers, fused, and trials. Where the answers are codes, only the fusions are known, and the other three
+        counts are NaN. `fused` is how many answers to a sound alone the rule would have counted as fused, had they
+        been given to the fitted stimuli with that sound; it is NaN on every other row. Two sounds, here or in
+        `syllables`, are the same exactly when `scoring.syllables.sound_key` gives the same for both.
     participant_variables, stimulus_variables : DataFrame
         Indexed by id.
     unnamed_participant_columns, unnamed_stimulus_columns : DataFrame
@@ -216,10 +219,11 @@ class Dataset(Result):
         levels = [LEVEL_OF + name for name in self.levels]
         keys = ["participant", "modality", *levels]
         alone = self.controls.reindex(columns=[*keys, *ANSWERS, "trials"]).query("modality != 'congruent'")
-        sums = alone.groupby(keys, sort=False, observed=True).sum().reset_index()
+        alone["known"] = alone["trials"].where(alone["auditory"].notna())
+        sums = alone.groupby(keys, sort=False, observed=True).sum(min_count=1).reset_index()
         correct = sums["auditory"].where(sums["modality"] == "auditory", sums["visual"])
         table = sums[["participant", "modality", "trials"]].assign(
-            accuracy=correct / sums["trials"], fusion=sums["fusion"] / sums["trials"]
+            accuracy=correct / sums["known"], fusion=sums["fusion"] / sums["trials"]
         )
         return labelled(sums[levels].set_axis(self.conditions, axis="columns"), table, after=2)
 
@@ -330,6 +334,21 @@ class Dataset(Result):
             audit=self.audit if len(cells) == len(self.cells) else None,
             **tables,
         )
+
+    def uncorrected(self) -> "Dataset":
+        """The same data, for a hierarchical model that is not corrected for answers to the sound alone.
+
+        Returns
+        -------
+        Dataset
+            As `read` gives with ``ignore_mishearing=True``.
+
+        Examples
+        --------
+        >>> mcgurk.example_data().uncorrected().reading_options["ignore_mishearing"]
+        True
+        """
+        return replace(self, reading_options={**self.reading_options, "ignore_mishearing": True})
 
     def counts_only(self) -> "Dataset":
         """Just the ids and the people × stimuli matrices: all that a worker process needs."""

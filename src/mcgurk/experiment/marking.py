@@ -7,7 +7,7 @@ from typing import Any
 
 from mcgurk.data.dataset import Dataset, Spoken
 from mcgurk.planning.simulation import AUDITORY, VISUAL
-from mcgurk.scoring.rules import CATEGORIES, RULES, Pair, own_fusions
+from mcgurk.scoring.rules import RULES, Pair, own_fusions
 from mcgurk.scoring.scorer import Scorer, unwrap
 from mcgurk.scoring.syllables import pair_in_name, stimulus_syllables
 from mcgurk.support.errors import OptionError, listing, require_choice
@@ -96,8 +96,7 @@ class Marking:
         pair = pair_of(self.spoken[stimulus]) if stimulus in self.spoken else Pair()
         # In lower case, since a typed NA is a syllable and not R's missing value.
         shares = self._scorer.shares(self._scorer.meaning(unwrap(answer.strip()).lower()), pair)
-        fused = sum(shares[CATEGORIES.index(category)] for category in RULES[self.rule][1])
-        return min(fused, 1.0) if any(shares) else None
+        return self._scorer.fused(shares) if any(shares) else None
 
 
 def _checked(pair: object) -> Spoken:

@@ -150,9 +150,10 @@ def _controls(
     person = np.array([place.get(name, -1) for name in records.person.values])[records.person.codes[rows]]
     controls, control_of_kind = _distinct_controls(records, presented)
     control = control_of_kind[presented.kind[rows]]
-    # Leaving out just the answers that cannot be told apart would bias the rest, so their control goes whole.
+    fused = np.where(presented.where(AUDITORY_ONLY)[rows], scores.as_mcgurk[scores.code[rows]], np.nan)
+    # Leaving out just the answers that cannot be told apart would bias the rest, so their whole control is vague.
     is_vague = np.bincount(control[scores.vague[rows]], minlength=len(controls)) > 0
-    kept = np.flatnonzero((person >= 0) & ~is_vague[control])
+    kept = np.flatnonzero((person >= 0) & ~(is_vague[control] & np.isnan(fused)))
     if not len(kept):
         return pd.DataFrame()
 
@@ -162,11 +163,14 @@ def _controls(
     cell, firsts = combinations(*keys)
     order = np.lexsort([codes[firsts] for codes in reversed(keys)])
     firsts = firsts[order]
+    answers = _answer_counts(scores, cell, rows)[order]
+    answers[np.ix_(is_vague[keys[1][firsts]], np.array(ANSWERS) != "fusion")] = np.nan
     columns = {
         "participant": pd.Series(people).array.take(keys[0][firsts]),
         **{name: labels.array.take(keys[1][firsts]) for name, labels in controls.items()},
         **{name: level[firsts].texts() for name, level in levels.items()},
-        **dict(zip(ANSWERS, _answer_counts(scores, cell, rows)[order].T, strict=True)),
+        **dict(zip(ANSWERS, answers.T, strict=True)),
+        "fused": np.bincount(cell, fused[kept])[order].round(_DECIMALS),
         "trials": np.bincount(cell)[order].astype(float),
     }
     return pd.DataFrame(columns)

@@ -151,6 +151,15 @@ class Options:
             "Fit every incongruent pair, and not only McGurk pairs.",
         ),
     ] = False
+    ignore_mishearing: Annotated[
+        bool,
+        Declared(
+            OptionKind.SWITCH,
+            "Mishearing",
+            None,
+            "Do not correct the hierarchical model for answers to the sound alone.",
+        ),
+    ] = False
     participants: Annotated[
         Any, Declared(OptionKind.TABLE, "Participants", "FILE", "Table of participant variables.")
     ] = None

@@ -50,6 +50,7 @@ def read(
     missing: Values = (),
     min_accuracy: float | str = MIN_ACCURACY,
     all_pairs: bool = False,
+    ignore_mishearing: bool = False,
     participants: PathLike | pd.DataFrame | None = None,
     stimuli: PathLike | pd.DataFrame | None = None,
     answers: PathLike | pd.DataFrame | Mapping[Any, str] | None = None,
@@ -95,6 +96,8 @@ def read(
         People below this accuracy on congruent trials are excluded. 0 keeps everyone.
     all_pairs : bool, default False
         Whether to fit every incongruent pair, and not only those of the rule.
+    ignore_mishearing : bool, default False
+        Whether to leave the hierarchical model uncorrected for answers to the sound alone.
     participants : path or DataFrame, optional
         A table of ids and participant variables.
     stimuli : path or DataFrame, optional

@@ -93,6 +93,10 @@ class Scorer:
     def fused_categories(self) -> tuple[str, ...]:
         return RULES[self.rule][1]
 
+    def fused(self, shares: Shares) -> float:
+        """The share of a trial that the rule counts as fused."""
+        return min(sum(shares[CATEGORIES.index(category)] for category in self.fused_categories), 1.0)
+
     def describe(self, not_fused: Iterable[str] = ()) -> str:
         """`not_fused` are the other answers that were given, which matter when the user has named the fusions."""
         if not self.fusion:

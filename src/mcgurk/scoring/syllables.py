@@ -77,6 +77,11 @@ def written(syllables: Syllables) -> str:
     return text + "h" if _WORDS.fullmatch(text) else text  # "no" is a remark, and "noh" a syllable
 
 
+def sound_key(text: str) -> str:
+    """The same for two texts exactly when they are one sound, as "baba" and "ba" are. Empty for an unknown sound."""
+    return written((stimulus_syllables(text) or ())[-1:])
+
+
 def pair_in_name(name: str) -> tuple[str, str] | None:
     """The auditory and visual syllable in a name such as "AbaVga_2.mp4" or "V_Ge_A_Be"."""
     name = unicodedata.normalize("NFKC", name)

@@ -153,7 +153,8 @@ class SavedLabels(Saved):
 
 class SavedControls(Saved):
     labels: dict[str, SavedLabels]
-    answers: SavedAnswers
+    answers: dict[str, list[Count | None]]
+    fused: list[Count | None]
     trials: list[Count]
 
     @classmethod
@@ -165,7 +166,8 @@ class SavedControls(Saved):
                 for name in _label_columns(data.levels)
                 if name in controls
             },
-            SavedAnswers.of(controls[list(ANSWERS)].to_numpy(float)),
+            {name: _known_counts(controls[name]) for name in ANSWERS},
+            _known_counts(controls.reindex(columns=["fused"])["fused"]),
             _counts(controls["trials"].to_numpy(float)),
         )
 
@@ -181,10 +183,16 @@ class SavedControls(Saved):
         msgspec.convert(self.labels["modality"].names, list[Literal["congruent", "auditory", "visual"]])
         trials = _floats(self.trials)
         table = pd.DataFrame({name: self.labels[name].column(name) for name in names})
-        answers = self.answers.array(len(trials))
-        _require_total(answers, trials)
+        require(self.answers.keys() == set(ANSWERS), "'controls' has the wrong answers")
+        require_length(len(trials), "controls", self.answers | {"fused": self.fused})
+        answers = np.array([self.answers[name] for name in ANSWERS], float).T
+        fused = np.array(self.fused, float)
+        known = ~np.isnan(answers).any(axis=1)
+        _require_total(answers[known], trials[known])
+        largest = np.fmax(fused, np.nansum(answers, axis=1))
+        require((largest < trials + _ROUNDING).all(), "a count in 'controls' is more than its 'trials'")
         table[list(ANSWERS)] = answers
-        return table.assign(trials=trials)
+        return table.assign(fused=fused, trials=trials)
 
 
 class SavedDescription(Saved):
@@ -268,6 +276,14 @@ def _counts(values: Array) -> list[float]:
     """As integers where all are whole, which halves their size."""
     whole = values.astype(np.int64)
     return (whole if np.array_equal(whole, values) else values).tolist()
+
+
+def _known_counts(column: pd.Series) -> list[float | None]:
+    values = column.to_numpy(float)
+    counts = np.full(len(values), None)
+    known = ~np.isnan(values)
+    counts[known] = _counts(values[known])
+    return list(counts)
 
 
 def _floats(values: Any) -> Array:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from mcgurk.reading.columns.presented import Presented, ambiguous_na
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.layouts.scored import Amounts
 from mcgurk.reading.table import Column, combinations
-from mcgurk.scoring.rules import CATEGORIES
-from mcgurk.scoring.scorer import UNANSWERED, Scorer, category_of, plain, unwrap
+from mcgurk.scoring.rules import CATEGORIES, Pair
+from mcgurk.scoring.scorer import UNANSWERED, Meaning, Scorer, category_of, plain, unwrap
+from mcgurk.scoring.syllables import Syllable
 from mcgurk.scoring.trial_types import FITTED
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError, listing
@@ -29,6 +31,8 @@ class Scores:
     """Each record has the shares `table[code]`, which are all zero unless it is `scored`.
 
     Of a `vague` record the input tells whether it is a fusion, but not whether it is auditory, visual or other.
+    `as_mcgurk[code]` is the share that would count as fused had the answer been given to the fitted stimuli with
+    the record's sound. It is NaN if there are none.
     """
 
     answer: Column
@@ -38,6 +42,7 @@ class Scores:
     table: Array
     scored: Mask
     vague: Mask
+    as_mcgurk: Array
 
     def share(self, *categories: str, rows: Mask | Indices | slice = slice(None)) -> Array:
         return self.table[:, [CATEGORIES.index(each) for each in categories]].sum(axis=1)[self.code[rows]]
@@ -71,9 +76,24 @@ def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
         vague |= answer.test(scorer.is_bare_code)
     if "other" in meanings and not table[:, [CATEGORIES.index("auditory"), CATEGORIES.index("visual")]].any():
         vague |= scored  # beside only "fusion", the word "other" may cover both
-    scores = Scores(answer, category[code], code, firsts, table, scored, vague)
+    as_mcgurk = _fused_as_mcgurk(meanings, pairs, presented, scorer)
+    scores = Scores(answer, category[code], code, firsts, table, scored, vague, as_mcgurk)
     _check_understood(records, scores, presented.where(FITTED), scorer)
     return scores
+
+
+def _fused_as_mcgurk(
+    meanings: list[Meaning], pairs: list[Pair], presented: Presented, scorer: Scorer
+) -> Array:
+    """For each answer to a sound alone. Where that sound has several faces, each pair of syllables weighs the same."""
+    fitted: dict[Syllable, set[Pair]] = {}
+    for row in presented.examples[presented.where(FITTED)[presented.examples]]:
+        fitted.setdefault(presented.pair_at(row).heard, set()).add(presented.pair_at(row))
+    fused = np.full(len(pairs), np.nan)
+    for code, (meaning, pair) in enumerate(zip(meanings, pairs, strict=True)):
+        if not pair.visual and pair.heard in fitted:
+            fused[code] = fmean(scorer.fused(scorer.shares(meaning, each)) for each in fitted[pair.heard])
+    return fused
 
 
 def _check_na(records: Records, answer: Column) -> None:
