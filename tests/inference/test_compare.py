@@ -134,7 +134,7 @@ def test_people_who_guess_are_named_and_do_not_pass_for_noise(visits):
     )
     (named,) = (note.fields["participants"] for note in result.notes if note.code == "answers_like_guesses")
     assert len(named) >= 4 and set(named) <= set(data.participant_ids[-5:])
-    assert result.participants["threshold"].isna().sum() == len(named)
+    assert row(result, "group", "noise").p_value > 0.05
     assert result.means["people"].tolist() == [40, 40]
 
 
@@ -271,7 +271,7 @@ def test_a_group_model_opens_whole_and_an_edited_one_is_refused(visits, tmp_path
     for key, value in [
         ("cell", [0]),
         ("cells", [[5, 0]] * 4),
-        ("left_out", [16]),
+        ("shows_noise", False),
         ("factors", []),
         ("participant", []),
     ]:

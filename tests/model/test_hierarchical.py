@@ -70,7 +70,7 @@ def test_gradient_and_curvature_match_finite_differences(lapses, own):
     group = np.tile([0, 1], 6)
     counts = Counts(data.fused, data.trials, group)
     design = np.column_stack([np.eye(2)[group], np.linspace(-1, 1, 12)])
-    layout = Layout(4, design, group, groups=2, lapses=lapses, common=frozenset() if own else COMMON)
+    layout = Layout(4, design, group, groups=2, lapses=lapses, guessers=lapses, common=frozenset() if own else COMMON)
     values = layout.prior()[0] + np.random.default_rng(0).normal(0, 0.2, layout.size)
 
     def at(values):

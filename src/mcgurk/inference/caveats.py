@@ -161,8 +161,8 @@ def cells_without_variation(cells: Sequence[str]) -> str:
 def answers_like_guesses(participants: Sequence[str]) -> str:
     return (
         f"{counted(len(participants), 'participant')} ({listing(participants)}) fused strong and weak stimuli at "
-        "about one chance rate, as guessing would give. Their answers count in the means and their tests, but not "
-        "for threshold and noise."
+        "about one chance rate, as guessing would give. Their answers count in the means and their tests, but "
+        "hardly for threshold and noise."
     )
 
 

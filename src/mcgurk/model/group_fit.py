@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import Factor, cell_labels
@@ -21,7 +22,7 @@ from mcgurk.model.saved.fit_format import (
 )
 from mcgurk.model.saved.saved_data import SavedData
 from mcgurk.model.saved.saved_parameters import NamedParameters
-from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.output import PathLike
 from mcgurk.support.results import Block, Result
 from mcgurk.support.statistics import Z_95
@@ -29,7 +30,11 @@ from mcgurk.support.version import VERSION
 
 # The columns of `population`: each one's parameter, and the function that gives it in its own units.
 _OF_THRESHOLD = {"threshold": ("mean_threshold", np.positive), "threshold_sd": ("log_sd_threshold", np.exp)}
-_OF_NOISE = {"noise": ("mean_log_noise", np.exp), "log_noise_sd": ("log_sd_log_noise", np.exp)}
+_OF_NOISE = {
+    "noise": ("mean_log_noise", np.exp),
+    "log_noise_sd": ("log_sd_log_noise", np.exp),
+    "guessers": ("logit_guessers", expit),
+}
 _OF_ANSWERS = {"dispersion": ("log_dispersion", np.exp), "lapse": ("log_lapse", np.exp)}
 
 
@@ -48,7 +53,7 @@ class GroupFit(Result):
         stimulus, disparity, disparity_low, disparity_high.
     population : DataFrame
         The groups and conditions, people, and that cell's threshold (the mean), threshold_sd, noise (the median),
-        log_noise_sd, dispersion and lapse.
+        log_noise_sd, guessers (the share of people who answer by chance), dispersion and lapse.
     data : Dataset
         Of the people who were tested.
     parameters : mapping
@@ -65,7 +70,6 @@ class GroupFit(Result):
     parameters: Mapping[str, Array]
     covariance: Array
     shows_noise: bool
-    guessers: Mask
     threshold_posterior: Summary
     log_noise_posterior: Summary
     calibration: Mapping[str, float]
@@ -74,12 +78,12 @@ class GroupFit(Result):
 
     @property
     def estimates(self) -> dict[str, Array]:
-        """The numbers of `participants`. They are NaN for people whose answers the model left out."""
+        """The numbers of `participants`."""
         posteriors = {"threshold": np.array(self.threshold_posterior[:3])}
         if self.shows_noise:
             posteriors["noise"] = np.exp(self.log_noise_posterior[:3])
         return {
-            name + ending: np.where(self.guessers[self.person], np.nan, values)
+            name + ending: values
             for name, ends in posteriors.items()
             for ending, values in zip(("", "_low", "_high"), ends, strict=True)
         }
@@ -146,7 +150,6 @@ class GroupFit(Result):
             participant=self.person.tolist(),
             cell=self.cell.tolist(),
             shows_noise=self.shows_noise,
-            left_out=np.flatnonzero(self.guessers).tolist(),
             shared=NamedParameters.of(self.data.stimulus_ids, self.parameters, self.covariance),
             threshold_posterior=SavedPosterior(**as_lists(self.threshold_posterior)),
             log_noise_posterior=SavedPosterior(**as_lists(self.log_noise_posterior)),

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, gammaln, logit, logsumexp
+from scipy.special import expit, logit
 
 from mcgurk.data.clips import barely_differ
 from mcgurk.data.contrasts import deviations
@@ -41,9 +41,8 @@ _MEANS = {"threshold": "mean_threshold", "noise": "mean_log_noise"}
 _SPREADS = {"threshold": "log_sd_threshold", "noise": "log_sd_log_noise"}
 # Spreads are pooled only when the data give hardly a hint that they differ.
 _LEVEL_FOR_POOLING = 0.25
-# Guessing among two, three or four answers.
-_CHANCE_RATES = np.array([1 / 2, 1 / 3, 1 / 4])
-_FALSE_DISCOVERY_RATE = 0.25
+# People are named as guessing when the model is this sure of it.
+_SURELY_GUESSING = 0.9
 
 
 class Band(NamedTuple):
@@ -72,24 +71,19 @@ def estimate_groups(design: StudyDesign, calibration: Calibration | None = None)
         group=design.cell,
         groups=len(design.cells),
         lapses=True,
+        guessers=shows_noise,
         common=frozenset(common),
     )
     counts = Counts(design.by_row(cells.fused), design.by_row(cells.trials), design.cell)
     found = estimate(counts, layout, known)
 
-    guessers = np.zeros(people, bool)
-    # Guessers widen the population that they are judged against, so more may show once the first are out.
-    while shows_noise and (more := _guessers(design, found, guessers)).sum() > guessers.sum():
-        guessers = more
-        counts = counts.part(kept=~guessers[design.person, None])
-        found = estimate_again(found, counts, layout, known)
-    if layout.groups > 1 and not GroupModel(design, found, guessers).spreads_may_differ():
+    if layout.groups > 1 and not GroupModel(design, found).spreads_may_differ():
         common.add("log_sd_threshold")
     # The reference comes last, so that no choice above depends on it.
     if common != layout.common or design.reference_cell != layout.reference:
         layout = replace(layout, common=frozenset(common), reference=design.reference_cell)
         found = estimate_again(found, counts, layout, known)
-    return GroupModel(design, found, guessers)
+    return GroupModel(design, found)
 
 
 def _too_few_stimuli(design: StudyDesign) -> bool:
@@ -115,30 +109,10 @@ def _known_disparities(design: StudyDesign, calibration: Calibration | None) -> 
     return known
 
 
-def _guessers(design: StudyDesign, found: Estimate, so_far: Mask) -> Mask:
-    """Who answers every stimulus at one chance rate. They would seem very noisy, and their group with them."""
-    fused, trials = found.model.counts.fused, found.model.counts.trials
-    orders = gammaln(trials + 1) - gammaln(fused + 1) - gammaln(trials - fused + 1)
-    log_orders, hits, misses = (
-        np.bincount(design.person, each.sum(axis=1)) for each in (orders, fused, trials - fused)
-    )
-    by_rate = np.outer(hits, np.log(_CHANCE_RATES)) + np.outer(misses, np.log1p(-_CHANCE_RATES))
-    by_chance = log_orders + logsumexp(by_rate, axis=1, b=1 / len(_CHANCE_RATES))
-    log_odds = np.where(so_far, np.inf, by_chance - np.bincount(design.person, found.at.log_evidence))
-    # Benjamini and Hochberg's procedure for likelihood ratios: several suspects in a group lend each other weight.
-    guessers = np.zeros(len(log_odds), bool)
-    for members in design.group == np.arange(design.group.max() + 1)[:, None]:
-        ranked = np.sort(log_odds[members])[::-1]
-        needed = np.log(len(ranked) / np.arange(1, len(ranked) + 1) / _FALSE_DISCOVERY_RATE)
-        guessers |= members & (log_odds >= ranked[ranked >= needed].min(initial=np.inf))
-    return guessers
-
-
 @dataclass(frozen=True)
 class GroupModel:
     design: StudyDesign
     _found: Estimate
-    guessers: Mask  # people whose answers the model leaves out
 
     @property
     def _layout(self) -> Layout:
@@ -164,6 +138,11 @@ class GroupModel:
     @property
     def disparity(self) -> Array:
         return self._found.values[self._layout["disparity"]]
+
+    @property
+    def guessers(self) -> Mask:
+        """The people who, in every condition, seem to answer all stimuli at one chance rate."""
+        return np.bincount(self.design.person, 1 - self._found.at.attentive < _SURELY_GUESSING) == 0
 
     @property
     def unmeasured_cells(self) -> Mask:
@@ -312,7 +291,6 @@ class GroupModel:
             shows_noise=self.shows_noise,
             threshold_posterior=threshold,
             log_noise_posterior=log_noise,
-            guessers=self.guessers,
             calibration={name: value for name, value, free in disparities if not free},
             converged=found.converged,
         )

@@ -91,10 +91,11 @@ def _group_fit_of(document: FitDocument[Any, Any], data: Dataset) -> GroupFit:
             len(levels) == len(sizes) and np.less(levels, sizes).all(), "a cell or a reference is no level"
         )
     require(set(saved.cell) == set(range(cells)) and cells, "'cell' does not match 'cells'")
-    require(max(saved.participant + saved.left_out) < people, "a row has no participant")
+    require(max(saved.participant) < people, "a row has no participant")
     parameters, covariance = saved.shared.arrays()
     require(saved.shared.stimuli == data.stimulus_ids, "the parameters' stimuli are not those of the data")
-    require(list(parameters) == list(PRIORS), f"the parameters must be {listing(PRIORS)}")
+    names = [name for name in PRIORS if saved.shows_noise or name != "logit_guessers"]
+    require(list(parameters) == names, f"the parameters must be {listing(names)}")
     require_length(len(data.stimulus_ids), "stimuli", {"disparity": saved.shared.named["disparity"]})
     for name in parameters.keys() - {"disparity"}:
         require(len(parameters[name]) == 1 or len(parameters[name]) >= cells, f"'{name}' has too few values")
@@ -108,7 +109,6 @@ def _group_fit_of(document: FitDocument[Any, Any], data: Dataset) -> GroupFit:
         parameters=parameters,
         covariance=covariance,
         shows_noise=saved.shows_noise,
-        guessers=np.isin(np.arange(people), saved.left_out),
         threshold_posterior=_summary(saved.threshold_posterior, rows),
         log_noise_posterior=_summary(saved.log_noise_posterior, rows),
         calibration=document.settings.calibration,

@@ -12,11 +12,19 @@ the person's evidence is L(φ) = ∫ exp ℓ du. Its derivatives are moments ove
 Apart from the disparities, a person meets φ only through their own few parameters: a dispersion, a lapse rate and
 the five of `Normals`, which `Layout.links` gives as linear in φ. So moments are taken of a few terms for each person,
 and the chain rule carries them to φ. Adding groups or covariates adds no work at the nodes.
+
+A layout may also let a share π of each group answer everything by chance, with likelihood C. Such people would
+otherwise seem very noisy, and their group with them. The evidence is then (1 − π) L + π C, of which the first term
+is a share w. With s the score above and e that of logit π's own direction,
+
+    score          w s + (1 − w − π) e
+    information    w × the information above − w (1 − w) (s − e)(s − e)ᵀ + π (1 − π) e eᵀ.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, log_expit
 
 from mcgurk.model.hierarchical.lookup import Single, look_up
 from mcgurk.model.hierarchical.nodes import Nodes
@@ -33,6 +41,7 @@ class Evaluation:
     better_nodes: Nodes
     weight: Array  # people × nodes
     log_evidence: Array  # people
+    attentive: Array  # people: w, the probability that they are not guessing
     scores: Array  # people × φ
     sensitivity: Array  # people × 2 × φ: how the posterior means of threshold and log noise respond
     information: Array  # φ × φ
@@ -50,37 +59,61 @@ def evaluate(
         better_nodes=nodes.copy(),
         weight=np.empty((people, nodes.grid.size)),
         log_evidence=np.empty(people),
+        attentive=np.ones(people),
         scores=np.empty((people, layout.size)),
         sensitivity=np.empty((people, 2, layout.size)),
         information=np.zeros((layout.size, layout.size)),
         known_people_information=np.zeros(layout.size),
     )
     normals = layout.normals(values)
+    logit_share = values[layout["logit_guessers"]][layout.group] if layout.guessers else np.empty(0)
     for batch in posteriors(counts, layout, values, nodes, derivatives=True, tolerance=tolerance):
         found.weight[batch.people] = batch.weight
         found.log_evidence[batch.people] = batch.log_evidence
         found.better_nodes[batch.people] = batch.better_nodes
+        if layout.guessers:
+            found.attentive[batch.people] = expit(
+                batch.log_evidence - counts.log_chance[batch.people] - logit_share[batch.people]
+            )
         _add_derivatives(found, batch, layout.links[batch.people], normals.rows(batch.people))
+    if layout.guessers:
+        _add_guessers(found, counts, layout, logit_share)
     return found
+
+
+def _add_guessers(found: Evaluation, counts: Counts, layout: Layout, logit_share: Array) -> None:
+    share, attentive = expit(logit_share)[:, None], found.attentive[:, None]
+    direction = np.zeros_like(found.scores)
+    direction[:, layout["logit_guessers"]] = layout.predictors["logit_guessers"]
+    apart = found.scores - direction
+    of_share = direction.T @ (share * (1 - share) * direction)
+    found.information += of_share - apart.T @ (attentive * (1 - attentive) * apart)
+    found.known_people_information += of_share.diagonal()
+    found.scores = attentive * found.scores + (1 - attentive - share) * direction
+    found.log_evidence = np.logaddexp(found.log_evidence, counts.log_chance + logit_share) + log_expit(
+        -logit_share
+    )
 
 
 def _add_derivatives(found: Evaluation, batch: Posterior, links: Array, normals: Normals) -> None:
     weight = batch.weight.astype(np.float32)
+    attentive = found.attentive[batch.people, None]
+    counted = (batch.weight * attentive).astype(np.float32)  # the weight in the information
     stimuli = len(batch.where.entry)
     kinds = len(batch.tables.first)  # of cell parameter
     # These split both the terms and φ: the disparities come first in each.
     disparities, rest = slice(stimuli), slice(stimuli, None)
-    cell_links, normal_links = links[:, :kinds], links[:, kinds:]
+    cell_links, normal_links = links[:, :kinds], links[:, kinds : kinds + FEATURES]
 
     # 1. At each node: ∂ℓ by each disparity and cell parameter, then the features in which the rest is linear.
     terms = np.empty((stimuli + kinds + FEATURES, *weight.shape), np.float32)
-    by_disparity, by_cell_and_disparity, by_cell = _answer_derivatives(batch, weight, terms[:-FEATURES])
+    by_disparity, by_cell_and_disparity, by_cell = _answer_derivatives(batch, counted, terms[:-FEATURES])
     terms[-FEATURES:] = features(*normals.standardise(batch.threshold, batch.log_noise))
 
     # 2. Their posterior means and covariances.
     means = _posterior_means(terms, weight)
     terms -= means.T[:, :, None]
-    terms *= np.sqrt(weight)
+    terms *= np.sqrt(counted)
     by_person = terms.transpose(1, 0, 2)
     with_rest = (by_person @ by_person[:, rest].mT).astype(float)  # people × terms × the other terms
     by_stimulus = terms[disparities].reshape(stimuli, -1)
@@ -95,13 +128,12 @@ def _add_derivatives(found: Evaluation, batch: Posterior, links: Array, normals:
 
     # 4. E[∂²ℓ/∂φ²]. The answers and the population share no parameter, so their cross terms are zero.
     curvature = np.empty_like(found.information)
-    by_normals = normals.expected_curvature(means[:, -FEATURES:].astype(float))
+    by_normals = normals.expected_curvature(means[:, -FEATURES:].astype(float)) * attentive[:, None]
     curvature[disparities, disparities] = np.diag(by_disparity)
     curvature[rest, disparities] = _summed(cell_links, by_cell_and_disparity)
     curvature[disparities, rest] = curvature[rest, disparities].T
-    curvature[rest, rest] = _summed(
-        links, np.concatenate([by_cell @ cell_links, by_normals @ normal_links], axis=1)
-    )
+    curvature[rest, rest] = _summed(cell_links, by_cell @ cell_links)
+    curvature[rest, rest] += _summed(normal_links, by_normals @ normal_links)
 
     # 5. Cov[∂ℓ/∂φ].
     with_scores = np.concatenate([with_rest[:, disparities].mT, with_rest[:, rest] @ to_scores], axis=2)

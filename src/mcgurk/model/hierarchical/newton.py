@@ -24,8 +24,8 @@ _MOST_COLUMNS = 80
 _SLACK, _SETTLED_SLACK = 0.02, 0.002
 # The share of Newton's step that is tried: no less after a good step, and below which any step is taken.
 _LEAST_REACH, _HOPELESS_REACH = 0.25, 0.01
-# The longest step: of a position, in prior SDs; of a cell parameter; of the rest, also in prior SDs if shorter.
-_POSITION_STEP, _CELL_STEP, _OTHER_STEP = 0.25, 1.5, 0.7
+# The longest step: of a position, in prior SDs; of the log of a rate; of the rest, also in prior SDs if shorter.
+_POSITION_STEP, _RATE_STEP, _OTHER_STEP = 0.25, 1.5, 0.7
 _LEAST_CURVATURE = 1e-6
 
 
@@ -148,5 +148,6 @@ def _step_limits(model: Model) -> Array:
     limits = _OTHER_STEP * np.minimum(prior_sd, 1)
     for name in ("disparity", "mean_threshold"):
         limits[layout[name]] = _POSITION_STEP * prior_sd[layout[name]]
-    limits[layout.stimuli : layout["mean_threshold"].start] = _CELL_STEP
+    for name in layout.parts.keys() & {"log_dispersion", "log_lapse", "logit_guessers"}:
+        limits[layout[name]] = _RATE_STEP
     return limits

@@ -23,6 +23,10 @@ PRIORS = {
     "log_sd_threshold": (log(SD_THRESHOLD), 0.8),
     "log_sd_log_noise": (log(0.5), 0.7),
     "atanh_correlation": (0.0, 0.7),
+    "logit_guessers": (
+        float(__import__("os").environ.get("GM", -3.5)),
+        float(__import__("os").environ.get("GS", 1.5)),
+    ),
 }
 _SD_OF_NOISE_SLOPES = 2.5
 _LIMITS = {"log_dispersion": (log(LEAST_DISPERSION), log(1e3)), "log_lapse": (log(1e-5), log(0.5))}
@@ -44,6 +48,7 @@ class Layout:
     groups: int = 1
     reference: int = 0  # the group whose mean threshold is the scale's origin
     lapses: bool = False
+    guessers: bool = False  # whether a share of each group answers everything by chance
     common: frozenset[str] = frozenset()
 
     @classmethod
@@ -70,6 +75,7 @@ class Layout:
             "log_sd_threshold": by_group,
             "log_sd_log_noise": by_group,
             "atanh_correlation": ones,
+            **({"logit_guessers": by_group} if self.guessers else {}),
         }
         return {name: ones if name in self.common else predictor for name, predictor in own.items()}
 
@@ -83,9 +89,9 @@ class Layout:
     def __getitem__(self, name: str) -> slice:
         return self.parts[name]
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return self["atanh_correlation"].stop
+        return max(part.stop for part in self.parts.values())
 
     def vector_of(self, named: Mapping[str, ArrayLike]) -> Array:
         """Raises a ValueError unless there are just the right names, each with the right number of values."""

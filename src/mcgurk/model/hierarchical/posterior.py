@@ -1,9 +1,11 @@
 """Each person's posterior over threshold and log noise, given the shared parameters."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
 from mcgurk.model.hierarchical.lookup import Located, Outcomes, Tables
 from mcgurk.model.hierarchical.nodes import Nodes, Weighed
@@ -13,6 +15,8 @@ from mcgurk.support.arrays import Array, Indices, Mask
 
 _MOST_OUTCOMES = 3000  # bounds the tables' memory
 _LOOKUPS_AT_ONCE = 260_000
+# The fusion rates of guessing among two, three or four answers, and how usual each is.
+_CHANCE_RATES = {1 / 2: 0.6, 1 / 3: 0.2, 1 / 4: 0.2}
 _MOST_PASSES = 40
 # A posterior with two peaks may never sit quite still, so each pass asks a little less.
 _RELENTING = 1.05
@@ -34,6 +38,15 @@ class Counts:
     def _block(self, first: int, size: int) -> tuple[int, Outcomes]:
         people = slice(first, first + size)
         return first, Outcomes(self.fused[people], self.trials[people], self.group[people])
+
+    @cached_property
+    def log_chance(self) -> Array:
+        """The log-likelihood of each person's answers if all of them were guesses."""
+        fused, unfused = self.fused, self.trials - self.fused
+        orders = (gammaln(self.trials + 1) - gammaln(fused + 1) - gammaln(unfused + 1)).sum(axis=1)
+        rates, weights = np.array(list(_CHANCE_RATES.items())).T
+        by_rate = np.outer(fused.sum(axis=1), np.log(rates)) + np.outer(unfused.sum(axis=1), np.log1p(-rates))
+        return orders + np.logaddexp.reduce(by_rate + np.log(weights), axis=1)
 
     def part(self, people: Indices | slice = slice(None), kept: Mask | bool = True) -> "Counts":
         """Of these people, with just the cells that are `kept`."""

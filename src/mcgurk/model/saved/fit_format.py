@@ -79,7 +79,6 @@ class SavedGroups(Saved):
     participant: list[Position]
     cell: list[Position]
     shows_noise: bool
-    left_out: list[Position]
     shared: NamedParameters
     threshold_posterior: SavedPosterior[Number]
     log_noise_posterior: SavedPosterior[LogNoise]
