@@ -28,8 +28,10 @@ class Group:
     dropouts: float = 0.0  # the share who miss the later visits: mostly those who fused most at the first
     unseen: tuple = ()
     logistic: bool = False
+    mishearing: tuple | None = None  # the beta distribution of people's fusion answers to the sound alone
+    trials_alone: int = 18
 
-    def rates(self, disparity, rng, added=0.0):
+    def rates(self, disparity, rng, added, misheard):
         """People × stimuli × visits."""
         population = replace(USUAL, **self.changes)
         threshold, noise = draw_people(population, self.people, rng)
@@ -46,7 +48,7 @@ class Group:
                 visits.append(expit(margin + own_reactions))
             else:
                 visits.append(draw_rates(population, now, noise_now, disparity, rng))
-        true = np.stack(visits, axis=2)
+        true = 1 - (1 - np.stack(visits, axis=2)) * (1 - misheard[:, None, None])
         true[: round(self.guessers * self.people)] = 0.5
         true[: round(self.never_fuse * self.people)] = 0
         rates = rng.binomial(TRIALS, true) / TRIALS
@@ -66,8 +68,12 @@ def study(groups, disparity, seed, age_slope=None):
     rng = np.random.default_rng(seed)
     ages = [rng.gamma(1.6, 7, group.people) for group in groups]
     added = [(age_slope or 0) * (age - 11.2) / 8.85 for age in ages]
+    misheard = [
+        rng.beta(*each.mishearing, each.people) if each.mishearing else np.zeros(each.people)
+        for each in groups
+    ]
     rates = np.concatenate(
-        [group.rates(disparity, rng, each) for group, each in zip(groups, added, strict=True)]
+        [group.rates(disparity, rng, *own) for group, *own in zip(groups, added, misheard, strict=True)]
     )
     variables = pd.DataFrame(
         {
@@ -76,10 +82,24 @@ def study(groups, disparity, seed, age_slope=None):
         }
     )
     levels = {"visit": ["pre", "post"]} if rates.shape[2] > 1 else {}
-    return mcgurk.Dataset.from_matrix(
+    data = mcgurk.Dataset.from_matrix(
         rates if levels else rates[:, :, 0],
         TRIALS,
         levels=levels,
         participant_variables=variables,
         simulated=True,
     )
+    if not any(group.mishearing for group in groups):
+        return data
+    # Through the reader, as counts of ba and da with and without the face.
+    columns = data.counts.merge(data.participants).assign(auditory="ba", visual="ga")
+    trials = groups[0].trials_alone
+    fused = rng.binomial(trials, np.concatenate(misheard))
+    alone = data.participants.assign(stimulus="alone", auditory="ba", visual="", fused=fused, trials=trials)
+    table = pd.concat([columns.drop(columns="rate"), alone], ignore_index=True)
+    rows = table.loc[table.index.repeat(table["trials"])]
+    is_fused = rows.groupby(level=0).cumcount() < rows["fused"]
+    trials = rows.drop(columns=["fused", "trials"]).assign(
+        response=np.where(is_fused, "da", "ba"), simulated="yes"
+    )
+    return mcgurk.read(trials.reset_index(drop=True))

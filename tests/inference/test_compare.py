@@ -133,7 +133,8 @@ def test_people_who_guess_are_named_and_do_not_pass_for_noise(visits):
         Dataset.from_matrix(rates, 10, participant_variables=data.participant_variables), "group"
     )
     (named,) = (note.fields["participants"] for note in result.notes if note.code == "answers_like_guesses")
-    assert len(named) >= 4 and set(named) <= set(data.participant_ids[-5:])
+    # Now and then a real person is as flat.
+    assert set(named) >= set(data.participant_ids[-5:]) and len(named) <= 6
     assert row(result, "group", "noise").p_value > 0.05
     assert result.means["people"].tolist() == [40, 40]
 
@@ -215,7 +216,7 @@ def test_references_can_be_named(visits):
         other = mcgurk.compare(data, "group", reference=reference)
         for term, sign in [("group", -1), ("visit", -1), ("group:visit", 1)]:
             ours, theirs = row(usual, term, "threshold"), row(other, term, "threshold")
-            assert (sign * theirs.estimate, theirs.se) == pytest.approx((ours.estimate, ours.se), abs=0.005)
+            assert (sign * theirs.estimate, theirs.se) == pytest.approx((ours.estimate, ours.se), rel=0.005)
     with pytest.raises(OptionError, match="not a level"):
         mcgurk.compare(data, "group", reference="later")
 

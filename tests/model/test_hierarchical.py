@@ -68,9 +68,11 @@ def test_a_persons_posterior_matches_a_plain_integral(fit, fused):
 def test_gradient_and_curvature_match_finite_differences(lapses, own):
     data = mcgurk.simulate("2024", people=12, stimuli=4).data
     group = np.tile([0, 1], 6)
-    counts = Counts(data.fused, data.trials, group)
+    counts = Counts(data.fused, data.trials, group, None if own else np.linspace(0, 0.6, 48).reshape(12, 4))
     design = np.column_stack([np.eye(2)[group], np.linspace(-1, 1, 12)])
-    layout = Layout(4, design, group, groups=2, lapses=lapses, guessers=lapses, common=frozenset() if own else COMMON)
+    layout = Layout(
+        4, design, group, groups=2, lapses=lapses, guessers=lapses, common=frozenset() if own else COMMON
+    )
     values = layout.prior()[0] + np.random.default_rng(0).normal(0, 0.2, layout.size)
 
     def at(values):

@@ -19,6 +19,7 @@ class Cells:
     rate               the share of the trials that the scoring rule counts as fused
     trials             None when the input had only proportions
     answers            cells × `ANSWERS`: counts; None when the input told only fused from not fused
+    misheard           the rate of fusion answers to the sound alone, where it is given and not to be estimated
     """
 
     person: Indices
@@ -27,6 +28,7 @@ class Cells:
     rate: Array
     trials: Array | None = None
     answers: Array | None = None
+    misheard: Array | None = None
 
     def __post_init__(self) -> None:
         for array in self._arrays():

@@ -10,6 +10,7 @@ from mcgurk.data.dataset import ITEM
 from mcgurk.data.variables import FEWEST_IN_GROUP
 from mcgurk.inference.evidence import Evidence
 from mcgurk.model.group_model import GroupModel
+from mcgurk.model.mishearing import corrected_for_mishearing
 from mcgurk.scoring.rules import RULES
 from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
@@ -62,6 +63,8 @@ def _of_model(evidence: Evidence, model: GroupModel) -> Iterator[Note]:
         yield stimuli_too_alike_for_noise(*fusion_range(design.data))
     if (unmeasured := np.flatnonzero(model.unmeasured_cells)).size:
         yield cells_without_variation([design.describe_cell(cell) for cell in unmeasured.tolist()])
+    if model.misheard is not None:
+        yield corrected_for_mishearing(float(model.misheard.mean()))
     if model.guessers.any():
         yield answers_like_guesses(
             np.array(design.data.participant_ids, dtype=object)[model.guessers].tolist()

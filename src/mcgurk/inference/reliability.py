@@ -12,8 +12,7 @@ from mcgurk.model.constants import FEWEST_PEOPLE, PARAMETERS
 from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import as_hierarchical
 from mcgurk.model.hierarchical_fit import HierarchicalFit
-from mcgurk.model.sampling import draw_people, draw_rates
-from mcgurk.model.shared import Shared
+from mcgurk.model.shared import Counts
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import NotEstimableError, listing, require_seed
 from mcgurk.support.notes import CAUTION, INFO, note
@@ -138,10 +137,7 @@ def _by_halves(fit: HierarchicalFit, rng: np.random.Generator) -> list[Row]:
     splits = [(half, np.flatnonzero(both)) for half, both in splits if both.sum() >= FEWEST_PEOPLE]
     if not splits:
         return []
-    fused, trials = fit.counts.fused, fit.counts.trials
-    observed = np.mean(
-        [_half_correlations(shared, fused[who], trials[who], half) for half, who in splits], axis=0
-    )
+    observed = np.mean([_half_correlations(fit, half, fit.counts.part(who)) for half, who in splits], axis=0)
     people, rows = round(np.mean([len(who) for _, who in splits])), []
     for name, r, step_up in zip(PARAMETERS, observed, _step_up(fit, *splits[0], rng), strict=True):
         half = np.maximum(_with_interval(r, people), 0)
@@ -155,19 +151,15 @@ def _step_up(fit: HierarchicalFit, half: Mask, who: Indices, rng: np.random.Gene
 
     The usual factor of 2 assumes that everyone is measured equally well, and overstates noise's reliability.
     """
-    population = fit.shared.population()
-    trials = np.ceil(fit.counts.trials[rng.choice(who, _SIMULATED_PEOPLE)])
-    threshold, noise = draw_people(population, len(trials), rng)
-    rates = draw_rates(population, threshold, noise, fit.shared.disparity, rng)
-    fused = rng.binomial(trials.astype(int), rates).astype(float)
-    estimates = fit.shared.posterior_means(fused, trials)
+    threshold, noise, counts = fit.shared.draw_counts(fit.counts, rng.choice(who, _SIMULATED_PEOPLE), rng)
+    estimates = fit.shared.posterior_means(counts)
     whole = np.array(list(map(pearson, estimates, (threshold, np.log(noise))))) ** 2
-    whole, part = np.clip([whole, _half_correlations(fit.shared, fused, trials, half)], 0.01, 1 - 1e-9)
+    whole, part = np.clip([whole, _half_correlations(fit, half, counts)], 0.01, 1 - 1e-9)
     return np.minimum(whole / (1 - whole) * (1 - part) / part, 2)
 
 
-def _half_correlations(shared: Shared, fused: Array, trials: Array, half: Mask) -> Array:
-    scores = [shared.posterior_means(fused * side, trials * side) for side in (half, ~half)]
+def _half_correlations(fit: HierarchicalFit, half: Mask, counts: Counts) -> Array:
+    scores = [fit.shared.posterior_means(counts.part(kept=side)) for side in (half, ~half)]
     return np.nan_to_num(list(map(pearson, *scores)))
 
 

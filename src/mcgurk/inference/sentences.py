@@ -253,7 +253,7 @@ class Narrator:
         for parameters in (self._reported_shares(term), self._explanations):
             clauses = [clause for parameter in parameters if (clause := self._slope(term, parameter))]
             if clauses:
-                held = "" if "fusion" in parameters else self._noise_held
+                held = "" if "fusion" in parameters else self._assumptions
                 yield capitalised(f"{opening}{held}{', and '.join(clauses)}.")
 
     def _slope(self, term: Term, parameter: str) -> str:
@@ -290,8 +290,11 @@ class Narrator:
         return ["threshold", "noise"] if model.shows_noise else ["threshold"]
 
     @property
-    def _noise_held(self) -> str:
-        return "" if "noise" in self._explanations else "with noise held equal, "
+    def _assumptions(self) -> str:
+        clauses = [] if "noise" in self._explanations else ["with noise held equal"]
+        if self.evidence.require_model().misheard is not None:
+            clauses.append("allowing for mishearing")
+        return f"{joined(clauses)}, " if clauses else ""
 
     def _why(self, term: Term) -> Iterator[str]:
         tests = {name: test for name in self._explanations if (test := self._overall(term, name))}
@@ -300,25 +303,48 @@ class Narrator:
         # What is reliable comes first.
         order = sorted(tests, key=lambda name: tests[name].p_value >= LEVEL)
         clauses = [self._explanation(term, name, tests[name]) for name in order]
-        sentence = f"In the model, {self._noise_held}{', and '.join(clauses)}."
+        sentence = f"In the model, {self._assumptions}{', and '.join(clauses)}."
         if len(term.factors) > 1 and all(test.p_value >= LEVEL for test in tests.values()):
             sentence = f"{self._floor_or_ceiling(term)} {sentence}".lstrip()
         elif all(test.p_value >= LEVEL for test in tests.values()):
-            sentence = f"{sentence} {self._spread(term)}".rstrip()
+            sentence = f"{sentence} {self._other_explanation(term)}".rstrip()
         yield sentence
 
-    def _spread(self, term: Term) -> str:
-        """When the answers changed and neither mean did, people may have moved apart or together."""
-        model, (position,) = self.evidence.require_model(), term.factors
+    def _other_explanation(self, term: Term) -> str:
+        """For when the answers changed and neither threshold nor noise did."""
         if not self._is_pairwise(term) or self._overall(term, "fusion").p_value >= LEVEL:
             return ""
-        test = (
-            self.design.sandwich.tests(model.log_spreads(), term.contrasts[0].weights[None])
-            if model.own_spreads
-            else None
+        return self._mishearing(term) or self._spread(term) or "So it cannot tell why the answers changed."
+
+    def _mishearing(self, term: Term) -> str:
+        """When the difference in mishearing would by itself give most of that in the answers."""
+        misheard = self.evidence.require_model().misheard
+        if misheard is None:
+            return ""
+        (position,), contrast = term.factors, term.contrasts[0]
+        factor, by_cell = self.design.factors[position], self.design.cell_means(misheard)
+        rate, reference_rate = (
+            float(margin(self.design, {position: level}) @ by_cell)
+            for level in (1 - factor.reference, factor.reference)
         )
-        if test is None or test.p_value.item() >= LEVEL:
-            return "So it cannot tell why the answers changed."
+        unfused = 1 - self._mean("fusion", {position: factor.reference})
+        expected = unfused * (rate - reference_rate) / (1 - reference_rate + 1e-9)
+        if expected / self._rows(term, "fusion")[0].estimate < _MOSTLY:
+            return ""
+        return (
+            f"Mishearing would give most of the difference in the answers: the sound alone got such an answer "
+            f"{fine_percent(rate)} of the time for {factor.name} '{contrast.level}', against "
+            f"{fine_percent(reference_rate)}."
+        )
+
+    def _spread(self, term: Term) -> str:
+        """When people moved apart or together."""
+        model, (position,) = self.evidence.require_model(), term.factors
+        if not model.own_spreads:
+            return ""
+        test = self.design.sandwich.tests(model.log_spreads(), term.contrasts[0].weights[None])
+        if test.p_value.item() >= LEVEL:
+            return ""
         return (
             f"Thresholds were {'more' if test.estimate.item() > 0 else 'less'} spread out for "
             f"{self.design.factors[position].name} '{term.contrasts[0].level}' (ratio of SDs "

@@ -34,6 +34,11 @@ def with_lapses(probability: Array, lapse: Array | float) -> Array:
     return lapse / 2 + (1 - lapse) * probability
 
 
+def with_mishearing(probability: Array, misheard: Array | None) -> Array:
+    """A share `misheard` of trials gets a fusion answer from the sound alone."""
+    return probability if misheard is None else misheard + (1 - misheard) * probability
+
+
 def normal_density(z: Array) -> Array:
     # The cap keeps products of densities out of the slow subnormal range.
     return np.exp(-0.5 * np.minimum(z * z, 36.0 if z.dtype == np.float32 else 200.0)) * (2 * np.pi) ** -0.5

@@ -121,9 +121,13 @@ class Fit(Result):
     @cached_property
     def predicted(self) -> Array:
         """Fusion for every person and stimulus of the data."""
-        predicted = self._expected(self.disparity)
+        predicted = self._with_mishearing(self._expected(self.disparity))
         predicted.flags.writeable = False
         return predicted
+
+    def _with_mishearing(self, fusion: Array) -> Array:
+        """As answers, for people × the fit's own stimuli. Least squares is never corrected."""
+        return fusion
 
     def _expected(self, disparity: Array) -> Array:
         return fusion_matrix(self.threshold, self.noise, disparity)

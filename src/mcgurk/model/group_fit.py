@@ -48,7 +48,7 @@ class GroupFit(Result):
     ----------
     participants : DataFrame
         participant, the groups and conditions, threshold and noise with _low and _high: a row for each person in
-        each condition.
+        each condition. Where the model is corrected for mishearing, misheard is the rate that it allowed for.
     stimuli : DataFrame
         stimulus, disparity, disparity_low, disparity_high.
     population : DataFrame
@@ -70,6 +70,7 @@ class GroupFit(Result):
     parameters: Mapping[str, Array]
     covariance: Array
     shows_noise: bool
+    misheard: Array | None
     threshold_posterior: Summary
     log_noise_posterior: Summary
     calibration: Mapping[str, float]
@@ -82,7 +83,8 @@ class GroupFit(Result):
         posteriors = {"threshold": np.array(self.threshold_posterior[:3])}
         if self.shows_noise:
             posteriors["noise"] = np.exp(self.log_noise_posterior[:3])
-        return {
+        correction = {} if self.misheard is None else {"misheard": self.misheard}
+        return correction | {
             name + ending: values
             for name, ends in posteriors.items()
             for ending, values in zip(("", "_low", "_high"), ends, strict=True)
@@ -150,6 +152,7 @@ class GroupFit(Result):
             participant=self.person.tolist(),
             cell=self.cell.tolist(),
             shows_noise=self.shows_noise,
+            misheard=None if self.misheard is None else self.misheard.tolist(),
             shared=NamedParameters.of(self.data.stimulus_ids, self.parameters, self.covariance),
             threshold_posterior=SavedPosterior(**as_lists(self.threshold_posterior)),
             log_noise_posterior=SavedPosterior(**as_lists(self.log_noise_posterior)),

@@ -18,15 +18,17 @@ from mcgurk.data.contrasts import deviations
 from mcgurk.data.design import StudyDesign
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.constants import FEWEST_PEOPLE
+from mcgurk.model.equation import with_mishearing
 from mcgurk.model.fitting import known_disparities
 from mcgurk.model.group_fit import GroupFit
 from mcgurk.model.hierarchical.intervals import summarise_people
 from mcgurk.model.hierarchical.invariance import stimulus_shifts
-from mcgurk.model.hierarchical.maximising import estimate, estimate_again, trials_needed
+from mcgurk.model.hierarchical.maximising import estimate, estimate_again, trials_needed, with_reference
 from mcgurk.model.hierarchical.newton import Estimate
 from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.model.hierarchical.posterior import Counts
 from mcgurk.model.linking import linked_sets, require_one_scale
+from mcgurk.model.mishearing import misheard_rates
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import NotEstimableError, listing
 from mcgurk.support.parallel import one_thread
@@ -74,16 +76,15 @@ def estimate_groups(design: StudyDesign, calibration: Calibration | None = None)
         guessers=shows_noise,
         common=frozenset(common),
     )
-    counts = Counts(design.by_row(cells.fused), design.by_row(cells.trials), design.cell)
-    found = estimate(counts, layout, known)
-
+    misheard = misheard_rates(data, design.group)
+    by_row = None if misheard is None else design.by_row(misheard)
+    found = estimate(
+        Counts(design.by_row(cells.fused), design.by_row(cells.trials), design.cell, by_row), layout, known
+    )
     if layout.groups > 1 and not GroupModel(design, found).spreads_may_differ():
-        common.add("log_sd_threshold")
-    # The reference comes last, so that no choice above depends on it.
-    if common != layout.common or design.reference_cell != layout.reference:
-        layout = replace(layout, common=frozenset(common), reference=design.reference_cell)
-        found = estimate_again(found, counts, layout, known)
-    return GroupModel(design, found)
+        found = estimate_again(found, replace(layout, common=layout.common | {"log_sd_threshold"}), known)
+    # The reference comes last, so that nothing but the origin depends on it.
+    return GroupModel(design, with_reference(found, design.reference_cell))
 
 
 def _too_few_stimuli(design: StudyDesign) -> bool:
@@ -138,6 +139,17 @@ class GroupModel:
     @property
     def disparity(self) -> Array:
         return self._found.values[self._layout["disparity"]]
+
+    @cached_property
+    def misheard(self) -> Array | None:
+        """Each row's rate of fusion answers to the sounds alone, if the model is corrected for them."""
+        counts = self._found.model.counts
+        return None if counts.misheard is None else counts.misheard.sum(axis=1) / self.design.seen.sum(axis=1)
+
+    def _mean_fusion(self, values: Array, disparity: Array) -> Array:
+        """Cells × disparities: the share of fusion answers."""
+        floor = None if self.misheard is None else self.design.cell_means(self.misheard)[:, None]
+        return with_mishearing(self._typical.mean_fusion(values, disparity), floor)
 
     @property
     def guessers(self) -> Mask:
@@ -237,7 +249,7 @@ class GroupModel:
         """By how much each row's mean fusion would change on all the stimuli, and the coefficients of those changes."""
         design, solver = self.design, self.design.sandwich.solver
         weights = 1 / design.seen.shape[1] - design.seen / design.seen.sum(axis=1, keepdims=True)
-        fusion, by_disparity, by_rest = self._with_slopes(self._typical.mean_fusion, self.disparity)
+        fusion, by_disparity, by_rest = self._with_slopes(self._mean_fusion, self.disparity)
         changes = (weights * fusion[design.cell]).sum(axis=1)
         slopes = np.empty((len(changes), self._layout.size))
         for cell, own in enumerate(by_rest):
@@ -246,18 +258,18 @@ class GroupModel:
         return changes, self._linearised(solver @ changes, solver @ slopes)
 
     def fusion_from_thresholds(self, threshold: Array) -> Array:
-        """Each cell's mean fusion if it had this mean threshold, and the cells were alike in everything else."""
+        """Each cell's mean fusion if it had this mean threshold, and the cells were alike in all but mishearing."""
         layout, values = self._layout, self._found.values.copy()
         for name in layout.predictors:
             values[layout.without_slopes(name)] = values[layout.without_slopes(name)].mean()
         values[layout.without_slopes("mean_threshold")] = threshold
-        return self._typical.mean_fusion(values, self.disparity).mean(axis=1)
+        return self._mean_fusion(values, self.disparity).mean(axis=1)
 
     def curves(self, weights: Array, disparity: Array) -> Band:
         """Average fusion at these disparities, for each row of `weights` on the cells."""
 
         def log_odds(values: Array, at: Array) -> Array:
-            return logit(np.clip(weights @ self._typical.mean_fusion(values, at), 1e-9, 1 - 1e-9))
+            return logit(np.clip(weights @ self._mean_fusion(values, at), 1e-9, 1 - 1e-9))
 
         here, by_disparity, slopes = self._with_slopes(log_odds, disparity)
         # Each point keeps its place among the stimuli as their estimates move. Otherwise the reference group, which
@@ -289,6 +301,7 @@ class GroupModel:
             parameters={name: found.values[part] for name, part in layout.parts.items()},
             covariance=found.step.covariance,
             shows_noise=self.shows_noise,
+            misheard=self.misheard,
             threshold_posterior=threshold,
             log_noise_posterior=log_noise,
             calibration={name: value for name, value, free in disparities if not free},

@@ -9,6 +9,7 @@ import pandas as pd
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.model import flags as flag
+from mcgurk.model.equation import with_mishearing
 from mcgurk.model.fitted import Fit
 from mcgurk.model.hierarchical.intervals import Summary, summarise_people
 from mcgurk.model.hierarchical.maximising import counts_of, estimate_calibrated, estimate_population
@@ -16,6 +17,7 @@ from mcgurk.model.hierarchical.newton import Estimate
 from mcgurk.model.hierarchical.nodes import Grid
 from mcgurk.model.hierarchical.posterior import Counts
 from mcgurk.model.hierarchical.skew import scale_covariance
+from mcgurk.model.mishearing import corrected_for_mishearing, misheard_matrix
 from mcgurk.model.saved.fit_format import FitDocument, SavedHierarchical, SavedPosterior, as_lists
 from mcgurk.model.saved.saved_data import SavedData
 from mcgurk.model.saved.saved_parameters import NamedParameters
@@ -54,7 +56,8 @@ class HierarchicalFit(Fit):
     ----------
     participants : DataFrame
         Also threshold_low, threshold_high, noise_low and noise_high; and threshold_own_data and noise_own_data, the
-        share of the uncertainty that the person's own answers removed.
+        share of the uncertainty that the person's own answers removed. Where the fit is corrected for mishearing,
+        misheard is the rate of fusion answers to the sounds alone that it allowed for.
     stimuli : DataFrame
         Also disparity_low and disparity_high.
     population : DataFrame
@@ -71,18 +74,24 @@ class HierarchicalFit(Fit):
     shared: Shared
     threshold_posterior: Summary
     log_noise_posterior: Summary
+    misheard: Array | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         for array in (
             *self.threshold_posterior,
             *self.log_noise_posterior,
+            *([] if self.misheard is None else [self.misheard]),
         ):
             array.flags.writeable = False
 
     @cached_property
     def counts(self) -> Counts:
-        return counts_of(self.data, len(self.shared.stimuli))
+        return counts_of(self.data, len(self.shared.stimuli), self.misheard)
+
+    def _with_mishearing(self, fusion: Array) -> Array:
+        misheard = self.counts.misheard
+        return with_mishearing(fusion, None if misheard is None else misheard[:, : fusion.shape[1]])
 
     def _expected(self, disparity: Array) -> Array:
         return self.shared.expected_fusion(self.counts, disparity)
@@ -93,7 +102,8 @@ class HierarchicalFit(Fit):
         low, high = self.shared.fusion_intervals(self.counts, disparity, fitted=fitted)
         # Near 0 and 1 a thin tail can carry the mean outside the central interval.
         low, high = np.minimum(low, predicted), np.maximum(high, predicted)
-        return {"predicted": predicted, "predicted_low": low, "predicted_high": high}
+        columns = {"predicted": predicted, "predicted_low": low, "predicted_high": high}
+        return {name: self._with_mishearing(each) for name, each in columns.items()} if fitted else columns
 
     def _flags_of_method(self) -> dict[str, Mask]:
         undetermined = (self.log_noise_posterior.own_data < _LEAST_OWN_DATA) | flag.steps_cleanly(
@@ -104,6 +114,9 @@ class HierarchicalFit(Fit):
     @property
     def participants(self) -> pd.DataFrame:
         threshold, log_noise = self.threshold_posterior, self.log_noise_posterior
+        correction = {}
+        if self.misheard is not None:
+            correction["misheard"] = self.misheard.mean(axis=1, where=self.data.observed)
         return super().participants.assign(
             threshold_low=threshold.low,
             threshold_high=threshold.high,
@@ -111,6 +124,7 @@ class HierarchicalFit(Fit):
             noise_high=np.exp(log_noise.high),
             threshold_own_data=threshold.own_data,
             noise_own_data=log_noise.own_data,
+            **correction,
         )
 
     def _shown(self, value: float, measured: bool) -> str:
@@ -140,10 +154,12 @@ class HierarchicalFit(Fit):
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """As for any `Fit`, and whether the model has lapses or allows for skew."""
+        """As for any `Fit`, and whether the model has lapses, or allows for mishearing or skew."""
         notes = list(super().notes)
         if self.shared.lapses and not self.calibration:
             notes.append(_lapses_in_the_fit(self.shared.lapse))
+        if self.misheard is not None:
+            notes.append(corrected_for_mishearing(float(self.misheard.mean(where=self.data.observed))))
         if self.skewed:
             notes.append(_thresholds_skewed())
         return tuple(notes)
@@ -160,6 +176,7 @@ class HierarchicalFit(Fit):
             NamedParameters.of(self.shared.stimuli, self.shared.named, self.shared.covariance),
             SavedPosterior(**as_lists(self.threshold_posterior)),
             SavedPosterior(**as_lists(self.log_noise_posterior)),
+            None if self.misheard is None else self.misheard.tolist(),
         )
         return document
 
@@ -203,7 +220,8 @@ def fit_hierarchical(
 ) -> HierarchicalFit:
     """`disparities` are the calibration's; `given` is the rest of it, if it is hierarchical."""
     stimuli = tuple(dict.fromkeys([*data.stimulus_ids, *disparities]))
-    counts = counts_of(data, len(stimuli))
+    misheard = misheard_matrix(data)
+    counts = counts_of(data, len(stimuli), misheard)
     if given is None:
         if len(data.stimulus_ids) == 1:
             raise NotEstimableError(
@@ -233,6 +251,7 @@ def fit_hierarchical(
         shared=Shared(stimuli, layout.lapses, found.values, covariance),
         threshold_posterior=threshold,
         log_noise_posterior=log_noise,
+        misheard=misheard,
     )
 
 

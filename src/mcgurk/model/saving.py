@@ -85,7 +85,7 @@ def _group_fit_of(document: FitDocument[Any, Any], data: Dataset) -> GroupFit:
     sizes = [len(factor.levels) for factor in factors]
     people, cells, rows = len(data.participant_ids), len(saved.cells), len(saved.participant)
     require_distinct("factors", tuple(factor.name for factor in factors))
-    require_length(rows, "rows", {"cell": saved.cell})
+    require_length(rows, "rows", {"cell": saved.cell, "misheard": saved.misheard})
     for levels in [*saved.cells, [factor.reference for factor in factors]]:
         require(
             len(levels) == len(sizes) and np.less(levels, sizes).all(), "a cell or a reference is no level"
@@ -109,6 +109,7 @@ def _group_fit_of(document: FitDocument[Any, Any], data: Dataset) -> GroupFit:
         parameters=parameters,
         covariance=covariance,
         shows_noise=saved.shows_noise,
+        misheard=None if saved.misheard is None else np.array(saved.misheard),
         threshold_posterior=_summary(saved.threshold_posterior, rows),
         log_noise_posterior=_summary(saved.log_noise_posterior, rows),
         calibration=document.settings.calibration,
@@ -150,8 +151,13 @@ def _fit_of(document: FitDocument[Any, Any], data: Dataset) -> Fit:
         shared.stimuli == tuple(dict.fromkeys([*data.stimulus_ids, *calibration])),
         "the shared parameters' stimuli are not those of the data and the calibration",
     )
+    misheard = None if hierarchical.misheard is None else np.array(hierarchical.misheard)
+    require(
+        misheard is None or misheard.shape == (people, stimuli), "'misheard' is not participants × stimuli"
+    )
     return HierarchicalFit(
         **common,
+        misheard=misheard,
         shared=shared,
         threshold_posterior=_summary(hierarchical.threshold_posterior, people),
         log_noise_posterior=_summary(hierarchical.log_noise_posterior, people),

@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcgurk.model.equation import fusion_probability, margin, normal_cdf, with_lapses
+from mcgurk.model.equation import fusion_probability, margin, normal_cdf, with_lapses, with_mishearing
 from mcgurk.model.hierarchical.intervals import central_interval, moments, widened
 from mcgurk.model.hierarchical.likelihood import evaluate
 from mcgurk.model.hierarchical.nodes import Grid, Nodes
 from mcgurk.model.hierarchical.parameters import Layout
-from mcgurk.model.hierarchical.posterior import Counts, Posterior, posteriors
-from mcgurk.model.sampling import Population
-from mcgurk.support.arrays import Array
+from mcgurk.model.hierarchical.posterior import Counts as Counts
+from mcgurk.model.hierarchical.posterior import Posterior, posteriors
+from mcgurk.model.sampling import Population, draw_people, draw_rates
+from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.parallel import one_thread
 from mcgurk.support.statistics import Z_95
 
@@ -103,12 +104,26 @@ class Shared:
         layout = self.layout(len(counts.trials))
         return posteriors(counts, layout, self.values, self._first_nodes(layout))
 
-    def posterior_means(self, fused: Array, trials: Array) -> Array:
-        """(Threshold, log noise) × people, for people × `stimuli` counts."""
+    def draw_counts(
+        self, like: Counts, people: Indices, rng: np.random.Generator
+    ) -> tuple[Array, Array, Counts]:
+        """The thresholds, noise and answers of new people, who have the trials and mishearing of these."""
+        population = self.population()
+        trials, misheard = np.ceil(like.trials[people]), like.misheard_of(people)
+        threshold, noise = draw_people(population, len(people), rng)
+        rates = with_mishearing(draw_rates(population, threshold, noise, self.disparity, rng), misheard)
+        return (
+            threshold,
+            noise,
+            Counts(rng.binomial(trials.astype(int), rates).astype(float), trials, misheard=misheard),
+        )
+
+    def posterior_means(self, counts: Counts) -> Array:
+        """(Threshold, log noise) × people."""
         with one_thread():
             means = [
                 [moments(values, batch.weight)[0] for values in (batch.threshold, batch.log_noise)]
-                for batch in self.posteriors(Counts(fused, trials))
+                for batch in self.posteriors(counts)
             ]
         return np.hstack(means)
 

@@ -26,7 +26,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit
 
-from mcgurk.model.hierarchical.lookup import Single, look_up
+from mcgurk.model.hierarchical.lookup import Single, look_up, misheard_margins
 from mcgurk.model.hierarchical.nodes import Nodes
 from mcgurk.model.hierarchical.normals import FEATURES, Normals, features
 from mcgurk.model.hierarchical.parameters import Layout
@@ -161,17 +161,24 @@ def _answer_derivatives(batch: Posterior, weight: Single, first: Single) -> tupl
     # The tables run in steps of the margin, which falls by 1 / noise for each unit of disparity.
     steps_per_disparity = (-tables.steps_per_unit * np.exp(-batch.log_noise)).astype(np.float32)
 
-    bend = look_up(tables.half_bend, where)
-    bend *= 2
+    slope, bend = tables.log_likelihood.derivatives(where)
+    stretch = None
+    if where.before is not None:
+        # The chain rule, from the margin that allows for mishearing back to the margin itself.
+        stretch, curve = misheard_margins(tables.steps_per_unit).derivatives(where.before)
+        bend *= stretch
+        bend *= stretch
+        bend += np.multiply(curve, slope, out=curve)
+        slope *= stretch
     by_disparity = bend.reshape(stimuli, -1) @ (weight * steps_per_disparity**2).ravel()
-    slope = np.multiply(bend, where.offset, out=bend)
-    slope += look_up(tables.slope, where)
     np.multiply(slope, steps_per_disparity, out=first[:stimuli])
 
     by_cell_and_disparity = np.empty((people, kinds, stimuli))
     for kind, (value_table, slope_table) in enumerate(tables.first):
         slope = look_up(slope_table, where)
-        by_cell_and_disparity[:, kind] = _posterior_means(slope, weight * steps_per_disparity)
+        by_cell_and_disparity[:, kind] = _posterior_means(
+            slope if stretch is None else slope * stretch, weight * steps_per_disparity
+        )
         value = np.multiply(slope, where.offset, out=slope)
         value += look_up(value_table, where)
         value.sum(axis=0, out=first[stimuli + kind])

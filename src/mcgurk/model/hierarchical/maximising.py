@@ -27,12 +27,13 @@ _DISPERSION_PER_EXCESS = 0.22
 _START_DISPERSIONS = (0.05, 2)
 
 
-def counts_of(data: Dataset, stimuli: int | None = None) -> Counts:
+def counts_of(data: Dataset, stimuli: int | None = None, misheard: Array | None = None) -> Counts:
     """`stimuli` adds unseen stimuli, up to that number."""
     if data.trials is None or data.fused is None:
         raise trials_needed()
     extra = [(0, 0), (0, (stimuli or len(data.stimulus_ids)) - len(data.stimulus_ids))]
-    return Counts(np.pad(data.fused, extra), np.pad(data.trials, extra))
+    misheard = None if misheard is None else np.pad(misheard, extra)
+    return Counts(np.pad(data.fused, extra), np.pad(data.trials, extra), misheard=misheard)
 
 
 def trials_needed() -> OptionError:
@@ -51,9 +52,9 @@ def estimate(counts: Counts, layout: Layout, known: Array | None, grid: Grid | N
         return maximise(model, values, Nodes.over(layout.normals(values), grid or Grid.of()))
 
 
-def estimate_again(found: Estimate, counts: Counts, layout: Layout, known: Array | None) -> Estimate:
-    """From an estimate for nearly the same counts, or for a layout with fewer parameters in common."""
-    model, _ = _set_up(counts, layout, known)
+def estimate_again(found: Estimate, layout: Layout, known: Array | None) -> Estimate:
+    """Of a layout with more parameters in common, from the means of their estimates."""
+    model, _ = _set_up(found.model.counts, layout, known)
     values = np.empty(layout.size)
     for name, part in layout.parts.items():
         earlier = found.values[found.model.layout[name]]
@@ -61,6 +62,18 @@ def estimate_again(found: Estimate, counts: Counts, layout: Layout, known: Array
     values, origin, stretch = layout.on_scale(values) if model.own_scale else (values, 0.0, 1.0)
     with one_thread():
         return maximise(model, values, found.at.better_nodes.rescaled(origin, stretch))
+
+
+def with_reference(found: Estimate, group: int) -> Estimate:
+    """The same estimate, on the scale whose origin is this group's mean threshold."""
+    layout = replace(found.model.layout, reference=group)
+    if not found.model.own_scale or group == found.model.layout.reference:
+        return found
+    values, origin, stretch = layout.on_scale(found.values)
+    model = replace(found.model, layout=layout, prior_mean=layout.prior(centre=MEAN_THRESHOLD + origin)[0])
+    with one_thread():
+        moved = maximise(model, values, found.at.nodes.rescaled(origin, stretch), most_steps=0)
+    return replace(moved, converged=found.converged)
 
 
 def estimate_population(counts: Counts, known: Array | None = None, grid: Grid | None = None) -> Estimate:
@@ -101,6 +114,9 @@ def _require_enough(counts: Counts) -> None:
 def _set_up(counts: Counts, layout: Layout, known: Array | None) -> tuple[Model, Array]:
     """The model and its start values."""
     rate = (counts.fused.sum(axis=0) + 0.5) / (counts.trials.sum(axis=0) + 1)
+    if counts.misheard is not None:
+        floor = (counts.misheard * counts.trials).sum(axis=0) / (counts.trials.sum(axis=0) + 1)
+        rate = (rate - floor) / (1 - floor)
     guess = -_TYPICAL_SPREAD * ndtri(np.clip(rate, *_START_RATES))
     free = np.ones(layout.size, bool)
     unit, centre = 1.0, MEAN_THRESHOLD

@@ -7,6 +7,7 @@ from math import log
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 
 from mcgurk.model.constants import LEAST_DISPERSION, MEAN_THRESHOLD, SD_THRESHOLD
 from mcgurk.model.equation import with_lapses
@@ -23,10 +24,7 @@ PRIORS = {
     "log_sd_threshold": (log(SD_THRESHOLD), 0.8),
     "log_sd_log_noise": (log(0.5), 0.7),
     "atanh_correlation": (0.0, 0.7),
-    "logit_guessers": (
-        float(__import__("os").environ.get("GM", -3.5)),
-        float(__import__("os").environ.get("GS", 1.5)),
-    ),
+    "logit_guessers": (log(0.03 / 0.97), 1.5),
 }
 _SD_OF_NOISE_SLOPES = 2.5
 _LIMITS = {"log_dispersion": (log(LEAST_DISPERSION), log(1e3)), "log_lapse": (log(1e-5), log(0.5))}
@@ -127,7 +125,14 @@ class Layout:
 
     def mean_fusion(self, values: Array, disparity: Array) -> Array:
         """People × disparities: the average over each one's population."""
-        return with_lapses(self.normals(values).mean_fusion(disparity), self.lapse(values)[self.group, None])
+        fusion = with_lapses(
+            self.normals(values).mean_fusion(disparity), self.lapse(values)[self.group, None]
+        )
+        return (
+            with_lapses(fusion, expit(values[self["logit_guessers"]])[self.group, None])
+            if self.guessers
+            else fusion
+        )
 
     def prior(self, unit: float = 1.0, centre: float = MEAN_THRESHOLD) -> tuple[Array, Array]:
         """Means and SDs of the independent normal priors, on a scale with this unit and centre."""

@@ -23,12 +23,15 @@ _RELENTING = 1.05
 
 
 class Counts:
-    """People × stimuli counts (0 of 0 where unseen), in blocks of people who share tables."""
+    """People × stimuli counts (0 of 0 where unseen), and any rates of mishearing. Blocks of people share tables."""
 
-    def __init__(self, fused: Array, trials: Array, group: Indices | None = None) -> None:
+    def __init__(
+        self, fused: Array, trials: Array, group: Indices | None = None, misheard: Array | None = None
+    ) -> None:
         people, stimuli = trials.shape
         self.fused = np.nan_to_num(fused)
         self.trials = trials
+        self.misheard = misheard
         self.group = np.zeros(people, np.intp) if group is None else group
         self.blocks = [self._block(0, people)]
         if self.blocks[0][1].count > _MOST_OUTCOMES:
@@ -37,7 +40,12 @@ class Counts:
 
     def _block(self, first: int, size: int) -> tuple[int, Outcomes]:
         people = slice(first, first + size)
-        return first, Outcomes(self.fused[people], self.trials[people], self.group[people])
+        return first, Outcomes(
+            self.fused[people], self.trials[people], self.group[people], self.misheard_of(people)
+        )
+
+    def misheard_of(self, people: Indices | slice) -> Array | None:
+        return None if self.misheard is None else self.misheard[people]
 
     @cached_property
     def log_chance(self) -> Array:
@@ -50,7 +58,12 @@ class Counts:
 
     def part(self, people: Indices | slice = slice(None), kept: Mask | bool = True) -> "Counts":
         """Of these people, with just the cells that are `kept`."""
-        return Counts(self.fused[people] * kept, self.trials[people] * kept, self.group[people])
+        return Counts(
+            self.fused[people] * kept,
+            self.trials[people] * kept,
+            self.group[people],
+            self.misheard_of(people),
+        )
 
 
 class Posterior(NamedTuple):
@@ -83,15 +96,20 @@ def posteriors(
     for block_start, outcomes in counts.blocks:
         tables = Tables(outcomes, layout.cell_parameters(values), derivatives)
         for first in range(0, outcomes.codes.shape[1], size):
-            codes = outcomes.codes[:, first : first + size]
+            some = slice(first, first + size)
+            codes = outcomes.codes[:, some]
+            misheard = None if outcomes.misheard_codes is None else outcomes.misheard_codes[:, some]
             people = slice(block_start + first, block_start + first + codes.shape[1])
-            yield _settled(people, tables, codes, disparity, normals.rows(people), nodes[people], tolerance)
+            yield _settled(
+                people, tables, codes, misheard, disparity, normals.rows(people), nodes[people], tolerance
+            )
 
 
 def _settled(
     people: slice,
     tables: Tables,
     codes: Indices,
+    misheard: Indices | None,
     disparity: Array,
     normals: Normals,
     nodes: Nodes,
@@ -100,10 +118,15 @@ def _settled(
     def weigh(who: Indices | slice) -> tuple[Weighed, Located]:
         theirs = nodes[who]
         threshold, log_noise = theirs.positions()
-        where = tables.locate(codes[:, who], disparity, threshold, np.exp(log_noise))
-        return theirs.weigh(
-            tables.log_likelihood(where) + normals.rows(who).log_density(threshold, log_noise)
-        ), where
+        where = tables.locate(
+            codes[:, who],
+            None if misheard is None else misheard[:, who],
+            disparity,
+            threshold,
+            np.exp(log_noise),
+        )
+        log_likelihood = tables.log_likelihood.at(where).sum(axis=0)
+        return theirs.weigh(log_likelihood + normals.rows(who).log_density(threshold, log_noise)), where
 
     found, where = weigh(slice(None))
     for _ in range(_MOST_PASSES):
@@ -114,7 +137,7 @@ def _settled(
         again, where_again = weigh(unsettled)
         for whole, part in zip(found, again, strict=True):
             whole[unsettled] = part  # type: ignore[index]
-        where.entry[:, unsettled], where.offset[:, unsettled] = where_again
+        where.update(unsettled, where_again)
         tolerance *= _RELENTING
     return Posterior(
         people, nodes, *nodes.positions(), found.weight, found.log_evidence, found.better, tables, where

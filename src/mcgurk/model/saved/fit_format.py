@@ -15,6 +15,7 @@ from mcgurk.model.saved.documents import (
     Number,
     Position,
     Saved,
+    Share,
 )
 from mcgurk.model.saved.saved_parameters import NamedParameters
 
@@ -56,10 +57,11 @@ class SavedPosterior(Saved, Generic[Value]):
     own_data: list[Number]
 
 
-class SavedHierarchical(Saved, Generic[Parameters]):
+class SavedHierarchical(Saved, Generic[Parameters], omit_defaults=True):
     shared: Parameters
     threshold_posterior: SavedPosterior[Number]
     log_noise_posterior: SavedPosterior[LogNoise]
+    misheard: list[list[Share]] | None = None
 
 
 class SavedFactor(Saved):
@@ -79,6 +81,7 @@ class SavedGroups(Saved):
     participant: list[Position]
     cell: list[Position]
     shows_noise: bool
+    misheard: list[Share] | None
     shared: NamedParameters
     threshold_posterior: SavedPosterior[Number]
     log_noise_posterior: SavedPosterior[LogNoise]
