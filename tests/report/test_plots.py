@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager
 from matplotlib.figure import Figure
-from mcgurk.report.plots import lettering
+from mcgurk.plot import lettering
 from scipy.stats import norm
 
 import mcgurk

@@ -26,7 +26,7 @@ class Analysed:
     page: bytes
     archive: bytes
     command: str
-    fit: Fit
+    fit: Fit | None
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,8 @@ def server(session: Session, folder: Path, analysis: Job) -> None:
     @reactive.effect
     def offer() -> None:
         req(analysis.result())
-        menus.offer("plan_source", _SOURCES | {_OWN: "Like those of my last analysis"})
+        own = {_OWN: "Like those of my last analysis"} if analysis.result().fit else {}
+        menus.offer("plan_source", _SOURCES | own)
 
     @reactive.effect
     @reactive.event(input.plan_parameter, ignore_init=True)
@@ -93,7 +94,7 @@ def server(session: Session, folder: Path, analysis: Job) -> None:
         options["power"] = options["power"] and options["power"] / 100
         del options[input.plan_question()]
         return options | {
-            "source": analysis.result().fit if input.plan_source() == _OWN else input.plan_source(),
+            "source": req(analysis.result().fit) if input.plan_source() == _OWN else input.plan_source(),
             "parameter": input.plan_parameter(),
             "test": input.plan_test(),
             "studies": int(input.plan_studies() or 0) or None,

@@ -7,18 +7,13 @@ from typing import Any
 import click
 
 from mcgurk.cli import (
-    analyze,
-    app,
-    compare,
-    example,
+    analysis_commands,
     fit,
     power,
-    regress,
-    reliability,
     schedule,
     score,
     simulate,
-    validate,
+    starting_commands,
 )
 from mcgurk.support.errors import McGurkError
 from mcgurk.support.remedies import as_flag, options_spelled
@@ -55,19 +50,19 @@ def main() -> None:
 
 
 for command in (
-    analyze.analyze,
-    example.example,
+    analysis_commands.analyze,
+    starting_commands.example,
     score.score,
     fit.fit,
     fit.predict,
-    validate.validate,
-    compare.compare,
-    regress.regress,
-    reliability.reliability,
+    analysis_commands.validate,
+    analysis_commands.compare,
+    analysis_commands.regress,
+    analysis_commands.reliability,
     simulate.simulate,
     power.power,
     power.recovery,
     schedule.schedule,
-    app.app,
+    starting_commands.app,
 ):
     main.add_command(command)

@@ -1,5 +1,6 @@
 """Does the hierarchical model describe the data? Observed answers beside those that the fitted model simulates."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +13,16 @@ from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.model.sampling import draw_rates
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import listing, require_seed
+from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.parallel import one_thread
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import TAILS
 
-DRAWS, LEVEL = 200, 0.01
+DRAWS = 200
+LEVEL = 0.01
+# Up to this share of people fit badly by chance, which is no reason to doubt the study.
+_FEW_MISFITS = 0.05
+_LEAST_VARIANCE = 0.02
 _BINS = 11
 _NOTABLE_GAP = 0.03
 
@@ -26,6 +32,7 @@ class ModelChecks(Analysis):
     """participants, stimuli: the id, misfit (the error over the simulated error; 1 is as expected), p_value (how
         often the simulated error was as large), fits_badly (p_value ≤ 0.01).
     spread: rate (to the nearest tenth), observed (the share of cells), simulated, low, high (95% of simulations).
+    median_own_data: for threshold and for noise, the share of the uncertainty that the median person's answers removed.
     """
 
     title = "Model checks"
@@ -33,6 +40,7 @@ class ModelChecks(Analysis):
     participants: pd.DataFrame
     stimuli: pd.DataFrame
     spread: pd.DataFrame
+    median_own_data: Mapping[str, float]
 
     def body(self) -> list[Block]:
         people, stimuli = (table[table.pop("fits_badly")] for table in (self.participants, self.stimuli))
@@ -41,10 +49,28 @@ class ModelChecks(Analysis):
 
 
 def check_model(fit: Dataset | HierarchicalFit, *, seed: int = 0) -> ModelChecks:
-    """Posterior predictive checks: each draw of a person's threshold and noise answers their own trials again."""
+    """Posterior predictive checks: each draw of a person's threshold and noise answers their own trials again.
+
+    Parameters
+    ----------
+    fit : HierarchicalFit or Dataset
+        Data are fitted first.
+    seed : int, default 0
+        Of the simulations.
+
+    Returns
+    -------
+    ModelChecks
+
+    Examples
+    --------
+    >>> mcgurk.check_model(mcgurk.example_data()).stimuli
+    """
     require_seed(seed)
-    fit, rng = as_hierarchical(fit), np.random.default_rng(seed)
-    data, population = fit.data, fit.shared.population()
+    fit = as_hierarchical(fit)
+    rng = np.random.default_rng(seed)
+    data = fit.data
+    population = fit.shared.population()
     people, stimuli = data.rates.shape
     # First the observed answers, then the simulated ones.
     by_person, by_stimulus = np.zeros((2, DRAWS, people)), np.zeros((2, DRAWS, stimuli))
@@ -79,17 +105,23 @@ def check_model(fit: Dataset | HierarchicalFit, *, seed: int = 0) -> ModelChecks
     return ModelChecks(
         estimator="hierarchical",
         simulated=data.simulated,
-        notes=_notes(*tables, spread),
+        notes=tuple(_notes(*tables, spread)),
         participants=tables[0],
         stimuli=tables[1],
         spread=spread,
+        median_own_data={
+            "threshold": float(np.median(fit.threshold_posterior.own_data)),
+            "noise": float(np.median(fit.log_noise_posterior.own_data)),
+        },
     )
 
 
 def _errors(rates: Array, expected: Array, trials: Array, dispersion: float) -> Array:
     """Squared residuals over their variance, with a floor so that one stray answer does not outweigh the rest."""
     trials_worth = np.maximum(trials, 1) * (1 + dispersion) / (1 + np.maximum(trials, 1) * dispersion)
-    return (trials > 0) * (rates - expected) ** 2 * trials_worth / (expected * (1 - expected) + 0.02)
+    return (
+        (trials > 0) * (rates - expected) ** 2 * trials_worth / (expected * (1 - expected) + _LEAST_VARIANCE)
+    )
 
 
 def _histogram(rates: Array) -> Array:
@@ -103,23 +135,41 @@ def _misfit(unit: str, ids: tuple[str, ...], errors: Array) -> pd.DataFrame:
     return pd.DataFrame({unit: ids, "misfit": misfit, "p_value": p_value, "fits_badly": p_value <= LEVEL})
 
 
-def _notes(people: pd.DataFrame, stimuli: pd.DataFrame, spread: pd.DataFrame) -> tuple[str, ...]:
-    notes = []
-    if (bad := people["fits_badly"]).any():
-        notes.append(
-            f"{bad.sum():,} of {len(bad):,} participants fit the model badly ({listing(people['participant'][bad])}): "
-            "their answers do not follow the stimuli's order of strength. Look at their curves, and for a misread task."
-        )
-    if (bad := stimuli["fits_badly"]).any():
-        notes.append(
-            f"{bad.sum():,} of {len(bad):,} stimuli fit the model badly ({listing(stimuli['stimulus'][bad])}): they "
-            "rank people differently from the others. Repeat the analysis without them to see whether it holds."
-        )
+def _notes(people: pd.DataFrame, stimuli: pd.DataFrame, spread: pd.DataFrame) -> Iterator[Note]:
+    if bad := people["participant"][people["fits_badly"]].tolist():
+        few = len(people) > 1 and len(bad) <= max(_FEW_MISFITS * len(people), 1)
+        yield (people_fit_badly if few else many_people_fit_badly)(bad, len(people))
+    if bad := stimuli["stimulus"][stimuli["fits_badly"]].tolist():
+        yield stimuli_fit_badly(bad, len(stimuli))
     beyond = np.maximum(spread["low"] - spread["observed"], spread["observed"] - spread["high"])
     if beyond.max() > _NOTABLE_GAP:
-        worst = spread.loc[beyond.idxmax()]
-        notes.append(
-            f"The model misses the spread of rates: {worst['observed']:.0%} of cells are near {worst['rate']:.1f}, "
-            f"where it expects {worst['simulated']:.0%}. Treat the intervals as approximate."
-        )
-    return tuple(notes)
+        yield spread_of_rates_missed(*spread[["rate", "observed", "simulated"]].to_numpy()[beyond.argmax()])
+
+
+@note(INFO)
+def people_fit_badly(participants: Sequence[str], total: int) -> str:
+    return (
+        f"{len(participants):,} of {total:,} participants fit the model badly ({listing(participants)}): "
+        "their answers do not follow the stimuli's order of strength. Look at their curves, and for a misread task."
+    )
+
+
+@note(CAUTION)
+def many_people_fit_badly(participants: Sequence[str], total: int) -> str:
+    return people_fit_badly(participants, total)
+
+
+@note(CAUTION)
+def stimuli_fit_badly(stimuli: Sequence[str], total: int) -> str:
+    return (
+        f"{len(stimuli):,} of {total:,} stimuli fit the model badly ({listing(stimuli)}): they "
+        "rank people differently from the others. Repeat the analysis without them to see whether it holds."
+    )
+
+
+@note(CAUTION)
+def spread_of_rates_missed(rate: float, observed: float, simulated: float) -> str:
+    return (
+        f"The model misses the spread of rates: {observed:.0%} of cells are near {rate:.1f}, "
+        f"where it expects {simulated:.0%}. Treat the intervals as approximate."
+    )

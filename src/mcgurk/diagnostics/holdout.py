@@ -1,30 +1,61 @@
 """How well the model predicts cells that it never saw, beside three baselines."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from mcgurk.data.clips import by_clip
 from mcgurk.data.dataset import Dataset
 from mcgurk.diagnostics import splits
-from mcgurk.diagnostics.holdout_notes import BASELINE_NAMES as BASELINE_NAMES
-from mcgurk.diagnostics.holdout_notes import design_notes, verdicts
 from mcgurk.diagnostics.refits import (
     BASELINES,
+    PERSON_MEAN,
+    SHARED_NOISE,
+    STIMULUS_MEAN,
+    RefitInputs,
     Refits,
-    Study,
 )
-from mcgurk.model.calibration import Calibration
+from mcgurk.model.calibration import Calibration, disparities_of
+from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import METHODS, known_disparities, require_dataset
 from mcgurk.model.linking import require_one_scale
 from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
+from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
 from mcgurk.support.parallel import Progress
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import jackknife, pearson, ratio, t_p_value
+from mcgurk.support.wording import LEVEL
 
 MAX_RUNS = 1_000
+# Squared errors closer than this are called equal.
+_SAME_ERROR = 1e-6
+# A calibration that has over this share of the cells was fitted to the same answers.
+_SAME_ANSWERS = 0.95
+BASELINE_NAMES = {
+    PERSON_MEAN: "each person's mean",
+    STIMULUS_MEAN: "each stimulus's mean",
+    SHARED_NOISE: "the model with shared noise",
+}
+_IF_NOT_BEATEN = {
+    PERSON_MEAN: (
+        "The fitted curves do not carry over to another stimulus, as when stimuli are about equally strong. "
+        "Do not interpret noise; stimuli of more varied strength would help."
+    ),
+    STIMULUS_MEAN: (
+        "The fitted differences between people do not carry over to another stimulus. Do not interpret them "
+        "one by one; more stimuli for each person would help."
+    ),
+    SHARED_NOISE: "Each person's own noise adds nothing to prediction, so interpret it with caution.",
+}
+_IF_UNCLEAR = {
+    PERSON_MEAN: "These data do not show that the fitted curves carry over to another stimulus.",
+    STIMULUS_MEAN: "These data do not show that differences between people carry over to another stimulus.",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -71,18 +102,46 @@ def cross_validate(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> CrossValidation:
-    """Predicts held-out cells.
+    """Predicts held-out cells, and compares the model's error with that of three baselines.
 
-    "random-cell" removes a random cell of each person and refits everything, `runs` times. "leave-one-out"
-    fits the stimuli without a person, and then that person without each stimulus in turn. One seed gives
-    every method the same cells. `reuse`, a result for the same data and settings, lends its refits.
+    Parameters
+    ----------
+    data : Dataset
+        A clip is one stimulus, held out in all its conditions at once.
+    scheme : {"random-cell", "leave-one-out"}
+        The first removes a random cell of each person and refits everything. The second fits the stimuli without a
+        person, and then that person without each stimulus in turn.
+    method : {"least-squares", "published", "hierarchical"}
+        The estimator.
+    runs : int, default 25
+        Of the random-cell scheme.
+    seed : int, default 0
+        One seed gives every method the same cells.
+    calibration : Fit or mapping, optional
+        Fixes the disparities. It must come from other people's answers.
+    reuse : CrossValidation, optional
+        A result for the same data and settings, which lends its refits.
+    jobs : int, optional
+        Worker processes. The numbers are the same.
+    progress : callable, optional
+        Is given a task's name, the steps done and the steps in all.
+
+    Returns
+    -------
+    CrossValidation
+
+    Examples
+    --------
+    >>> mcgurk.cross_validate(mcgurk.example_data(), runs=5).summary
     """
     require_dataset(data)
     require_choice("method", method, METHODS)
+    data = clips_of(data, calibration)
     refits = plan_refits(data, scheme, runs, seed, calibration, reuse)
     refits = refits.including([method, *BASELINES], jobs, progress)
     rows, columns = refits.cells
-    observed, predicted = data.rates[rows, columns], refits.predicted
+    observed = data.rates[rows, columns]
+    predicted = refits.predicted
     summary = pd.DataFrame(
         [{"model": model, **_accuracy(rows, observed, predicted[model])} for model in (method, *BASELINES)]
     )
@@ -97,7 +156,7 @@ def cross_validate(
     return CrossValidation(
         estimator=method,
         simulated=data.simulated,
-        notes=(*verdicts(method, scheme, summary, comparisons), *design_notes(refits, folds)),
+        notes=(*_verdicts(method, scheme, summary, comparisons), *_design_notes(refits, folds)),
         predictions=pd.DataFrame(
             {
                 "participant": np.array(data.participant_ids, dtype=object)[rows],
@@ -119,6 +178,30 @@ def cross_validate(
     )
 
 
+def clips_of(data: Dataset, calibration: Calibration | None) -> Dataset:
+    """With each clip as one stimulus. A hidden file would otherwise be predicted from its own twin."""
+    clips = by_clip(data)
+    if clips is not data and calibration is not None:
+        named = set(disparities_of(calibration))
+        if named.isdisjoint(clips.stimulus_ids):
+            raise NotEstimableError(
+                "This treats a clip as one stimulus in all its conditions, and the calibration has no disparity for "
+                f"a whole clip. Leave out {option('calibration')}, or give one that names the clips.",
+                "calibration",
+            )
+    return clips
+
+
+def estimator_difference(first: CrossValidation, second: CrossValidation) -> pd.DataFrame:
+    """Of two estimators on the same cells: a row like those of `comparisons`, with the relative `change` in error."""
+    observed = first.predictions["observed"].to_numpy()
+    predictions = (result.predictions["predicted"].to_numpy() for result in (first, second))
+    difference = error_difference(first.refits.cells[0], observed, *predictions)
+    theirs = second.summary["squared_error"][0]
+    change = difference["difference"] / theirs if theirs > 0 else 0.0
+    return pd.DataFrame([{"baseline": second.estimator, **difference, "change": change}])
+
+
 def plan_refits(
     data: Dataset,
     scheme: str,
@@ -130,12 +213,12 @@ def plan_refits(
     require_choice("scheme", scheme, splits.SCHEMES)
     require_count("runs", runs, 1, MAX_RUNS)
     require_seed(seed)
-    study = Study(data.counts_only(), scheme, seed, calibration)
+    study = RefitInputs(data.counts_only(), scheme, seed, calibration)
     known = known_disparities(data, calibration)
     if reuse is not None:
         if _identity(reuse.refits.study, reuse.refits.runs) != _identity(study, runs):
             raise OptionError(
-                "`reuse` must be a hold-out of the same data, with the same scheme, runs, seed and "
+                f"{option('reuse')} must be a hold-out of the same data, with the same scheme, runs, seed and "
                 "disparities.",
                 "reuse",
             )
@@ -158,7 +241,7 @@ def plan_refits(
     return Refits(study, runs, chosen)
 
 
-def _identity(study: Study, runs: int) -> tuple[object, ...]:
+def _identity(study: RefitInputs, runs: int) -> tuple[object, ...]:
     data = study.data
     arrays = (data.rates, data.trials, known_disparities(data, study.calibration))
     contents = [None if array is None else array.tobytes() for array in arrays]
@@ -201,3 +284,83 @@ def error_difference(rows: Indices, observed: Array, first: Array, second: Array
         "df": df,
         "p_value": float(t_p_value(t, df)),
     }
+
+
+def _verdicts(method: str, scheme: str, summary: pd.DataFrame, comparisons: pd.DataFrame) -> Iterator[Note]:
+    """A caution for each baseline that the model does not clearly beat."""
+    errors = summary.set_index("model")["squared_error"]
+    for baseline, difference, p_value in comparisons[["baseline", "difference", "p_value"]].to_numpy():
+        facts = method, baseline, scheme, float(errors[method]), float(errors[baseline]), p_value
+        if difference >= 0:
+            yield baseline_not_beaten(*facts)
+        elif baseline in _IF_UNCLEAR and not p_value <= LEVEL:
+            yield baseline_not_reliably_beaten(*facts)
+
+
+def _design_notes(refits: Refits, folds: int | None) -> Iterator[Note]:
+    data, calibration = refits.study.data, refits.study.calibration
+    if folds:
+        yield people_held_out_in_folds(folds)
+    if untested := len(data.rates) - len(np.unique(refits.cells[0])):
+        yield people_never_held_out(untested, len(data.rates))
+    if isinstance(calibration, Fit):
+        shared = by_clip(calibration.data).counts_only().counts.merge(data.counts)
+        if len(shared) > _SAME_ANSWERS * data.observed.sum():
+            yield calibration_saw_held_out_cells()
+
+
+def _subject(method: str) -> str:
+    return {"least-squares": "Least squares", "hierarchical": "The hierarchical model"}.get(
+        method, f"The {method} fit"
+    )
+
+
+def _figures(scheme: str, error: float, baseline_error: float, p_value: float) -> str:
+    test = "" if np.isnan(p_value) else f"; p = {p_value:.2g}"
+    return f"held-out squared error {error:.4f} against {baseline_error:.4f}, {scheme}{test}"
+
+
+@note(CAUTION)
+def baseline_not_beaten(
+    method: str, baseline: str, scheme: str, error: float, baseline_error: float, p_value: float
+) -> str:
+    verdict = "worse" if error - baseline_error > _SAME_ERROR else "no better"
+    return (
+        f"{_subject(method)} predicts {verdict} than {BASELINE_NAMES[baseline]} "
+        f"({_figures(scheme, error, baseline_error, p_value)}). {_IF_NOT_BEATEN[baseline]}"
+    )
+
+
+@note(CAUTION)
+def baseline_not_reliably_beaten(
+    method: str, baseline: str, scheme: str, error: float, baseline_error: float, p_value: float
+) -> str:
+    return (
+        f"{_subject(method)} is not reliably better than {BASELINE_NAMES[baseline]} "
+        f"({_figures(scheme, error, baseline_error, p_value)}). {_IF_UNCLEAR[baseline]}"
+    )
+
+
+@note(INFO)
+def people_held_out_in_folds(folds: int) -> str:
+    return (
+        f"With more than {splits.MOST_PEOPLE_ONE_AT_A_TIME} participants, the stimuli were fitted "
+        f"without each of {folds} random folds of people, rather than without one person at a time."
+    )
+
+
+@note(INFO)
+def people_never_held_out(count: int, people: int) -> str:
+    return (
+        f"{count:,} of {people:,} participants were never held out: they have fewer than "
+        f"{splits.LEAST_CELLS} usable stimuli, or the design needs them to stay on one scale. The errors "
+        "describe the others."
+    )
+
+
+@note(WARNING)
+def calibration_saw_held_out_cells() -> str:
+    return (
+        "The calibration was fitted to these same answers, so the held-out cells helped to set the disparities and "
+        f"the errors are too small. Leave out {option('calibration')}, or use one from other people."
+    )

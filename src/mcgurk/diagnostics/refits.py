@@ -28,7 +28,7 @@ _LEAST_SQUARES = {"least-squares": None, SHARED_NOISE: "noise"}
 
 
 @dataclass(frozen=True)
-class Study:
+class RefitInputs:
     """All that a refit needs."""
 
     data: Dataset
@@ -41,7 +41,7 @@ class Study:
 class Refits:
     """`predicted` holds, for each model tried so far, a value for each cell of each split in turn."""
 
-    study: Study
+    study: RefitInputs
     runs: int
     splits: Sequence[Split]
     predicted: Mapping[str, Array] = field(default_factory=dict)
@@ -66,14 +66,14 @@ class Refits:
         return replace(self, predicted={**self.predicted, **dict(zip(missing, values, strict=True))})
 
 
-def _predict_batch(study: Study, models: Sequence[str], warm: bool, splits: Sequence[Split]) -> Array:
+def _predict_batch(study: RefitInputs, models: Sequence[str], warm: bool, splits: Sequence[Split]) -> Array:
     if study.scheme == RANDOM_CELL:
         return np.hstack([_predict_cells(study, models, split) for split in splits])
     starts = _starts(study, models, splits) if warm else {}
     return np.hstack([_predict_people(study, models, starts, split) for split in splits])
 
 
-def _predict_cells(study: Study, models: Sequence[str], split: Split) -> Array:
+def _predict_cells(study: RefitInputs, models: Sequence[str], split: Split) -> Array:
     held = np.zeros(study.data.rates.shape, bool)
     held[split] = True
     training = study.data.without_cells(held)  # the split leaves no row or column empty
@@ -92,7 +92,9 @@ def fitted_rates(model: str, data: Dataset, seed: int, calibration: Calibration 
     return solve(data.rates, known=known, shared=model.removeprefix("shared_"), seed=seed).predicted
 
 
-def _starts(study: Study, models: Sequence[str], splits: Sequence[Split]) -> dict[str, LeastSquaresSolution]:
+def _starts(
+    study: RefitInputs, models: Sequence[str], splits: Sequence[Split]
+) -> dict[str, LeastSquaresSolution]:
     """Fits without anyone whom these splits leave out, so that no held-out cell reaches a start value."""
     rates = np.delete(study.data.rates, np.concatenate([split.rows for split in splits]), axis=0)
     if len(linked_sets(~np.isnan(rates))) > 1:
@@ -105,7 +107,7 @@ def _starts(study: Study, models: Sequence[str], splits: Sequence[Split]) -> dic
 
 
 def _predict_people(
-    study: Study, models: Sequence[str], starts: Mapping[str, LeastSquaresSolution], split: Split
+    study: RefitInputs, models: Sequence[str], starts: Mapping[str, LeastSquaresSolution], split: Split
 ) -> Array:
     training = without_people(study.data, split)
     scorers = [_trained(study, model, training, starts.get(model)) for model in models]
@@ -118,7 +120,7 @@ def _predict_people(
 
 
 def _trained(
-    study: Study, model: str, training: Dataset, start: LeastSquaresSolution | None
+    study: RefitInputs, model: str, training: Dataset, start: LeastSquaresSolution | None
 ) -> Callable[[Dataset, list[int]], Array]:
     """Fits the stimuli. The function that it returns fits new people, given their stimuli's positions."""
     if model == PERSON_MEAN:

@@ -1,5 +1,6 @@
 """Two studies on the stimuli that they share: whether they agree, and how to put one on the other's scale."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,13 @@ import pandas as pd
 
 from mcgurk.model.fitted import Fit, require_fits
 from mcgurk.support.errors import NotEstimableError, listing
+from mcgurk.support.notes import CAUTION, INFO, note
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import pearson, spearman
 
-_TRUSTED_STIMULI, _TRUSTED_CORRELATION = 5, 0.8
+_TRUSTED_STIMULI = 5
+_TRUSTED_CORRELATION = 0.8
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -56,7 +60,22 @@ class Link(Analysis):
 
 
 def agreement(first: Fit, second: Fit) -> Agreement:
-    """Rank correlations over the stimuli that have the same name in both studies."""
+    """Rank correlations over the stimuli that have the same name in both studies.
+
+    Parameters
+    ----------
+    first, second : Fit
+        They must share at least three stimuli.
+
+    Returns
+    -------
+    Agreement
+
+    Examples
+    --------
+    >>> first, second = (mcgurk.fit(mcgurk.simulate(seed=seed).data) for seed in (1, 2))
+    >>> mcgurk.agreement(first, second).summary
+    """
     shared = _shared(first, second, 3)
     rows = []
     for measure, column in [("disparity", "disparity"), ("mean fusion", "fusion")]:
@@ -67,15 +86,9 @@ def agreement(first: Fit, second: Fit) -> Agreement:
         name for name in shared["stimulus"] if name in first.calibration or name in second.calibration
     ]:
         rows.pop(0)
-        notes.append(
-            f"A calibration fixed the disparities of {listing(fixed)}, so they are not the studies' own and "
-            "only mean fusion is compared. Fit both without --calibration to compare disparities."
-        )
+        notes.append(disparities_not_compared(fixed))
     if len(shared) < _TRUSTED_STIMULI:
-        notes.append(
-            f"With {len(shared)} shared stimuli, even the same order in both studies could be chance. A "
-            f"test takes at least {_TRUSTED_STIMULI}."
-        )
+        notes.append(few_shared_stimuli(len(shared)))
     summary = pd.DataFrame(rows, columns=["measure", "n", "spearman", "p_value", "pearson"])
     if summary["spearman"].isna().all():
         raise NotEstimableError(
@@ -91,7 +104,24 @@ def agreement(first: Fit, second: Fit) -> Agreement:
 
 
 def link(fit: Fit, onto: Fit) -> Link:
-    """Shifts and stretches `fit` to give the shared disparities the mean and SD that they have in `onto`."""
+    """Shifts and stretches `fit` to give the shared disparities the mean and SD that they have in `onto`.
+
+    Parameters
+    ----------
+    fit : Fit
+        The one to rescale.
+    onto : Fit
+        The one whose scale to take. They must share at least two stimuli.
+
+    Returns
+    -------
+    Link
+
+    Examples
+    --------
+    >>> first, second = (mcgurk.fit(mcgurk.simulate(seed=seed).data) for seed in (1, 2))
+    >>> mcgurk.link(first, onto=second).participants
+    """
     shared = _shared(fit, onto, 2)
     old, new = shared["first_disparity"].to_numpy(), shared["second_disparity"].to_numpy()
     correlation = pearson(old, new)
@@ -111,10 +141,7 @@ def link(fit: Fit, onto: Fit) -> Link:
 
     notes = []
     if len(shared) < _TRUSTED_STIMULI or correlation < _TRUSTED_CORRELATION:
-        notes.append(
-            f"The link rests on {len(shared)} stimuli whose disparities correlate at {correlation:.2f}, and "
-            "its error moves everyone together. To compare the two samples, fit them as one study."
-        )
+        notes.append(weak_link(len(shared), correlation))
     linked = intercept + slope * old
     return Link(
         estimator=fit.method,
@@ -148,3 +175,27 @@ def _shared(first: Fit, second: Fit, least: int) -> pd.DataFrame:
             f"{listing(second.data.stimulus_ids, 4)}."
         )
     return shared[["stimulus", "first_disparity", "second_disparity", "first_fusion", "second_fusion"]]
+
+
+@note(INFO)
+def disparities_not_compared(stimuli: Sequence[str]) -> str:
+    return (
+        f"A calibration fixed the disparities of {listing(stimuli)}, so they are not the studies' own and "
+        f"only mean fusion is compared. Fit both without {option('calibration')} to compare disparities."
+    )
+
+
+@note(CAUTION)
+def few_shared_stimuli(count: int) -> str:
+    return (
+        f"With {count} shared stimuli, even the same order in both studies could be chance. A "
+        f"test takes at least {_TRUSTED_STIMULI}."
+    )
+
+
+@note(CAUTION)
+def weak_link(stimuli: int, correlation: float) -> str:
+    return (
+        f"The link rests on {stimuli} stimuli whose disparities correlate at {correlation:.2f}, and "
+        "its error moves everyone together. To compare the two samples, fit them as one study."
+    )

@@ -9,8 +9,10 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.model.fitting import require_dataset
 from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.errors import NotEstimableError, require_count, require_seed
+from mcgurk.support.notes import CAUTION, note
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import DECIMALS, mean_and_sem, mid_ranks, ratio, standardised
+from mcgurk.support.wording import LEVEL
 
 _CELLS_AT_ONCE = 200_000
 _LARGE_STUDY_CELLS = 50_000
@@ -41,7 +43,24 @@ class RankConsistency(Analysis):
 
 
 def rank_consistency(data: Dataset, *, shuffles: int | None = None, seed: int = 0) -> RankConsistency:
-    """`shuffles` is 999 by default, and 199 past 50,000 cells. The least p-value is 1 / (shuffles + 1)."""
+    """Tests whether people and stimuli keep their order, against shuffled data.
+
+    Parameters
+    ----------
+    data : Dataset
+    shuffles : int, optional
+        999 by default, and 199 past 50,000 cells. The least p-value is 1 / (shuffles + 1).
+    seed : int, default 0
+        Of the shuffles.
+
+    Returns
+    -------
+    RankConsistency
+
+    Examples
+    --------
+    >>> mcgurk.rank_consistency(mcgurk.example_data()).summary
+    """
     require_dataset(data)
     if shuffles is None:
         shuffles = 999 if data.rates.size <= _LARGE_STUDY_CELLS else 199
@@ -50,25 +69,24 @@ def rank_consistency(data: Dataset, *, shuffles: int | None = None, seed: int = 
     if min(data.rates.shape) < 2:
         raise NotEstimableError("Comparing rankings takes at least two participants and two stimuli.")
     rng = np.random.default_rng(seed)
-    rows, nulls, notes, correlations = [], [], [], {}
+    rows = []
+    nulls = []
+    notes = []
+    correlations = {}
     for ranked, rates in [("participants", data.rates.T), ("stimuli", data.rates)]:
         rankings = _Rankings(rates)
         each = correlations[ranked] = rankings.correlations(np.arange(len(rankings.values))[None])[0]
         used = int((~np.isnan(each)).sum())
         if not used:
-            notes.append(f"The {ranked} cannot be ranked: their rates, or their means, do not differ.")
+            notes.append(cannot_be_ranked(ranked))
             continue
         mean, sem = map(float, mean_and_sem(each, 0))
         null = rankings.shuffled_means(shuffles, rng)
         p_value = ((null >= mean - 1e-12).sum() + 1) / (shuffles + 1)
         rows.append((ranked, used, len(each) - used, mean, sem, null.mean(), null.std(), p_value, shuffles))
         nulls.append(pd.DataFrame({"ranking_of": ranked, "shuffle": np.arange(shuffles) + 1, "mean": null}))
-        if p_value > 0.05:
-            notes.append(
-                f"The order of the {ranked} is no more consistent than in shuffled data (p = "
-                f"{p_value:.2f}). The model assumes such an order, so do not rely on the fitted differences "
-                f"between {ranked}."
-            )
+        if p_value > LEVEL:
+            notes.append(order_not_consistent(ranked, float(p_value)))
     if not rows:
         raise NotEstimableError(" ".join(notes))
     return RankConsistency(
@@ -138,3 +156,16 @@ class _Rankings:
         np.cumsum(self.patterns[np.argsort(means, axis=1)], axis=1, out=counts[:, 1:])
         order = np.arange(len(means))[:, None]
         return (counts[order, below] + counts[order, through] - counts[:, -1:]) * self.patterns
+
+
+@note(CAUTION)
+def cannot_be_ranked(ranked: str) -> str:
+    return f"The {ranked} cannot be ranked: their rates, or their means, do not differ."
+
+
+@note(CAUTION)
+def order_not_consistent(ranked: str, p_value: float) -> str:
+    return (
+        f"The order of the {ranked} is no more consistent than in shuffled data (p = {p_value:.2f}). The model "
+        f"assumes such an order, so do not rely on the fitted differences between {ranked}."
+    )

@@ -1,16 +1,20 @@
 """The data before any model: means, spreads and ranges."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from mcgurk.data.clips import barely_differ, clip_names, fusion_range
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.variables import as_variable
 from mcgurk.model.fitting import require_dataset
 from mcgurk.support.arrays import Array
+from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import mean_and_sem
+from mcgurk.support.wording import percent
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -54,7 +58,21 @@ class Descriptives(Analysis):
 
 
 def describe(data: Dataset) -> Descriptives:
-    """Mean fusion of each person, stimulus and stimulus category."""
+    """Mean fusion of each person, stimulus and stimulus category.
+
+    Parameters
+    ----------
+    data : Dataset
+        Each person's answers to a stimulus are added up over any conditions.
+
+    Returns
+    -------
+    Descriptives
+
+    Examples
+    --------
+    >>> mcgurk.describe(mcgurk.example_data()).summary
+    """
     require_dataset(data)
     rates, observed = data.rates, data.observed
     person_mean, person_sem = mean_and_sem(rates, 1)
@@ -62,27 +80,15 @@ def describe(data: Dataset) -> Descriptives:
     stimuli = _spread(rates).rename(columns={"n": "participants"})
     stimuli.insert(0, "stimulus", data.stimulus_ids)
     measures = {"fusion by participant": person_mean, "fusion by stimulus": stimuli["mean"].to_numpy()}
-    audit = data.audit if data.audit is not None and data.audit.congruent_trials else None
-    if audit:
-        accuracy = audit.accuracy.set_index("participant")["accuracy"].reindex(data.participant_ids).dropna()
-        measures |= {"congruent accuracy": accuracy.to_numpy(float)} if len(accuracy) else {}
+    congruent = _congruent_counts(data)
+    if len(congruent):
+        measures["congruent accuracy"] = (congruent["auditory"] / congruent["trials"]).to_numpy(float)
     summary = pd.concat([_spread(values[:, None]) for values in measures.values()], ignore_index=True)
     summary.insert(0, "measure", list(measures))
-    notes = []
-    if not observed.all():
-        notes.append(
-            f"{(~observed).sum():,} of {observed.size:,} participant × stimulus cells are empty, so the raw "
-            "means cover different stimuli and different people. Compare thresholds and disparities "
-            "instead."
-        )
-    if data.trials is not None and data.trials.max() <= 1:
-        notes.append(
-            "Every cell has a single trial, so all-or-none responding says nothing about the people."
-        )
     return Descriptives(
         estimator=None,
         simulated=data.simulated,
-        notes=tuple(notes),
+        notes=tuple(_notes(data)),
         summary=summary,
         participants=pd.DataFrame(
             {
@@ -98,9 +104,27 @@ def describe(data: Dataset) -> Descriptives:
         all_or_none=int(all_or_none.sum()),
         never_fused=int((person_mean == 0).sum()),
         always_fused=int((person_mean == 1).sum()),
-        congruent_fusions=audit.congruent_fusions if audit else None,
-        congruent_trials=audit.congruent_trials if audit else None,
+        congruent_fusions=round(float(congruent["fusion"].sum()), 2) if len(congruent) else None,
+        congruent_trials=round(congruent["trials"].sum()) if len(congruent) else None,
     )
+
+
+def _congruent_counts(data: Dataset) -> pd.DataFrame:
+    """For each participant who answered congruent trials: auditory (which is correct), fusion and trials."""
+    counts = ["auditory", "fusion", "trials"]
+    controls = data.controls.reindex(columns=["participant", "modality", *counts])
+    chosen = (controls["modality"] == "congruent") & controls["participant"].isin(data.participant_ids)
+    chosen &= controls["auditory"].notna()  # codes tell only the fusions
+    return controls[chosen].groupby("participant", observed=True)[counts].sum().query("trials > 0")
+
+
+def _notes(data: Dataset) -> Iterator[Note]:
+    if not data.observed.all():
+        yield cells_not_tested(int((~data.observed).sum()), data.observed.size)
+    if data.trials is not None and data.trials.max() <= 1:
+        yield single_trials()
+    if len(data.participant_ids) > 1 and len(set(clip_names(data))) > 1 and barely_differ(data):
+        yield stimuli_barely_differ(*fusion_range(data))
 
 
 def _spread(columns: Array) -> pd.DataFrame:
@@ -127,3 +151,25 @@ def _categories(data: Dataset) -> pd.DataFrame:
             label = f"{level:g}" if numeric else level
             rows.append((name, label, rates.shape[1], len(rates), float(mean), float(sem)))
     return pd.DataFrame(rows, columns=["variable", "category", "stimuli", "participants", "mean", "sem"])
+
+
+@note(INFO)
+def cells_not_tested(empty: int, cells: int) -> str:
+    return (
+        f"{empty:,} of {cells:,} participant × stimulus cells are empty, so the raw means cover different stimuli "
+        "and different people. Where the model can be fitted, compare thresholds and disparities instead."
+    )
+
+
+@note(INFO)
+def single_trials() -> str:
+    return "Every cell has a single trial, so all-or-none responding says nothing about the people."
+
+
+@note(CAUTION)
+def stimuli_barely_differ(weakest: float, strongest: float) -> str:
+    return (
+        f"The stimuli barely differ: their mean fusion runs only from {percent(weakest)} to {percent(strongest)}. "
+        "Noise is the slope of a person's curve from weak to strong stimuli, so these data say little about it. "
+        "Weaker and stronger stimuli would help."
+    )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mcgurk.model.fitted import Fit, require_fits
 from mcgurk.support.arrays import Array
+from mcgurk.support.notes import CAUTION, INFO, note
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import jackknife, mean_and_sem, root_mean
 
@@ -36,7 +37,20 @@ class FitError(Analysis):
 
 
 def fit_error(fit: Fit) -> FitError:
-    """Error of stimulus means, of participant means and of single cells, and the count of parameters."""
+    """Error of stimulus means, of participant means and of single cells, and the count of parameters.
+
+    Parameters
+    ----------
+    fit : Fit
+
+    Returns
+    -------
+    FitError
+
+    Examples
+    --------
+    >>> mcgurk.fit_error(mcgurk.fit(mcgurk.example_data(), "least-squares")).summary
+    """
     require_fits(fit)
     data = fit.data
     predicted = np.where(data.observed, fit.predicted, np.nan)
@@ -48,17 +62,12 @@ def fit_error(fit: Fit) -> FitError:
         "participant means": participants[["residual"]].to_numpy(),
         "cells": residual,
     }
-    people, cells = len(participants), int(data.observed.sum())
+    people = len(participants)
+    cells = int(data.observed.sum())
     count = 2 * people + sum(name not in fit.calibration for name in data.stimulus_ids)
-    notes = [
-        "These errors are of the data that were fitted, and errors of means cancel. For accuracy of "
-        "prediction, see the held-out error."
-    ]
+    notes = [errors_are_in_sample()]
     if count >= cells:
-        notes.append(
-            f"The model has {count:,} parameters for {cells:,} rates, so a close fit is no evidence for it. "
-            "Testing it takes more stimuli for each person."
-        )
+        notes.append(as_many_parameters_as_rates(count, cells))
     return FitError(
         estimator=fit.method,
         simulated=data.simulated,
@@ -88,3 +97,19 @@ def _means(name: str, ids: tuple[str, ...], observed: Array, predicted: Array, a
     table["residual"] = table["observed"] - table["predicted"]
     table["cell_rmse"] = np.sqrt(np.nanmean((observed - predicted) ** 2, axis=axis))
     return table
+
+
+@note(INFO)
+def errors_are_in_sample() -> str:
+    return (
+        "These errors are of the data that were fitted, and errors of means cancel. For accuracy of "
+        "prediction, see the held-out error."
+    )
+
+
+@note(CAUTION)
+def as_many_parameters_as_rates(parameters: int, rates: int) -> str:
+    return (
+        f"The model has {parameters:,} parameters for {rates:,} rates, so a close fit is no evidence for it. "
+        "Testing it takes more stimuli for each person."
+    )

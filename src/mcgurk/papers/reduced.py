@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.data.dataset import Dataset
-from mcgurk.diagnostics.holdout import CrossValidation, error_difference, person_sums, plan_refits
+from mcgurk.diagnostics.holdout import CrossValidation, clips_of, error_difference, person_sums, plan_refits
 from mcgurk.diagnostics.refits import (
     PERSON_MEAN,
     SHARED_NOISE,
@@ -20,6 +20,7 @@ from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import known_disparities, require_dataset
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.notes import CAUTION, note
 from mcgurk.support.parallel import Progress
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import jackknife, paired_t, ratio
@@ -70,9 +71,24 @@ def reduced_models(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> ReducedModels:
-    """Fits all four models by least squares. A fit supplies its data, seed and calibration.
+    """Compares the model with three that share one disparity, threshold or noise, all fitted by least squares.
 
-    `reuse`, a random-cell hold-out with the same settings, leaves only the shared threshold to be refitted.
+    Parameters
+    ----------
+    source : Dataset or Fit
+        A fit supplies its data, seed and calibration. A clip is one stimulus in all its conditions.
+    runs, seed, calibration, jobs, progress
+        As for `cross_validate`.
+    reuse : CrossValidation, optional
+        A random-cell hold-out with the same settings, which leaves only the shared threshold to be refitted.
+
+    Returns
+    -------
+    ReducedModels
+
+    Examples
+    --------
+    >>> mcgurk.reduced_models(mcgurk.example_data(), runs=5).held_out
     """
     data = source.data if isinstance(source, Fit) else source
     require_dataset(data)
@@ -80,6 +96,7 @@ def reduced_models(
         seed = source.seed if seed is None else seed
         calibration = calibration or source.calibration or None
     seed = 0 if seed is None else seed
+    data = clips_of(data, calibration)
     people, stimuli = data.rates.shape
     if min(people, stimuli) < 2:
         raise NotEstimableError("Comparing reduced models takes at least two participants and two stimuli.")
@@ -106,15 +123,14 @@ def reduced_models(
         refits = plan_refits(data, RANDOM_CELL, runs, seed, calibration, reuse)
     except NotEstimableError as error:
         held_out = pd.DataFrame(columns=_HELD_OUT_COLUMNS)
-        notes = [f"More parameters always fit better, and here that gain cannot be checked. {error}"]
+        notes = [gain_not_checked(str(error))]
     else:
         held_out = _held_out(refits.including([_FULL, *_REDUCED.values()], jobs, progress))
         notes = [
-            f"Letting {row.shared} vary does not improve the prediction of held-out cells (RMSE "
-            f"{row.rmse_full:.3f} against {row.rmse_reduced:.3f} with one shared value). Its gain on the "
-            "fitted cells may be overfitting, so do not cite it as evidence of real differences."
-            for row in held_out.itertuples()
-            if row.rmse_full >= row.rmse_reduced
+            no_gain_when_held_out(*row)
+            for row in held_out.query("rmse_full >= rmse_reduced")[
+                ["shared", "rmse_full", "rmse_reduced"]
+            ].to_numpy()
         ]
     return ReducedModels(
         estimator=_FULL,
@@ -152,3 +168,17 @@ def _held_out(refits: Refits) -> pd.DataFrame:
             {"shared": shared, **_reduction(*sums), **error_difference(rows, observed, reduced, full)}
         )
     return pd.DataFrame(table, columns=_HELD_OUT_COLUMNS)
+
+
+@note(CAUTION)
+def gain_not_checked(reason: str) -> str:
+    return f"More parameters always fit better, and here that gain cannot be checked. {reason}"
+
+
+@note(CAUTION)
+def no_gain_when_held_out(parameter: str, rmse_full: float, rmse_reduced: float) -> str:
+    return (
+        f"Letting {parameter} vary does not improve the prediction of held-out cells (RMSE {rmse_full:.3f} against "
+        f"{rmse_reduced:.3f} with one shared value). Its gain on the fitted cells may be overfitting, so do not cite "
+        "it as evidence of real differences."
+    )

@@ -12,8 +12,10 @@ from mcgurk.data.variables import MAX_VARIABLES, Predictors, predictors
 from mcgurk.model.fitted import Fit, require_fits
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block
-from mcgurk.support.statistics import t_p_value
+from mcgurk.support.statistics import TAILS, t_p_value
 
 _LEAST_RESIDUAL_DF = 2
 
@@ -54,7 +56,20 @@ class Stepwise(Analysis):
 def stepwise(fit: Fit, *, covariates: Iterable[str] | None = None) -> Stepwise:
     """Regresses threshold and noise on participant variables, and disparity on stimulus variables.
 
-    `covariates` names the variables to try; by default they are all the named ones.
+    Parameters
+    ----------
+    fit : Fit
+    covariates : str or iterable of str, optional
+        The variables to try; by default all the named ones.
+
+    Returns
+    -------
+    Stepwise
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data(), "least-squares")
+    >>> mcgurk.stepwise(fit, covariates=["age", "voiced"]).models
     """
     require_fits(fit)
     data = fit.data
@@ -67,12 +82,12 @@ def stepwise(fit: Fit, *, covariates: Iterable[str] | None = None) -> Stepwise:
         stimuli = data.stimulus_variables.filter(items=[name for name in names if name not in people])
     if people.columns.empty and stimuli.columns.empty:
         raise NotEstimableError(
-            "There are no participant or stimulus variables to regress on. Name columns with --covariates, "
-            "or give a table with --participants or --stimuli.",
+            f"There are no participant or stimulus variables to regress on. Name columns with {option('covariates')}, "
+            f"or give a table with {option('participants')} or {option('stimuli')}.",
             "covariates",
         )
     tables: dict[str, Rows] = {"models": [], "coefficients": [], "tests": [], "steps": []}
-    notes: list[str] = []
+    notes: list[Note] = []
     for unit, table, outcomes in [
         ("participants", people, {"threshold": fit.threshold, "noise": fit.noise}),
         ("stimuli", stimuli, {"disparity": fit.disparity}),
@@ -80,10 +95,7 @@ def stepwise(fit: Fit, *, covariates: Iterable[str] | None = None) -> Stepwise:
         if table.columns.empty:
             continue
         if len(table.columns) > MAX_VARIABLES:
-            notes.append(
-                f"The {unit} have {len(table.columns):,} variables; a stepwise search takes at most "
-                f"{MAX_VARIABLES}. Choose some with --covariates."
-            )
+            notes.append(too_many_variables_to_search(unit, len(table.columns)))
             continue
         usable = predictors(table, unit)
         notes += usable.notes
@@ -91,34 +103,30 @@ def stepwise(fit: Fit, *, covariates: Iterable[str] | None = None) -> Stepwise:
             try:
                 found = _Regression(values[usable.rows], usable, unit).tables()
             except NotEstimableError as error:
-                notes.append(f"There is no regression of {parameter}: {error}")
+                notes.append(no_regression(parameter, str(error)))
                 continue
             for name, rows in found.items():
                 tables[name] += [{"parameter": parameter, **row} for row in rows]
             notes += _unmeasured(fit, parameter, usable)
     if not tables["models"]:
         raise NotEstimableError(" ".join(["No regression is possible.", *notes]), "covariates")
-    notes.append(
-        "The same data chose the variables and tested them, so these p-values are too small. Report them as "
-        "exploratory."
-    )
+    notes.append(p_values_after_selection())
     frames = {name: pd.DataFrame(rows) for name, rows in tables.items()}
     return Stepwise(estimator=fit.method, simulated=data.simulated, notes=tuple(notes), **frames)
 
 
-def _unmeasured(fit: Fit, parameter: str, usable: Predictors) -> list[str]:
+def _unmeasured(fit: Fit, parameter: str, usable: Predictors) -> list[Note]:
     if parameter == "disparity":
         return []
     count = int((usable.rows & ~getattr(fit, f"{parameter}_measured")).sum())
-    note = (
-        f"As in the 2024 paper, the regression of {parameter} includes everyone, though it is not measured "
-        f"for {count:,} of {usable.rows.sum():,} participants. Their values can hide an effect or make one."
-    )
-    return [note] if count else []
+    return [regression_includes_unmeasured(parameter, count, int(usable.rows.sum()))] if count else []
 
 
 class _Regression:
-    """Least squares of one outcome on any subset of the variables."""
+    """Least squares of one outcome on any subset of the variables.
+
+    It is in NumPy because importing statsmodels would take longer than the whole search.
+    """
 
     def __init__(self, outcome: Array, usable: Predictors, unit: str) -> None:
         self.count, self.labels = len(outcome), usable.labels
@@ -127,7 +135,7 @@ class _Regression:
         if self.count < (needed := len(self.owners) + 1 + _LEAST_RESIDUAL_DF):
             raise NotEstimableError(
                 f"these variables take at least {needed} {unit}, and there are {self.count}. Choose fewer "
-                "with --covariates."
+                f"with {option('covariates')}."
             )
         if np.ptp(outcome) < 1e-9:
             raise NotEstimableError(f"it is the same for all {unit}.")
@@ -190,7 +198,7 @@ class _Regression:
         variance = ((to_units @ np.linalg.pinv(self.factor[:, chosen])) ** 2).sum(axis=1)
         b[0], variance[0] = b[0] + self.means[-1], variance[0] + 1 / self.count
         se = np.sqrt(variance * left * self.count / df) * self.spreads[-1]
-        reach, t = stdtrit(df, 0.975) * se, b / se
+        reach, t = stdtrit(df, TAILS[1]) * se, b / se
         terms = [label for name in self.names if name in names for label in self.labels[name]]
         columns = {"variable": ["", *self.owners[chosen]], "term": ["intercept", *terms], "b": b, "se": se}
         columns |= {"low": b - reach, "high": b + reach, "t": t, "p_value": t_p_value(t, df)}
@@ -199,3 +207,32 @@ class _Regression:
 
 def _without(names: Sequence[str], name: str) -> list[str]:
     return [other for other in names if other != name]
+
+
+@note(CAUTION)
+def too_many_variables_to_search(unit: str, variables: int) -> str:
+    return (
+        f"The {unit} have {variables:,} variables; a stepwise search takes at most {MAX_VARIABLES}. Choose some with "
+        f"{option('covariates')}."
+    )
+
+
+@note(INFO)
+def no_regression(parameter: str, reason: str) -> str:
+    return f"There is no regression of {parameter}: {reason}"
+
+
+@note(INFO)
+def p_values_after_selection() -> str:
+    return (
+        "The same data chose the variables and tested them, so these p-values are too small. Report them as "
+        "exploratory."
+    )
+
+
+@note(CAUTION)
+def regression_includes_unmeasured(parameter: str, count: int, people: int) -> str:
+    return (
+        f"As in the 2024 paper, the regression of {parameter} includes everyone, though it is not measured "
+        f"for {count:,} of {people:,} participants. Their values can hide an effect or make one."
+    )

@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.model.fitted import Fit, require_fits
+from mcgurk.support.arrays import Array
 from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.notes import INFO, note
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import spearman
 
@@ -33,7 +36,21 @@ class NoiseCorrelates(Analysis):
 
 
 def noise_correlates(fit: Fit) -> NoiseCorrelates:
-    """Rank correlations of noise with a person's mean binomial SD, and with their mean fusion."""
+    """Rank correlations of noise with a person's mean binomial SD, and with their mean fusion.
+
+    Parameters
+    ----------
+    fit : Fit
+        Of at least four participants.
+
+    Returns
+    -------
+    NoiseCorrelates
+
+    Examples
+    --------
+    >>> mcgurk.noise_correlates(mcgurk.fit(mcgurk.example_data(), "least-squares")).correlations
+    """
     require_fits(fit)
     data = fit.data
     trials = 1.0 if data.trials is None else data.trials
@@ -42,7 +59,7 @@ def noise_correlates(fit: Fit) -> NoiseCorrelates:
             "participant": data.participant_ids,
             "noise": fit.noise,
             "noise_measured": fit.noise_measured,
-            "variability": np.nanmean(np.sqrt(trials * data.rates * (1 - data.rates)), axis=1),
+            "variability": np.nanmean(binomial_sd(data.rates, trials), axis=1),
             "mean_fusion": np.nanmean(data.rates, axis=1),
         }
     )
@@ -61,18 +78,9 @@ def noise_correlates(fit: Fit) -> NoiseCorrelates:
         raise NotEstimableError(
             "Everyone has the same fitted noise, so it cannot be correlated with anything."
         )
-    notes = []
-    if data.trials is None:
-        notes.append(
-            "The data have no trial counts, so variability is in proportions. The correlations are the "
-            "same if every cell has the same number of trials; otherwise give --trials."
-        )
+    notes = [variability_in_proportions()] if data.trials is None else []
     if unmeasured := int((~fit.noise_measured).sum()):
-        notes.append(
-            f"As in the 2015 paper, 'all' includes the {unmeasured:,} of {len(people):,} participants whose "
-            "noise is not measured. Their values are largely arbitrary: trust a correlation that holds "
-            "without them."
-        )
+        notes.append(correlations_include_unmeasured(unmeasured, len(people)))
     return NoiseCorrelates(
         estimator=fit.method,
         simulated=data.simulated,
@@ -81,6 +89,11 @@ def noise_correlates(fit: Fit) -> NoiseCorrelates:
         correlations=correlations,
         unit="proportion" if data.trials is None else "trials",
     )
+
+
+def binomial_sd(rates: Array, trials: Array | float) -> Array:
+    """Of the number of fusions in so many trials."""
+    return np.sqrt(trials * rates * (1 - rates))
 
 
 def correlations_with_noise(people: pd.DataFrame) -> pd.DataFrame:
@@ -94,4 +107,20 @@ def correlations_with_noise(people: pd.DataFrame) -> pd.DataFrame:
             for measure in ("variability", "mean_fusion")
         ],
         columns=["measure", "people", "n", "spearman", "p_value"],
+    )
+
+
+@note(INFO)
+def variability_in_proportions() -> str:
+    return (
+        "The data have no trial counts, so variability is in proportions. The correlations are the "
+        f"same if every cell has the same number of trials; otherwise give {option('trials')}."
+    )
+
+
+@note(INFO)
+def correlations_include_unmeasured(count: int, people: int) -> str:
+    return (
+        f"As in the 2015 paper, 'all' includes the {count:,} of {people:,} participants whose noise is not "
+        "measured. Their values are largely arbitrary: trust a correlation that holds without them."
     )

@@ -14,7 +14,12 @@ _COLOURS = {"fusion": BLUE, "visual": AMBER, "other": GREY, "auditory": PALE}
 
 def answer_shares(data: Dataset, *, ax: Axes | None = None) -> Axes:
     """Each stimulus's shares of fusion, visual, other and auditory answers."""
-    if data.audit is None or data.audit.shares.empty:
+    if data.audit is None:
+        raise NotEstimableError(
+            "These data have no audit, which holds the shares of the answers. Draw them from the data as read, "
+            "and not from a matrix, a selection or a saved fit."
+        )
+    if data.audit.shares.empty:
         raise NotEstimableError("These data were already scored, so the kinds of answer are not known.")
     shares = data.audit.shares.sort_values("auditory", ascending=False, kind="stable")
     ax = prepared(ax, simulated=data.simulated)

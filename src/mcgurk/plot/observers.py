@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from mcgurk.model.equation import fusion_probability, normal_density
 from mcgurk.model.fitted import NOT_MEASURED, Fit
+from mcgurk.papers.variability import binomial_sd
 from mcgurk.plot.lettering import shortened
 from mcgurk.plot.style import (
     BLUE,
@@ -104,7 +105,8 @@ def fusion_curve(fit: Fit, *, participant: str, ax: Axes | None = None, colour: 
     low, high = disparity_span(fit)
     x, y = (values[row] for values in curve_points(fit, 80))
     if data.trials is not None:
-        spread = np.sqrt(y * (1 - y) / np.median(data.trials[row, data.observed[row]]))
+        trials = float(np.median(data.trials[row, data.observed[row]]))
+        spread = binomial_sd(y, trials) / trials
         ax.fill_between(x, (y - spread).clip(0), (y + spread).clip(max=1), color=colour, alpha=0.2, lw=0)
     measured = fit.threshold_measured[row] and fit.noise_measured[row]
     ax.plot(x, y, color=colour, lw=1.4, ls="-" if measured else ":")

@@ -10,9 +10,18 @@ from mcgurk.data.variables import as_variable
 from mcgurk.model.fitted import NOT_MEASURED, Fit
 from mcgurk.papers.agreement import Agreement
 from mcgurk.papers.variability import NoiseCorrelates, noise_correlates
-from mcgurk.plot.errors import SYMBOLS
+from mcgurk.plot.error_plots import SYMBOLS
 from mcgurk.plot.lettering import lettered, name_ticks, shortened
-from mcgurk.plot.style import BLUE, GREY, dot_size, legend_above, prepared, prepared_for, rate_axis
+from mcgurk.plot.style import (
+    BLUE,
+    GREY,
+    dot_size,
+    even_scatter,
+    legend_above,
+    prepared,
+    prepared_for,
+    rate_axis,
+)
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import OptionError, require_choice
 
@@ -58,9 +67,7 @@ def predictor(fit: Fit, *, parameter: str, variable: str, ax: Axes | None = None
     if pd.api.types.is_numeric_dtype(x):
         _dots(ax, x, y, measured)
     else:
-        # Multiples of the golden ratio spread the dots evenly, with no random numbers.
-        spread = 0.4 * (np.arange(len(y)) * 0.618034 % 1 - 0.5)
-        _dots(ax, x.cat.codes.where(x.notna()) + spread, y, measured)
+        _dots(ax, x.cat.codes.where(x.notna()) + 0.4 * even_scatter(len(y)), y, measured)
         name_ticks(ax, list(x.cat.categories))
         ax.set_xlim(-0.6, len(x.cat.categories) - 0.4)
     (label,), plain = lettered(shortened([name], 16))

@@ -18,6 +18,7 @@ INK, GREY, PALE = "#22272e", "#7d8590", "#d5d9de"
 BLUE, ORANGE, GREEN, SKY, AMBER, PINK = "#0072b2", "#d55e00", "#009e73", "#56b4e9", "#e69f00", "#cc79a7"
 SERIES = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY)
 SIMULATED = "Simulated data"
+_GOLDEN_RATIO = 0.618034
 
 
 class Look(NamedTuple):
@@ -74,10 +75,16 @@ def name_legend(
     *,
     columns: int = 1,
     whole: bool = False,
+    above: bool = False,
 ) -> None:
     """A legend of users' own names, which matplotlib would read as markup, or hide if they start with '_'."""
     labels, plain = lettered(names if whole else shortened(names))
-    legend = ax.legend(handles, [""] * len(labels), loc=place, ncols=columns, frameon=False, fontsize="small")
+    outside: dict[str, Any] = (
+        {"bbox_to_anchor": (1, 1), "borderpad": 0, "borderaxespad": 0.2} if above else {}
+    )
+    legend = ax.legend(
+        handles, [""] * len(labels), loc=place, ncols=columns, frameon=False, fontsize="small", **outside
+    )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, **plain)
 
@@ -103,6 +110,11 @@ def legend_above(ax: Axes, handles: Sequence[Any], labels: Sequence[str]) -> Non
 def dot_size(count: int) -> float:
     """A marker's width in points, smaller in a crowd."""
     return min(5.0, max(1.5, 30 / max(count, 1) ** 0.42))
+
+
+def even_scatter(count: int) -> Array:
+    """Offsets from −0.5 to 0.5. Multiples of the golden ratio spread dots evenly, with no random numbers."""
+    return np.arange(count) * _GOLDEN_RATIO % 1 - 0.5
 
 
 def bar_outlines(bottom: Array, top: Array, width: float = 0.76) -> list[Array]:

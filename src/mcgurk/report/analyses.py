@@ -8,6 +8,7 @@ import pandas as pd
 from mcgurk.data.dataset import Dataset
 from mcgurk.diagnostics.checks import ModelChecks
 from mcgurk.diagnostics.holdout import CrossValidation
+from mcgurk.inference.comparison import Comparison
 from mcgurk.inference.conditions import ConditionComparison
 from mcgurk.inference.groups import GroupComparison
 from mcgurk.inference.reliability import Reliability
@@ -23,29 +24,33 @@ from mcgurk.papers.variability import NoiseCorrelates
 from mcgurk.support.results import Result
 
 # Titles in `left_out`.
-HIERARCHICAL, GROUPS, CONDITIONS = "The hierarchical model", "Comparing groups", "Comparing conditions"
+FITS = "Fitting each person, and all that rests on it"
+HIERARCHICAL = "The hierarchical model"
+CONDITIONS = "Comparing conditions"
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Analyses(Result):
     """An analysis that the data cannot support is None, and `left_out` has its title and the reason.
 
-    `fit`, and the results down to `stepwise`, are the papers' analysis by least squares. The rest are the
-    hierarchical model's. `estimator_difference` is its held-out squared error less that of least squares, in the
-    columns of `CrossValidation.comparisons`. `population_given` says that a calibration supplied the population.
-    `command` is the command line, or the Python, that repeats the run.
+    `fit`, and the results down to `stepwise`, are the papers' analysis by least squares; `fit` is None for a single
+    stimulus, or sets of people with none in common. `groups` and `conditions` are views of `comparison`. The rest are
+    the hierarchical model's. `estimator_difference` is its held-out squared error less that of least squares, in the
+    columns of `CrossValidation.comparisons`, with the relative `change`. `population_given` says that a calibration
+    supplied the population. `command` is the command line, or the Python, that repeats the run.
     """
 
     data: Dataset
-    fit: Fit
     descriptives: Descriptives
-    fit_error: FitError
-    consistency: RankConsistency | None
-    noise_correlates: NoiseCorrelates | None
-    random_cell: CrossValidation | None
-    leave_one_out: CrossValidation | None
-    reduced_models: ReducedModels | None
-    stepwise: Stepwise | None
+    fit: Fit | None = None
+    fit_error: FitError | None = None
+    consistency: RankConsistency | None = None
+    noise_correlates: NoiseCorrelates | None = None
+    random_cell: CrossValidation | None = None
+    leave_one_out: CrossValidation | None = None
+    reduced_models: ReducedModels | None = None
+    stepwise: Stepwise | None = None
+    comparison: Comparison | None = None
     hierarchical: HierarchicalFit | None = None
     groups: GroupComparison | None = None
     conditions: ConditionComparison | None = None
@@ -62,9 +67,9 @@ class Analyses(Result):
     @property
     def fits(self) -> list[Fit]:
         """Each gets a folder named after its method."""
-        return [self.fit, *filter(None, [self.hierarchical])]
+        return [fit for fit in (self.fit, self.hierarchical) if fit]
 
     @property
-    def main_fit(self) -> Fit:
+    def main_fit(self) -> Fit | None:
         """The one that the findings come from."""
         return self.hierarchical or self.fit

@@ -14,8 +14,8 @@ from markupsafe import Markup, escape
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.plot.drawing import Chart, Picture
-from mcgurk.report import curves
-from mcgurk.report.parts import ASKED, Chapter, Table, headlines, parts_of, sections_in
+from mcgurk.report import curve_cards
+from mcgurk.report.parts import ASKED, Chapter, Table, cautions_in, findings_in, parts_of, sections_in
 from mcgurk.support import wording
 from mcgurk.support.version import VERSION
 
@@ -23,7 +23,7 @@ from mcgurk.support.version import VERSION
 MOST_ROWS = 5_000
 
 
-class Grid(NamedTuple):
+class HtmlTable(NamedTuple):
     """`columns` has each heading and whether it stands over numbers."""
 
     columns: list[tuple[str, bool]]
@@ -31,16 +31,19 @@ class Grid(NamedTuple):
 
 
 def page(data: Dataset, chapters: Sequence[Chapter], pictures: Mapping[str, Picture]) -> bytes:
-    script, sections = _asset("report.js"), sections_in(chapters)
+    script = _asset("report.js")
+    sections = sections_in(chapters)
     tables = [table for table in parts_of(sections, Table) if table.view != {}]
+    # The main figure is repeated under the findings, unless its own section follows them at once.
+    asked = [] if sections[0].rank == ASKED else [each for each in sections if each.rank == ASKED]
     html = _template().render(
         data=data,
         chapters=chapters,
-        findings=headlines(sections, "findings"),
-        cautions=headlines(sections, "cautions"),
+        findings=findings_in(sections),
+        cautions=cautions_in(sections),
         section_numbers={section.key: i for i, section in enumerate(sections, start=1)},
         pictures=pictures,
-        opening_charts=parts_of([each for each in sections if each.rank == ASKED], Chart)[:1],
+        opening_charts=parts_of(asked, Chart)[:1],
         figure_numbers={chart.name: i for i, chart in enumerate(parts_of(sections, Chart), start=1)},
         table_numbers={table.name: i for i, table in enumerate(tables, start=1)},
         most_rows=MOST_ROWS,
@@ -51,7 +54,7 @@ def page(data: Dataset, chapters: Sequence[Chapter], pictures: Mapping[str, Pict
     return html.encode("utf-8")
 
 
-def _grid(table: Table) -> Grid:
+def _grid(table: Table) -> HtmlTable:
     rows = table.rows.head(MOST_ROWS)
     view = table.view or {name: (wording.words(name), wording.anything) for name in rows}
     columns, cells = [], []
@@ -61,7 +64,7 @@ def _grid(table: Table) -> Grid:
         start = "<td class=n>" if numeric else "<td>"
         columns.append((heading, numeric))
         cells.append([start + str(escape(write(value))) for value in values.tolist()])
-    return Grid(columns, Markup("\n".join("<tr>" + "".join(row) for row in zip(*cells, strict=True))))
+    return HtmlTable(columns, Markup("\n".join("<tr>" + "".join(row) for row in zip(*cells, strict=True))))
 
 
 def _typeset(sentence: str) -> Markup:
@@ -94,5 +97,5 @@ def _template() -> Any:
         lead=lambda sentence: re.split(r" \(|[.,:] ", sentence, maxsplit=1)[0],
         thousands=wording.count,
     )
-    environment.globals.update(asked=ASKED, curves=curves, version=VERSION)
+    environment.globals.update(asked=ASKED, curves=curve_cards, version=VERSION)
     return environment.from_string(_asset("report.html"))

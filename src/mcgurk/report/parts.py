@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from mcgurk.model.fitted import Fit
 from mcgurk.plot.drawing import Chart
+from mcgurk.support.notes import Note
 from mcgurk.support.results import Analysis
 
 # A heading, and the function that writes each value.
@@ -77,7 +78,7 @@ class Section:
     title: str
     parts: Sequence[Part]
     findings: Sequence[str] = ()
-    cautions: Sequence[str] = ()
+    cautions: Sequence[Note] = ()
     estimator: str | None = None
     rank: int = USUAL
 
@@ -89,19 +90,26 @@ class Chapter:
     title: str
     sections: Sequence[Section]
     introduction: str = ""
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
 
 
 def sections_in(chapters: Iterable[Chapter]) -> list[Section]:
     return [section for chapter in chapters for section in chapter.sections]
 
 
-def headlines(sections: Iterable[Section], kind: Literal["findings", "cautions"]) -> dict[str, Section]:
-    """Each sentence for the top of the report, the most important first, and the section that it is from."""
-    ranked = sorted(
-        sections, key=lambda section: section.rank if kind == "findings" else section.rank > ASKED
-    )
-    return {sentence: section for section in ranked for sentence in getattr(section, kind)}
+def findings_in(sections: Iterable[Section]) -> dict[str, Section]:
+    """Each finding for the top of the report, the most important first, and the section that it is from."""
+    ranked = sorted(sections, key=lambda section: section.rank)
+    return {sentence: section for section in ranked for sentence in section.findings}
+
+
+def cautions_in(sections: Iterable[Section]) -> dict[Note, Section]:
+    """Likewise each caution, the gravest first. One that several sections share belongs to the first."""
+    found: dict[Note, Section] = {}
+    for section in sorted(sections, key=lambda section: section.rank > ASKED):
+        for caution in section.cautions:
+            found.setdefault(caution, section)
+    return {caution: found[caution] for caution in sorted(found, key=lambda each: -each.severity)}
 
 
 def parts_of(sections: Iterable[Section], kind: type[Kind]) -> list[Kind]:

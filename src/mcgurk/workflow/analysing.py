@@ -1,23 +1,22 @@
 """Runs every analysis that the data support."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import MappingProxyType
 from typing import Any, TypeVar
 
-import pandas as pd
-
+from mcgurk.data.clips import by_clip
 from mcgurk.data.dataset import Dataset
+from mcgurk.data.design import References
+from mcgurk.data.variables import as_categories, participant_variables
 from mcgurk.diagnostics.checks import check_model
-from mcgurk.diagnostics.holdout import CrossValidation, cross_validate, error_difference
-from mcgurk.inference.conditions import compare_conditions
-from mcgurk.inference.groups import compare_groups
+from mcgurk.diagnostics.holdout import CrossValidation, cross_validate, estimator_difference
+from mcgurk.inference.comparison import evidence_for
 from mcgurk.inference.reliability import reliability
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitted import Fit
-from mcgurk.model.fitting import as_hierarchical, fit
-from mcgurk.model.hierarchical.effects import participant_variables
+from mcgurk.model.fitting import fit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.papers.consistency import rank_consistency
 from mcgurk.papers.descriptives import describe
@@ -26,9 +25,11 @@ from mcgurk.papers.reduced import reduced_models
 from mcgurk.papers.regression import covariate_effects
 from mcgurk.papers.stepwise import stepwise
 from mcgurk.papers.variability import noise_correlates
-from mcgurk.report.analyses import CONDITIONS, GROUPS, HIERARCHICAL, Analyses
+from mcgurk.report.analyses import CONDITIONS, FITS, HIERARCHICAL, Analyses
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.parallel import Progress
+from mcgurk.support.remedies import option
+from mcgurk.workflow.comparing import compare_with_views
 
 Outcome = TypeVar("Outcome")
 
@@ -39,8 +40,8 @@ class Request:
 
     seed: int
     calibration: Calibration | None
-    by: str | None
-    reference: str | None
+    by: list[str]
+    reference: References
     covariates: list[str]
     jobs: int | None
     progress: Progress | None
@@ -51,7 +52,10 @@ class Request:
     ) -> Outcome | None:
         try:
             return analysis(*data, **options)
-        except NotEstimableError as error:
+        except (NotEstimableError, OptionError) as error:
+            # Proportions without their numbers of trials are valid data, though few analyses can use them.
+            if isinstance(error, OptionError) and error.option != "trials":
+                raise
             self.left_out[title] = str(error)
             return None
 
@@ -66,84 +70,115 @@ class Request:
 
 
 def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
-    """The hierarchical part comes first: it is quick, and it finds the faults in `by` and `reference`."""
-    if request.by:
-        participant_variables(data, request.by, "by")
-    elif request.reference and not data.conditions:
-        raise OptionError("--reference names a group or a condition, so it needs --by or --condition.", "by")
-    fitted = fit(data, "least-squares", seed=request.seed, calibration=request.calibration)
-    results = _hierarchical(data, request)
-    results |= _papers(fitted, request)
+    """The comparison comes first: it is quick, and it finds the faults in `by` and `reference`."""
+    data = _with_groups_as_categories(data, request.by)
+    results = _compared(data, request)
+    fitted = _least_squares(data, request)
+    if fitted:
+        results |= _hierarchical(data, request)
+    # A single clip needs no linking, so the model of the covariates stands without a fit of each person.
+    if "hierarchical" in results or len(by_clip(data).stimulus_ids) == 1:
+        results |= _covariates(data, request)
+    if fitted:
+        results |= _papers(fitted, request)
     if "hierarchical" in results and results["random_cell"]:
         results |= _both_held_out(data, request, results["random_cell"])
-    left_out = MappingProxyType(request.left_out)
-    return Analyses(data=data, **results, left_out=left_out, seed=request.seed, command=command)
+    return Analyses(
+        data=data,
+        descriptives=describe(data),
+        consistency=request.attempt("Consistency of ranks", rank_consistency, data, seed=request.seed),
+        **results,
+        left_out=MappingProxyType(request.left_out),
+        seed=request.seed,
+        command=command,
+    )
+
+
+def _with_groups_as_categories(data: Dataset, by: list[str]) -> Dataset:
+    """So that no analysis takes groups 1, 2 and 3 for a quantity."""
+    variables = data.participant_variables
+    for name, column in participant_variables(data, by, "by").items():
+        variables[name] = as_categories(column)
+    return replace(data, participant_variables=variables)
+
+
+def _of_people(data: Dataset, names: list[str]) -> list[str]:
+    return [name for name in map(data.variable_name, names) if name in data.participant_variables]
+
+
+def _compared(data: Dataset, request: Request) -> dict[str, Any]:
+    def compared() -> dict[str, Any]:
+        covariates = _of_people(data, request.covariates)
+        evidence = evidence_for(data, request.by, covariates, request.reference, request.calibration)
+        return compare_with_views(evidence, request.seed)._asdict()
+
+    if request.by:
+        return compared()  # groups that cannot be compared are a slip to put right
+    if data.conditions:
+        return request.attempt(CONDITIONS, compared) or {}
+    if request.reference not in (None, "", (), []):
+        raise OptionError(
+            f"{option('reference')} names a group or a condition, so it needs {option('by')} or "
+            f"{option('condition')}.",
+            "by",
+        )
+    return {}
+
+
+def _least_squares(data: Dataset, request: Request) -> Fit | None:
+    fitting = partial(fit, data, "least-squares", seed=request.seed, calibration=request.calibration)
+    # A calibration that does not serve is a slip, and one person without any leaves nothing to report.
+    if request.calibration is not None or len(data.participant_ids) == 1:
+        return fitting()
+    return request.attempt(FITS, fitting)
 
 
 def _papers(fitted: Fit, request: Request) -> dict[str, Any]:
-    data, attempt = fitted.data, request.attempt
-    hold_out = partial(cross_validate, data, **request.refits)
+    attempt = request.attempt
+    hold_out = partial(cross_validate, fitted.data, **request.refits)
     random_cell = attempt("Holding out random cells", hold_out, scheme="random-cell")
     return {
         "fit": fitted,
-        "descriptives": describe(data),
         "fit_error": fit_error(fitted),
         "random_cell": random_cell,
         "leave_one_out": attempt("Holding out each cell in turn", hold_out, scheme="leave-one-out"),
         "reduced_models": attempt(
             "Reduced models", reduced_models, fitted, reuse=random_cell, **request.refits
         ),
-        "consistency": attempt("Consistency of ranks", rank_consistency, data, seed=request.seed),
         "noise_correlates": attempt("Noise and variability", noise_correlates, fitted),
         "stepwise": attempt("Predictors", stepwise, fitted, covariates=request.covariates or None),
     }
 
 
 def _hierarchical(data: Dataset, request: Request) -> dict[str, Any]:
-    attempt, calibration, seed = request.attempt, request.calibration, request.seed
-    fitted = attempt(HIERARCHICAL, _fit_hierarchical, data, request)
+    seed = request.seed
+    fitted = request.attempt(
+        HIERARCHICAL, fit, data, "hierarchical", seed=seed, calibration=request.calibration
+    )
     if fitted is None:
-        for title, asked in [(GROUPS, request.by), (CONDITIONS, data.conditions)]:
-            if asked:
-                request.left_out[title] = "It takes the hierarchical model."
         return {}
-    results: dict[str, Any] = {
+    return {
         "hierarchical": fitted,
-        "population_given": isinstance(calibration, HierarchicalFit),
+        "population_given": isinstance(request.calibration, HierarchicalFit),
+        "reliability": request.attempt("Reliability", reliability, fitted, seed=seed),
+        "checks": request.attempt("Checks of the model", check_model, fitted, seed=seed),
     }
-    by = [data.variable_name(request.by)] if request.by else []
-    of_people = data.participant_variables.columns.drop(by).tolist()
-    chosen = [name for name in map(data.variable_name, request.covariates) if name in of_people]
-    if by:
-        # Groups that cannot be compared are a slip to put right, so this is no mere attempt.
-        results["groups"] = compare_groups(
-            data, by[0], covariates=chosen, reference=request.reference, calibration=calibration, seed=seed
-        )
-    if data.conditions:
-        reference = None if by else request.reference
-        results["conditions"] = attempt(
-            CONDITIONS, compare_conditions, data, reference=reference, calibration=calibration
-        )
-    if covariates := chosen if request.covariates else of_people:
-        results["covariates"] = attempt(
-            "Covariates inside the model",
-            covariate_effects,
-            data,
-            [*by, *covariates],
-            calibration=calibration,
-        )
-    results["reliability"] = attempt("Reliability", reliability, fitted, seed=seed)
-    results["checks"] = attempt("Checks of the model", check_model, fitted, seed=seed)
-    return results
 
 
-def _fit_hierarchical(data: Dataset, request: Request) -> HierarchicalFit:
-    try:
-        return as_hierarchical(fit(data, "hierarchical", seed=request.seed, calibration=request.calibration))
-    except OptionError as error:
-        if error.option != "trials":
-            raise
-        raise NotEstimableError(str(error), error.option) from error
+def _covariates(data: Dataset, request: Request) -> dict[str, Any]:
+    """Those that were asked for, or else all that are named, with the groups held constant."""
+    by = _of_people(data, request.by)
+    chosen = _of_people(data, request.covariates or list(data.participant_variables))
+    if not (others := [name for name in chosen if name not in by]):
+        return {}
+    found = request.attempt(
+        "Covariates inside the model",
+        covariate_effects,
+        data,
+        [*by, *others],
+        calibration=request.calibration,
+    )
+    return {"covariates": found}
 
 
 def _both_held_out(data: Dataset, request: Request, least_squares: CrossValidation) -> dict[str, Any]:
@@ -153,11 +188,7 @@ def _both_held_out(data: Dataset, request: Request, least_squares: CrossValidati
     )
     if result is None:
         return {}
-    cells, predicted = result.refits.cells, result.refits.predicted
-    difference = error_difference(
-        cells[0], data.rates[cells], predicted["hierarchical"], predicted["least-squares"]
-    )
     return {
         "hierarchical_random_cell": result,
-        "estimator_difference": pd.DataFrame([{"baseline": "least-squares", **difference}]),
+        "estimator_difference": estimator_difference(result, least_squares),
     }

@@ -8,8 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from mcgurk.data.dataset import Dataset
+from mcgurk.data.design import Names
 from mcgurk.reading.options import Options, command_words
 from mcgurk.support.output import PathLike
+
+
+def as_list(names: Names) -> list[str]:
+    return [names] if names and isinstance(names, str) else list(names or ())
 
 
 def command_line(
@@ -19,15 +24,15 @@ def command_line(
     seed: int = 0,
     covariates: Sequence[str] = (),
     calibration: PathLike | None = None,
-    by: str | None = None,
-    reference: str | None = None,
+    by: Names = None,
+    reference: Names = None,
 ) -> str:
     """`options` are `read`'s. No files means the bundled example, and DATA_FOLDER stands for a folder."""
     names = ["DATA_FOLDER" if Path(file).is_dir() else Path(file).name for file in files]
     words = ["mcgurk", "analyze", *(names or ["--example"])]
     words += command_words(Options.of(**options).changed())
-    words += ["--by", by] if by else []
-    words += ["--reference", reference] if reference else []
+    for flag, values in [("--by", by), ("--reference", reference)]:
+        words += [word for value in as_list(values) for word in (flag, value)]
     words += ["--covariates", ",".join(covariates)] if covariates else []
     words += ["--calibration", Path(calibration).name] if calibration else []
     words += ["--seed", str(seed), "--out", "results"]
@@ -38,7 +43,7 @@ def python_call(data: Dataset, *, seed: int, calibrated: bool, **choices: object
     """A Dataset does not know its files, so words in capitals stand for them."""
     reading = ["FILE", *(f"{name}={value!r}" for name, value in data.reading_options.items())]
     analysing = ["data", 'out="results"', f"seed={seed}"]
-    analysing += [f"{name}={value!r}" for name, value in choices.items() if value]
-    analysing += ["calibration=CALIBRATION"] * calibrated
+    analysing += [f"{name}={value!r}" for name, value in choices.items() if value or value == 0]
+    analysing += ["calibration=CALIBRATION"] if calibrated else []
     lines = [f"data = mcgurk.read({', '.join(reading)})"] if data.audit else []
     return "\n".join([*lines, f"mcgurk.analyze({', '.join(analysing)})"])

@@ -1,22 +1,74 @@
-"""Runs every analysis that the data support, and writes the report."""
+"""`analyze`, and the `Report` that it returns."""
 
-from collections.abc import Iterable
-from dataclasses import fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
 from types import MappingProxyType
 
 from mcgurk.data.dataset import Dataset
+from mcgurk.data.design import Names, References
+from mcgurk.data.variables import participant_variables
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitting import require_dataset
-from mcgurk.report.files import report_files
-from mcgurk.report.parts import headlines, sections_in
+from mcgurk.report.analyses import Analyses
+from mcgurk.report.files import report_files, require_usable
+from mcgurk.report.parts import cautions_in, findings_in, sections_in
 from mcgurk.report.sections import chapters_of
 from mcgurk.support.errors import require_count
-from mcgurk.support.output import PathLike
+from mcgurk.support.notes import Note
+from mcgurk.support.output import PathLike, write_folder
 from mcgurk.support.parallel import MAX_JOBS, Progress
+from mcgurk.support.results import Block
 from mcgurk.workflow.analysing import Request, run_analyses
-from mcgurk.workflow.folder import require_usable
-from mcgurk.workflow.repeating import python_call
-from mcgurk.workflow.result import Report
+from mcgurk.workflow.repeating import as_list, python_call
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Report(Analyses):
+    """What `analyze` returns: every attribute of `Analyses`, and these.
+
+    Attributes
+    ----------
+    findings : tuple of str
+        The sentences that open the report.
+    notes : tuple of Note
+        The cautions under them.
+    least_squares_notes : tuple of Note
+        Cautions that do not touch findings from the hierarchical model.
+    files : mapping
+        The content of each path in the results folder.
+    """
+
+    findings: tuple[str, ...]
+    notes: tuple[Note, ...]
+    least_squares_notes: tuple[Note, ...]
+    files: Mapping[str, bytes]
+
+    def save(self, folder: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
+        """Writes all the files or none. It replaces an earlier run's unchanged files, and nothing else.
+
+        Parameters
+        ----------
+        folder : str or path
+        inputs : iterable of str or path
+            Files that must not be overwritten.
+
+        Examples
+        --------
+        >>> mcgurk.analyze(mcgurk.example_data()).save("results")
+        """
+        write_folder(folder, self.files, inputs)
+
+    @property
+    def warnings(self) -> list[str]:
+        """The cautions, and the other analyses that were left out."""
+        told = {note.fields.get("analysis") for note in self.notes}
+        return [
+            *(f"Caution: {note}" for note in self.notes),
+            *(f"Left out: {title}. {reason}" for title, reason in self.left_out.items() if title not in told),
+        ]
+
+    def blocks(self) -> list[Block]:
+        return [f"{self.data.describe()}.", *self.findings, *self.warnings]
 
 
 def analyze(
@@ -25,20 +77,51 @@ def analyze(
     out: PathLike | None = None,
     seed: int = 0,
     calibration: Calibration | None = None,
-    by: str | None = None,
-    reference: str | None = None,
-    covariates: Iterable[str] | None = None,
+    by: Names = None,
+    reference: References = None,
+    covariates: Names = None,
     jobs: int | None = None,
     progress: Progress | None = None,
     inputs: Iterable[PathLike] = (),
     command: str | None = None,
 ) -> Report:
-    """Runs the hierarchical analyses and those of both papers, and makes the report. With `out`, saves it there.
+    """Runs the comparison, the hierarchical analyses and those of both papers, and makes the report.
 
-    `by` names the variable whose groups to compare, and `reference` the group, or without `by` the condition, to
-    compare with. `covariates` are the variables to regress on, by default all the named ones; those of
-    participants that are given here also adjust the comparison of groups. `inputs` are files that must
-    not be overwritten. `command` is shown as the way to repeat the run, in place of this call.
+    Parameters
+    ----------
+    data : Dataset
+        Its conditions are compared.
+    out : str or path, optional
+        The folder to save the report in.
+    seed : int, default 0
+        Of the searches, hold-outs, shuffles and checks.
+    calibration : Fit or mapping, optional
+        Fixes the disparities, and so the scale.
+    by : str or sequence of str, optional
+        Participant variables whose groups to compare.
+    reference : str, sequence of str or mapping, optional
+        The levels to compare with, as for `compare`.
+    covariates : str or sequence of str, optional
+        The variables to regress on; by default all the named ones. Those of participants that are given here also
+        adjust the comparison.
+    jobs : int, optional
+        Worker processes: one by default, and -1 for one on each core. The files are the same.
+    progress : callable, optional
+        Is given a task's name, the steps done and the steps in all.
+    inputs : iterable of str or path
+        Files that must not be overwritten.
+    command : str, optional
+        Shown as the way to repeat the run, in place of this call.
+
+    Returns
+    -------
+    Report
+        An analysis that the data cannot support is None, and `left_out` has the reason.
+
+    Examples
+    --------
+    >>> report = mcgurk.analyze(mcgurk.example_data(), by="group", out="results")
+    >>> report.comparison.effects
     """
     require_dataset(data)
     if jobs not in (None, -1):
@@ -46,19 +129,21 @@ def analyze(
     inputs = tuple(inputs)
     if out is not None:
         require_usable(out, inputs)
-    names = [covariates] if isinstance(covariates, str) else list(covariates or ())
-    data = data.with_variables([by, *names] if by else names)
+    groups = as_list(by)
+    names = as_list(covariates)
+    participant_variables(data, groups, "by")  # says best what is wrong with a name
+    data = data.with_variables([*groups, *names])
     command = command or python_call(
-        data, seed=seed, calibrated=calibration is not None, by=by, reference=reference, covariates=names
+        data, seed=seed, calibrated=calibration is not None, by=groups, reference=reference, covariates=names
     )
-    request = Request(seed, calibration, by, reference, names, jobs, progress)
+    request = Request(seed, calibration, groups, reference, names, jobs, progress)
     study = run_analyses(data, request, command)
     chapters = chapters_of(study)
     sections = sections_in(chapters)
     report = Report(
         **{field.name: getattr(study, field.name) for field in fields(study)},
-        findings=tuple(headlines(sections, "findings")),
-        notes=tuple(headlines(sections, "cautions")),
+        findings=tuple(findings_in(sections)),
+        notes=tuple(cautions_in(sections)),
         least_squares_notes=tuple(note for chapter in chapters for note in chapter.notes),
         files=MappingProxyType(report_files(study, chapters, jobs=jobs, progress=progress)),
     )

@@ -6,50 +6,51 @@ from dataclasses import replace
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Chapter, Section, Table
 from mcgurk.report.sections import (
-    audit,
-    checks,
-    conditions,
-    consistency,
-    covariates,
-    curves,
-    estimates,
-    estimators,
-    fit,
-    fusion,
-    groups,
-    intervals,
-    left_out,
-    methods,
-    model,
-    noise,
-    prediction,
-    predictors,
-    reduced,
-    reliability,
+    audit_section,
+    checks_section,
+    conditions_section,
+    consistency_section,
+    covariates_section,
+    curves_section,
+    design_section,
+    estimates_section,
+    estimators_section,
+    fit_section,
+    fusion_section,
+    groups_section,
+    intervals_section,
+    left_out_section,
+    methods_section,
+    model_section,
+    noise_section,
+    prediction_section,
+    predictors_section,
+    reduced_section,
+    reliability_section,
 )
 
 Writer = Callable[[Analyses], Section | None]
 
-OPENING = (audit.section, fusion.section, model.section)
+OPENING = (design_section.section, audit_section.section, fusion_section.section, model_section.section)
 HIERARCHICAL = (
-    groups.section,
-    conditions.section,
-    intervals.section,
-    covariates.section,
-    estimators.section,
-    reliability.section,
-    checks.section,
+    groups_section.section,
+    conditions_section.section,
+    intervals_section.section,
+    covariates_section.section,
+    estimators_section.section,
+    reliability_section.section,
+    checks_section.section,
 )
 PAPERS = (
-    fit.section,
-    prediction.section,
-    estimates.section,
-    reduced.section,
-    consistency.section,
-    noise.section,
-    predictors.section,
+    fit_section.section,
+    prediction_section.section,
+    estimates_section.section,
+    reduced_section.section,
+    consistency_section.section,
+    noise_section.section,
+    predictors_section.section,
 )
-CLOSING = (left_out.section, curves.section, methods.section)
+CLOSING = (left_out_section.section, curves_section.section, methods_section.section)
 
 
 def chapters_of(study: Analyses) -> list[Chapter]:
@@ -60,21 +61,21 @@ def chapters_of(study: Analyses) -> list[Chapter]:
 
     papers = written(*PAPERS)
     if study.hierarchical is None:
-        return [Chapter("", [*written(*OPENING), *papers, *written(*CLOSING)])]
+        return [Chapter("", [*written(*OPENING, *HIERARCHICAL), *papers, *written(*CLOSING)])]
     return [
         Chapter("", written(*OPENING)),
         Chapter(
             "Estimates and tests",
             written(*HIERARCHICAL),
             "This part treats the participants as a sample from a population. That gives every estimate "
-            "an interval, and tests that allow for how well each person was measured. The findings come from here.",
+            "an interval, and tests that allow for how well each person was measured.",
         ),
         Chapter(
             "The papers' analysis",
             [_for_reference(section) for section in papers],
             "This part follows the 2015 and 2024 papers, for comparison with published work. It fits each person's "
             "values by least squares, without intervals"
-            + ("." if study.fit.calibration else " and on a scale of its own."),
+            + ("." if study.hierarchical.calibration else " and on a scale of its own."),
             [note for section in papers if section.estimator for note in section.cautions],
         ),
         Chapter("Appendix", written(*CLOSING)),

@@ -1,0 +1,51 @@
+"""What conditions and covariates do, in the hierarchical model."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from mcgurk.data.dataset import ITEM
+from mcgurk.inference.conditions import ConditionComparison
+from mcgurk.model.constants import PARAMETERS
+from mcgurk.papers.regression import CovariateEffects
+from mcgurk.plot.error_plots import SYMBOLS
+from mcgurk.plot.interval_plots import ENDS, forest
+from mcgurk.plot.lettering import LONGEST_TERM_EMS, name_ticks
+from mcgurk.plot.style import dot_size, look, name_legend, prepared, whiskers
+from mcgurk.support.errors import NotEstimableError, require_choice
+
+
+def condition_disparities(result: ConditionComparison, *, ax: Axes | None = None) -> Axes:
+    """Each stimulus's disparity in each condition, with a 95% interval."""
+    ax, stimuli = prepared(ax, simulated=result.simulated), result.stimuli
+    items = stimuli.groupby(ITEM)["disparity"].mean().sort_values(kind="stable").index
+    names, handles = result.conditions["condition"].tolist(), []
+    size, step = dot_size(2 * len(stimuli)), min(0.18, 0.7 / len(names))
+    for index, name in enumerate(names):
+        rows, (colour, marker, _) = stimuli[stimuli["condition"] == name], look(index)
+        x = items.get_indexer(rows[ITEM]) + step * (index - (len(names) - 1) / 2)
+        value, low, high = (rows["disparity" + end] for end in ENDS)
+        ax.plot(*whiskers(x, low, x, high), color=colour, lw=size / 5, alpha=0.7)
+        handles += ax.plot(x, value, marker, color=colour, ms=size, mew=0)
+    name_ticks(ax, items.tolist())
+    labels = [f"{result.condition} {name}" if name.isdigit() else name for name in names]
+    name_legend(ax, handles, labels, "upper left", columns=4)
+    bottom, top = ax.get_ylim()
+    ax.set_ylim(bottom, top + 0.12 * np.ceil(len(names) / 4) * (top - bottom))
+    ax.locator_params(axis="y", nbins=5)
+    ax.set(xlim=(-0.6, len(items) - 0.4), xlabel="Stimuli, from strong to weak", ylabel=SYMBOLS["disparity"])
+    return ax
+
+
+def covariate_sizes(result: CovariateEffects, *, parameter: str, ax: Axes | None = None) -> Axes:
+    """Each covariate's effect size on "threshold" or "noise", with a 95% interval."""
+    require_choice("parameter", parameter, PARAMETERS)
+    ax, effects = prepared(ax, simulated=result.simulated), result.effects
+    rows = effects[effects["parameter"] == parameter]
+    if rows.empty:
+        raise NotEstimableError(
+            f"These data give no effect on {parameter} to draw; the result's notes say why."
+        )
+    in_sds = rows[["estimate", "low", "high"]].mul(rows["effect_size"] / rows["estimate"], axis=0)
+    forest(ax, rows["term"].tolist(), in_sds, null=0, most_ems=LONGEST_TERM_EMS)
+    ax.set_xlabel("Effect, in SDs between people")
+    return ax

@@ -1,0 +1,84 @@
+"""Groups of people, fitted on one scale."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from mcgurk.inference.groups import GroupComparison
+from mcgurk.model.constants import PARAMETERS
+from mcgurk.plot.interval_plots import forest
+from mcgurk.plot.observers import encoding_span, gaussians
+from mcgurk.plot.style import (
+    INK,
+    SERIES,
+    dot_size,
+    log_axis,
+    look,
+    name_legend,
+    position,
+    prepared,
+    rate_axis,
+)
+from mcgurk.support.errors import NotEstimableError, require_choice
+
+
+def group_curves(result: GroupComparison, *, ax: Axes | None = None) -> Axes:
+    """Each group's average fusion with its 95% band, its observed means, and where the curves cross."""
+    ax, names = prepared(ax, simulated=result.simulated), result.groups["group"].tolist()
+    curves, stimuli = result.curves.groupby("group"), result.stimuli.groupby("group")
+    handles = []
+    for index, name in enumerate(names):
+        curve, seen = curves.get_group(name), stimuli.get_group(name)
+        colour, marker, dashes = look(index)
+        shade = min(0.17, 0.45 / len(names))
+        ax.fill_between(curve["disparity"], curve["low"], curve["high"], color=colour, alpha=shade, lw=0)
+        (line,) = ax.plot(curve["disparity"], curve["predicted"], color=colour, lw=1.4, ls=dashes)
+        size = dot_size(2 * len(result.stimuli))
+        dots = ax.plot(
+            seen["disparity"], seen["observed"], marker, color=colour, ms=size, mec="white", mew=0.3
+        )
+        handles.append((line, dots[0]))
+    crossings = result.crossings
+    if len(names) <= 3 and len(crossings := crossings[crossings["among_stimuli"].astype(bool)]):
+        handles += ax.plot(
+            crossings["disparity"], crossings["fusion"], "o", ms=9, mfc="none", mec=INK, mew=0.9
+        )  # type: ignore[arg-type]
+        names.append("Curves cross")
+    name_legend(ax, handles, names, "upper left")
+    rate_axis(ax)
+    ax.set(xlim=(curve["disparity"].max(), curve["disparity"].min()), xlabel="Disparity (weak to strong)")
+    return ax
+
+
+def group_differences(result: GroupComparison, *, parameter: str, ax: Axes | None = None) -> Axes:
+    """Each group against the reference, with a 95% interval: a difference in threshold, or a ratio of noise."""
+    require_choice("parameter", parameter, PARAMETERS)
+    ax, effects = prepared(ax, simulated=result.simulated), result.effects
+    order = result.groups["group"].tolist()
+    rows = effects[(effects["parameter"] == parameter) & (effects["reference"] == order[0])]
+    if rows.empty:
+        raise NotEstimableError(
+            f"These data give no difference in {parameter} to draw; the result's notes say why."
+        )
+    names = rows["group"].tolist()
+    colours = [look(order.index(name)).colour for name in names]
+    if parameter == "noise":
+        forest(ax, names, rows[["ratio", "ratio_low", "ratio_high"]], null=1, colours=colours)
+        log_axis(ax, "x")
+    else:
+        forest(ax, names, rows[["estimate", "low", "high"]], null=0, colours=colours)
+    ax.set_xlabel("Ratio to the reference" if parameter == "noise" else "Difference from the reference")
+    return ax
+
+
+def group_encoding(result: GroupComparison, *, stimulus: str, ax: Axes | None = None) -> Axes:
+    """`gaussians` for the typical member of each of the first six groups: Figure 4 of 2015."""
+    ax, stimuli = prepared(ax, simulated=result.simulated), result.stimuli
+    disparity = stimuli["disparity"][position(stimuli["stimulus"].unique().tolist(), stimulus, "stimulus")]
+    groups = result.groups.head(len(SERIES))
+    threshold, noise = groups["threshold"].to_numpy(), groups["noise"].to_numpy()
+    return gaussians(
+        dict(zip(groups["group"], zip(threshold, noise, strict=True), strict=True)),
+        disparity=disparity,
+        span=encoding_span(threshold, noise, np.asarray(stimuli["disparity"])),
+        ax=ax,
+    )
