@@ -17,6 +17,7 @@ from mcgurk.plot.drawing import Chart, Picture
 from mcgurk.report import curve_cards
 from mcgurk.report.parts import ASKED, Chapter, Table, cautions_in, findings_in, parts_of, sections_in
 from mcgurk.support import wording
+from mcgurk.support.notes import Note
 from mcgurk.support.version import VERSION
 
 # Past this many rows or curves a browser grows slow, and the page points to the CSVs.
@@ -75,6 +76,12 @@ def _typeset(sentence: str) -> Markup:
     )
 
 
+def _lead(sentence: str) -> str:
+    """The start to set in bold. A finding's runs on past commas, since its verdict may follow "Averaged over X,"."""
+    ends = r" \(|[.,:] " if isinstance(sentence, Note) else r" \(|[.:] "
+    return re.split(ends, sentence, maxsplit=1)[0]
+
+
 def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode("ascii")
 
@@ -94,7 +101,7 @@ def _template() -> Any:
         grid=_grid,
         kind=lambda part: type(part).__name__,
         typeset=_typeset,
-        lead=lambda sentence: re.split(r" \(|[.,:] ", sentence, maxsplit=1)[0],
+        lead=_lead,
         thousands=wording.count,
     )
     environment.globals.update(asked=ASKED, curves=curve_cards, version=VERSION)
