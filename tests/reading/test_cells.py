@@ -14,7 +14,7 @@ from mcgurk.data.cells import ANSWERS
 from mcgurk.data.dataset import Spoken
 from mcgurk.reading import assembly
 from mcgurk.reading.reader import read
-from mcgurk.scoring.syllables import sound_key
+from mcgurk.scoring.sounds import sound_key
 
 # For auditory ba with visual ga: shares of auditory, fusion, visual and other.
 SHARES = {

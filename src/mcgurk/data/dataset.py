@@ -67,7 +67,7 @@ class Dataset(Result):
         four answers, fused, and trials. Where the answers are codes, only the fusions are known, and the other three
         counts are NaN. `fused` is how many answers to a sound alone the rule would have counted as fused, had they
         been given to the fitted stimuli with that sound; it is NaN on every other row. Two sounds, here or in
-        `syllables`, are the same exactly when `scoring.syllables.sound_key` gives the same for both.
+        `syllables`, are the same exactly when `scoring.sounds.sound_key` gives the same for both.
     participant_variables, stimulus_variables : DataFrame
         Indexed by id.
     unnamed_participant_columns, unnamed_stimulus_columns : DataFrame

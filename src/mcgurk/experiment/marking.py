@@ -8,8 +8,9 @@ from typing import Any
 from mcgurk.data.dataset import Dataset, Spoken
 from mcgurk.planning.simulation import AUDITORY, VISUAL
 from mcgurk.scoring.rules import RULES, Pair, own_fusions
-from mcgurk.scoring.scorer import Scorer, unwrap
-from mcgurk.scoring.syllables import pair_in_name, stimulus_syllables
+from mcgurk.scoring.scorer import Scorer, needs_syllables, unwrap
+from mcgurk.scoring.sounds import sound_of
+from mcgurk.scoring.syllables import pair_in_name
 from mcgurk.support.errors import OptionError, listing, require_choice
 from mcgurk.support.remedies import option
 
@@ -18,8 +19,8 @@ GivenSyllables = Sequence[str] | Mapping[str, Sequence[str]] | None
 
 
 def pair_of(spoken: Spoken) -> Pair:
-    auditory = stimulus_syllables(spoken.auditory) or ()
-    visual = stimulus_syllables(spoken.visual) or ()
+    auditory = sound_of(spoken.auditory) or ()
+    visual = sound_of(spoken.visual) or ()
     return Pair(auditory, visual, own_fusions(spoken.expected))
 
 
@@ -75,7 +76,7 @@ class Marking:
     @cached_property
     def _scorer(self) -> Scorer:
         table = {} if isinstance(self.answers, str) else self.answers
-        return Scorer(self.rule, self.fusion, self.missing, table)
+        return Scorer(self.rule, self.fusion, self.missing, table, map(pair_of, self.spoken.values()))
 
     def warm_up(self) -> None:
         """Loads now what the first answers would load between two trials."""
@@ -91,17 +92,18 @@ class Marking:
                 f"keep. Give it again with {option('answers')}, as a mapping of answer to meaning, or record scores.",
                 "answers",
             )
-        if stimulus not in self.spoken and self._scorer.needs_syllables:
+        if stimulus not in self.spoken and needs_syllables(self.fusion, self.answers):
             raise unknown_syllables([stimulus], "a typed answer cannot be scored")
         pair = pair_of(self.spoken[stimulus]) if stimulus in self.spoken else Pair()
         # In lower case, since a typed NA is a syllable and not R's missing value.
-        shares = self._scorer.shares(self._scorer.meaning(unwrap(answer.strip()).lower()), pair)
+        meaning = self._scorer.meaning(unwrap(answer.strip()).lower(), to_word=pair.has_word)
+        shares = self._scorer.shares(meaning, pair)
         return self._scorer.fused(shares) if any(shares) else None
 
 
 def _checked(pair: object) -> Spoken:
     sides = list(pair) if isinstance(pair, Sequence) and not isinstance(pair, str) else []
-    if len(sides) != 2 or not all(isinstance(side, str) and stimulus_syllables(side) for side in sides):
+    if len(sides) != 2 or not all(isinstance(side, str) and sound_of(side) for side in sides):
         raise OptionError(
             f"Syllables are an auditory and a visual one, such as ba and ga, not {pair!r}.", "syllables"
         )

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.data.dataset import LEVEL_OF, Dataset
-from mcgurk.scoring.syllables import sound_key
+from mcgurk.scoring.sounds import sound_key
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.notes import INFO, note
 from mcgurk.support.remedies import option

@@ -127,7 +127,8 @@ def _syllables(records: Records, presented: Presented, rows: Indices) -> dict[st
 
 
 def _require_one_pair_each(records: Records, presented: Presented, rows: Indices) -> None:
-    consonants = Column.of([f"{pair.heard.consonant} + {pair.seen.consonant}" for pair in presented.pairs])
+    sides = [(pair.heard, pair.seen) for pair in presented.pairs]
+    consonants = Column.of([" + ".join(side.letters or side.consonant for side in each) for each in sides])
     consonants = consonants[presented.pair[rows]]
     stimulus = records.stimulus[rows]
     distinct = combinations(stimulus.codes, consonants.codes)[1]

@@ -20,7 +20,7 @@ from mcgurk.reading.options import Options
 from mcgurk.reading.outcomes import of_answers, of_numbers
 from mcgurk.reading.selection import select
 from mcgurk.scoring.rules import MIN_ACCURACY
-from mcgurk.scoring.scorer import Scorer
+from mcgurk.scoring.scorer import Scorer, needs_syllables
 from mcgurk.scoring.trial_types import CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.notes import Note
@@ -131,10 +131,15 @@ def read(
     notes: list[Note] = []
     selection = select(load(source, options, notes), options, notes)
     records = selection.records
-    scorer = None
-    if "fused" not in records.roles and records.layout != "matrix":
-        scorer = Scorer(options.rule, options.fusion, options.missing, answer_meanings(options))
-    presented = presented_in(records, options, needs_syllables=scorer is not None and scorer.needs_syllables)
+    is_scored = "fused" in records.roles or records.layout == "matrix"
+    meanings = {} if is_scored else answer_meanings(options)
+    unaided = not is_scored and needs_syllables(options.fusion, meanings)
+    presented = presented_in(records, options, needs_syllables=unaided)
+    scorer = (
+        None
+        if is_scored
+        else Scorer(options.rule, options.fusion, options.missing, meanings, presented.pairs)
+    )
     if not (fitted := presented.where(FITTED)).any():
         _nothing_to_fit(records, presented)
     records = with_conditions(records, options)
@@ -173,7 +178,8 @@ def _nothing_to_fit(records: Records, presented: Presented) -> NoReturn:
         raise DataError(
             f"{title}: no stimulus is a McGurk pair (auditory b or p with visual g or k). Check that "
             f"{option('auditory')} and {option('visual')} are not swapped. To fit other pairs, use "
-            f"{option('all_pairs', True)} or {option('rule', 'non-auditory')}.",
+            f"{option('all_pairs', True)} or {option('rule', 'non-auditory')}, or give each its own fusion in the "
+            f"{option('stimuli')} table and use {option('rule', 'expected-fusion')}.",
             "all_pairs",
         )
     if UNKNOWN in uses:

@@ -1,11 +1,13 @@
 """The four scoring rules: which stimuli each fits, and what it counts as fused."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mcgurk.scoring.syllables import Syllable, Syllables, stimulus_syllables, written
+from mcgurk.scoring.sounds import Vocabulary, is_word, onset_of, sound_of
+from mcgurk.scoring.syllables import Syllable, Syllables, written
 
 if TYPE_CHECKING:
     from mcgurk.data.dataset import Spoken
@@ -23,8 +25,8 @@ RULES = {
 # The accuracy on congruent trials below which a person is excluded, by default.
 MIN_ACCURACY = 0.9
 
-_ANY_FUSION = frozenset({"d", "t", "th"})
-_EXPECTED = {"b": frozenset({"d", "th"}), "p": frozenset({"t"}), "m": frozenset({"n"})}
+_ANY_FUSION = ("d", "t", "th")
+_EXPECTED = {"b": ("d", "th"), "p": ("t",), "m": ("n",)}
 _SILENT = Syllable("-", "")
 
 
@@ -34,7 +36,7 @@ class Pair:
 
     auditory: Syllables = ()
     visual: Syllables = ()
-    own_fusion: frozenset[str] = frozenset()
+    own_fusion: frozenset[Syllable] = frozenset()
 
     @property
     def is_known(self) -> bool:
@@ -49,11 +51,22 @@ class Pair:
         return self.visual[-1] if self.visual else _SILENT
 
     @property
+    def sounds(self) -> Syllables:
+        return (*self.auditory, *self.visual, *sorted(self.own_fusion))
+
+    @cached_property
+    def has_word(self) -> bool:
+        return is_word(self.auditory + self.visual)
+
+    @property
     def same_vowel(self) -> bool:
         return len({self.heard.vowel, self.seen.vowel} - {""}) <= 1
 
     @property
     def congruent(self) -> bool:
+        heard, seen = self.heard, self.seen
+        if heard.letters or seen.letters:
+            return heard.text in (seen.text, onset_of(seen)) or seen.text == onset_of(heard)
         return (
             bool(self.auditory) and _consonants(self.auditory) == _consonants(self.visual) and self.same_vowel
         )
@@ -63,28 +76,50 @@ class Pair:
         if rule in ("non-auditory", "neither") or (rule == "expected-fusion" and self.own_fusion):
             return True
         lips = ("b", "p", "m") if rule == "expected-fusion" else ("b", "p")
-        return self.heard.consonant in lips and self.seen.consonant in ("g", "k") and self.same_vowel
+        return self.heard.consonant in lips and self.seen.consonant in ("g", "k", "ng") and self.same_vowel
 
-    def fusions(self, rule: str) -> frozenset[str]:
-        if rule != "expected-fusion":
-            return _ANY_FUSION
-        return self.own_fusion or _EXPECTED.get(self.heard.consonant, _ANY_FUSION)
+    def fusions(self, rule: str) -> frozenset[Syllable]:
+        if rule == "expected-fusion" and self.own_fusion:
+            return self.own_fusion
+        usual = _EXPECTED.get(self.heard.consonant, _ANY_FUSION) if rule == "expected-fusion" else _ANY_FUSION
+        return frozenset(Syllable(consonant, "") for consonant in usual)
 
-    def shares(self, answer: Syllables, fusions: frozenset[str]) -> Shares:
-        """Each syllable has an equal share of the trial. The stimulus's own consonants come first."""
-        consonants = [syllable.consonant for syllable in answer]
-        if any(side and not side[0].consonant for side in (self.auditory, self.visual)):
-            # The stimulus is like "aba", so the opening vowel of "ada" is no syllable of its own.
-            consonants = [consonant for consonant in consonants if consonant] or consonants
-        classes = [_consonants(self.auditory), _consonants(self.visual), fusions, set(consonants)]
-        found = [next(i for i, members in enumerate(classes) if c in members) for c in consonants]
-        return tuple(found.count(i) / len(found) for i in range(len(CATEGORIES)))
+    def parts(self, answer: Syllables) -> Syllables:
+        """If the stimulus is like "aba", the opening vowel of "ada" is no syllable of its own."""
+        if any(len(side) > 1 and not side[0].consonant for side in (self.auditory, self.visual)):
+            return tuple(each for each in answer if each.consonant) or answer
+        return answer
+
+    def category(self, part: Syllable, fusions: frozenset[Syllable], vocabulary: Vocabulary) -> str:
+        """Of one syllable of an answer: whichever it is most like. The stimulus's own sounds come first."""
+        classes = {"auditory": self.auditory, "visual": self.visual, "fusion": fusions}
+        if not vocabulary.has_letters:
+            return next(
+                (name for name, each in classes.items() if part.consonant in _consonants(each)), "other"
+            )
+        likeness = {
+            name: max(
+                (vocabulary.likeness(part, sound) for sound in sounds if sound.consonant or sound.letters),
+                default=0,
+            )
+            for name, sounds in classes.items()
+        }
+        best = max(likeness, key=likeness.__getitem__)
+        # An answer that only begins as both map and mat do is neither.
+        is_torn = likeness["auditory"] == likeness["visual"] == likeness[best] and not self.congruent
+        has_letters = self.heard.letters or self.seen.letters
+        return "other" if not likeness[best] or (is_torn and has_letters) else best
+
+    def shares(self, answer: Syllables, fusions: frozenset[Syllable], vocabulary: Vocabulary) -> Shares:
+        """Each syllable has an equal share of the trial."""
+        found = [self.category(part, fusions, vocabulary) for part in self.parts(answer)]
+        return tuple(found.count(category) / len(found) for category in CATEGORIES)
 
 
-def own_fusions(cell: str) -> frozenset[str]:
-    """The consonants of a cell such as "da, tha", which lists a stimulus's expected fusions."""
-    each = map(stimulus_syllables, re.split(r"[ ,;/|]+", cell))
-    return frozenset(syllables[-1].consonant for syllables in each if syllables)
+def own_fusions(cell: str) -> frozenset[Syllable]:
+    """Of a cell such as "da, tha", which lists a stimulus's expected fusions. Plain syllables lose their vowel."""
+    sounds = [sound[-1] for sound in map(sound_of, re.split(r"[ ,;/|]+", cell)) if sound]
+    return frozenset(each if each.letters else Syllable(each.consonant, "") for each in sounds)
 
 
 def spoken(pairs: Sequence[Pair]) -> "Spoken":
@@ -93,14 +128,14 @@ def spoken(pairs: Sequence[Pair]) -> "Spoken":
 
     def agreed(sides: set[Syllables]) -> Syllables:
         first = min(sides)
-        return first if len(sides) == 1 else (Syllable(first[-1].consonant, ""),)
+        return first if len(sides) == 1 or first[-1].letters else (Syllable(first[-1].consonant, ""),)
 
     auditory = agreed({pair.auditory for pair in pairs})
     visual = agreed({pair.visual for pair in pairs})
     fusions = sorted(frozenset.intersection(*(pair.own_fusion for pair in pairs)))
-    expected = " ".join(written((Syllable(consonant, auditory[-1].vowel),)) for consonant in fusions)
+    expected = " ".join(written((each._replace(vowel=auditory[-1].vowel),)) for each in fusions)
     return Spoken(written(auditory), written(visual), expected)
 
 
-def _consonants(syllables: Syllables) -> set[str]:
+def _consonants(syllables: Iterable[Syllable]) -> set[str]:
     return {syllable.consonant for syllable in syllables} - {""}

@@ -4,11 +4,12 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import compress
 
 from mcgurk.scoring.rules import CATEGORIES, RULES, Pair, Shares
-from mcgurk.scoring.syllables import Syllables, stimulus_syllables, syllables_of
+from mcgurk.scoring.sounds import Vocabulary, sound_of
+from mcgurk.scoring.syllables import Syllable, Syllables, is_remark, stimulus_syllables
 from mcgurk.support.errors import OptionError, listing
 
 UNANSWERED = "unanswered"
@@ -56,8 +57,17 @@ def unwrap(cell: str, *, first: bool = False) -> str:
     return cell if len(set(texts)) > 1 and not first else "".join(texts[:1])
 
 
+def needs_syllables(fusion: Collection[str], table: Mapping[str, str]) -> bool:
+    """False when the user has said outright which answers are fusions."""
+    meanings = {_MEANINGS.get(plain(meaning)) for meaning in table.values()}
+    return not (fusion or ("fusion" in meanings and None not in meanings))
+
+
 class Scorer:
-    """Scores answers by a rule, or by the values of `fusion`. The user's `table` of meanings comes first."""
+    """Scores answers by a rule, or by the values of `fusion`. The user's `table` of meanings comes first.
+
+    `pairs` are what the study's stimuli say and show.
+    """
 
     def __init__(
         self,
@@ -65,6 +75,7 @@ class Scorer:
         fusion: Iterable[str] = (),
         missing: Iterable[str] = (),
         table: Mapping[str, str] = {},
+        pairs: Iterable[Pair] = (),
     ) -> None:
         self.rule = rule
         self.fusion = {plain(value) for value in fusion}
@@ -72,22 +83,36 @@ class Scorer:
         self._nothing = {plain(value) for value in self.missing - {"NA"}} | {""}
         if "" not in self.missing:
             self._nothing |= NOTHING
-        self.table = {plain(unwrap(answer)): _given(answer, meaning) for answer, meaning in table.items()}
-        self._maps_keys = any(re.fullmatch("[a-z]", answer) for answer in self.table)
-        spoken = [stimulus_syllables(value) if value.isalpha() else None for value in self.fusion]
+        sounds = [sound for pair in pairs for sound in pair.sounds]
+        of_stimuli = Vocabulary(sounds)
+        spoken = [_named_sound(value, may_be_word=of_stimuli.has_words) for value in self.fusion]
         # When the fusion is "da", the other answers are syllables too. When it is "2" or "j", they are codes.
-        self.coded = not all(syllables and syllables[-1].vowel for syllables in spoken)
-        self._fusions = {syllables[-1] for syllables in spoken if syllables}
+        self.coded = not all(spoken)
+        fusions = [syllables[-1] for syllables in spoken if syllables]
+        self.vocabulary = Vocabulary([*sounds, *fusions] if of_stimuli.has_letters else ())
+        self._fusions = {
+            each if self.vocabulary.has_letters else each._replace(letters="") for each in fusions
+        }
+        self.table = {
+            plain(unwrap(answer)): self._given(answer, meaning) for answer, meaning in table.items()
+        }
+        self._maps_keys = any(re.fullmatch("[a-z]", answer) for answer in self.table)
+
+    def _given(self, answer: str, meaning: str) -> Meaning:
+        found = _MEANINGS.get(plain(meaning)) or self.vocabulary.read(
+            meaning, any_word=self.vocabulary.has_words
+        )
+        if not found:
+            raise OptionError(
+                f"The table of answers gives '{answer}' the meaning '{meaning}'. A meaning is a syllable such "
+                f"as da, or one of {listing([*CATEGORIES, UNANSWERED, UNSCORED])}.",
+                "answers",
+            )
+        return found
 
     @property
     def na_is_settled(self) -> bool:
         return bool(self.missing & {"", "NA"}) or "na" in self.table
-
-    @property
-    def needs_syllables(self) -> bool:
-        """False when the user has said outright which answers are fusions."""
-        categories = "fusion" in self.table.values() and all(isinstance(m, str) for m in self.table.values())
-        return not (self.fusion or categories)
 
     @property
     def fused_categories(self) -> tuple[str, ...]:
@@ -105,7 +130,8 @@ class Scorer:
         rest = f"; as not fused: {others}" if others else ""
         return f"Counted as fused: {listing(sorted(self.fusion))}{rest}."
 
-    def meaning(self, answer: str) -> Meaning:
+    def meaning(self, answer: str, *, to_word: bool = False) -> Meaning:
+        """`to_word` says that the stimulus is a word, so that any one word is an answer and no remark."""
         text = plain(answer)
         if answer == "NA" and ("NA" in self.missing or not self.na_is_settled):
             return UNANSWERED
@@ -113,7 +139,7 @@ class Scorer:
             given = self.table[text]
             return "fusion" if text in self.fusion else given
         if text in self.fusion:
-            return "fusion" if self.coded else syllables_of(text) or "fusion"
+            return "fusion" if self.coded else self.vocabulary.read(text, any_word=to_word) or "fusion"
         if text in self._nothing:
             return UNANSWERED
         if re.match(r"[\[{].*,", text):
@@ -124,7 +150,7 @@ class Scorer:
             return "other" if re.search(r"\w", text) else UNSCORED
         if self._maps_keys and re.fullmatch("[a-z]", text):
             return UNSCORED  # a stray key, not a consonant
-        return syllables_of(text) or UNSCORED
+        return self.vocabulary.read(text, any_word=to_word) or UNSCORED
 
     def is_bare_code(self, answer: str) -> bool:
         """Whether all that is known of an answer is that it is not the code for a fusion."""
@@ -136,18 +162,22 @@ class Scorer:
             and self.meaning(answer) == "other"
         )
 
+    def _is_named(self, part: Syllable) -> bool:
+        folded = part if part in self.vocabulary or not part.vowel else part._replace(letters="")
+        return any(each.text in (part.text, folded.text) for each in self._fusions)
+
     def shares(self, meaning: Meaning, pair: Pair) -> Shares:
         """All zero for an answer that is unanswered or unscored."""
         if isinstance(meaning, str):
             return tuple(float(meaning == category) for category in CATEGORIES)
         if not self.fusion:
-            return pair.shares(meaning, pair.fusions(self.rule))
+            return pair.shares(meaning, pair.fusions(self.rule), self.vocabulary)
         # The user has named whole syllables, so "do" is not "da", and they outrank the stimulus's own.
         outranks = pair.is_known and not pair.congruent
-        named = [each in self._fusions for each in meaning]
+        named = [self._is_named(each) for each in meaning]
         if outranks and all(named):
             return self.shares("fusion", pair)
-        return pair.shares(meaning, frozenset(each.consonant for each in compress(meaning, named)))
+        return pair.shares(meaning, frozenset(compress(meaning, named)), self.vocabulary)
 
 
 def category_of(meaning: Meaning, shares: Shares) -> str:
@@ -155,12 +185,10 @@ def category_of(meaning: Meaning, shares: Shares) -> str:
     return meaning if isinstance(meaning, str) else " + ".join(compress(CATEGORIES, shares))
 
 
-def _given(answer: str, meaning: str) -> Meaning:
-    found = _MEANINGS.get(plain(meaning)) or syllables_of(meaning)
-    if not found:
-        raise OptionError(
-            f"The table of answers gives '{answer}' the meaning '{meaning}'. A meaning is a syllable such "
-            f"as da, or one of {listing([*CATEGORIES, UNANSWERED, UNSCORED])}.",
-            "answers",
-        )
-    return found
+def _named_sound(value: str, *, may_be_word: bool) -> Syllables | None:
+    """The sound that a value of `fusion` names. None for a code, such as 2, j or yes."""
+    syllables = stimulus_syllables(value) if value.isalpha() else None
+    if syllables:
+        return sound_of(value) if syllables[-1].vowel else None
+    is_code = re.search(r"[\d_]", value) or is_remark(value) or value in _MEANINGS
+    return sound_of(value) if may_be_word and not is_code else None

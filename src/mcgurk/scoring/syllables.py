@@ -7,7 +7,12 @@ from typing import NamedTuple
 
 class Syllable(NamedTuple):
     consonant: str  # the initial one; empty in "a"
-    vowel: str  # empty in a forced choice such as "D"
+    vowel: str  # empty in a forced choice such as "D", and in a word
+    letters: str = ""  # as written, where the other two would blur it: "ła", "bait"
+
+    @property
+    def text(self) -> str:
+        return self.letters or self.consonant + self.vowel
 
 
 Syllables = tuple[Syllable, ...]
@@ -53,10 +58,12 @@ def syllables_of(answer: str) -> Syllables | None:
         onsets = parts[::2] or [ending]
         vowels = parts[1::2] or [""]
         # Within a word, the first of two consonants may close the syllable before: "dah-dah", "ban-da".
-        onsets[1:] = [re.sub(r"^[hrnmwy](?=.)", "", onset) for onset in onsets[1:]]
+        # In "nganga" and "anga" it does not.
+        closing = r"^(?!ng)[hrnmwy](?=.)" if onsets[0] in ("ng", "") else r"^[hrnmwy](?=.)"
+        onsets[1:] = [re.sub(closing, "", onset) for onset in onsets[1:]]
         if any(len(re.sub(r"(.)\1+|(?<=[tsc])h", r"\1", run)) > 2 for run in (*onsets, ending)):
             return None
-        found += map(_syllable, onsets, vowels)
+        found += map(syllable, onsets, vowels)
     # Repeated syllables rhyme, and the words of a remark seldom do.
     rhymes = len({syllable.vowel for syllable in found} - {""}) <= 1
     return tuple(found) if rhymes and len(found) <= _MOST_SYLLABLES else None
@@ -72,14 +79,14 @@ def stimulus_syllables(cell: str) -> Syllables | None:
 
 
 def written(syllables: Syllables) -> str:
-    """Text that `stimulus_syllables` reads as these syllables."""
-    text = "".join(consonant + vowel for consonant, vowel in syllables)
-    return text + "h" if _WORDS.fullmatch(text) else text  # "no" is a remark, and "noh" a syllable
+    """Text that `sounds.sound_of` reads as these syllables."""
+    text = "".join(each.text for each in syllables)
+    # "no" is a remark or a word, and "noh" a syllable.
+    return text + "h" if is_remark(text) and not syllables[-1].letters else text
 
 
-def sound_key(text: str) -> str:
-    """The same for two texts exactly when they are one sound, as "baba" and "ba" are. Empty for an unknown sound."""
-    return written((stimulus_syllables(text) or ())[-1:])
+def is_remark(word: str) -> bool:
+    return bool(_WORDS.fullmatch(word))
 
 
 def pair_in_name(name: str) -> tuple[str, str] | None:
@@ -118,8 +125,8 @@ def _latin(text: str) -> str | None:
     return " ".join(re.findall("[a-z]+", text))
 
 
-def _syllable(onset: str, vowel: str) -> Syllable:
-    consonant = onset[:2] if onset[:2] in ("th", "sh", "ch", "ph") else onset[:1]
+def syllable(onset: str, vowel: str) -> Syllable:
+    consonant = onset[:2] if onset[:2] in ("th", "sh", "ch", "ph", "ng") else onset[:1]
     if onset == "c" and vowel[:1] in ("e", "i"):
         consonant = "s"
     return Syllable(_SPELLINGS.get(consonant, consonant), re.sub(r"(.)\1+", r"\1", vowel))

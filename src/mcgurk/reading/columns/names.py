@@ -32,10 +32,13 @@ USUAL = {
         "(?!correct|expected|practi).*(resp|response|answer)(text|keys?|label)?|textbox[0-9]*text|keypress",
     ],
     "auditory": [
-        "(auditory|audio|aud)(syllable|syl|consonant|stim|stimulus|token)?",
+        "(auditory|audio|aud)(syllable|syl|word|consonant|stim|stimulus|token)?",
         f"(audio|sound){_FILE}",
     ],
-    "visual": ["(visual|video|vis|vid)(syllable|syl|consonant|stim|stimulus|token)?", f"(video|face){_FILE}"],
+    "visual": [
+        "(visual|video|vis|vid)(syllable|syl|word|consonant|stim|stimulus|token)?",
+        f"(video|face){_FILE}",
+    ],
     "modality": ["modality", "condition|cond|mode|type|trialtype|stimtype"],
     "fused": [
         f"(n|num|is)?{_FUSED}(count|n)?",

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mcgurk.reading.columns.names import is_absent, modality_of
-from mcgurk.reading.columns.roles import Roles, guess
+from mcgurk.reading.columns.roles import Roles, fill_word_roles, guess
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, Row, TextTable, combinations
 from mcgurk.scoring.rules import Pair, own_fusions
 from mcgurk.scoring.scorer import unwrap
-from mcgurk.scoring.syllables import Syllables, pair_in_name, single_in_name, stimulus_syllables
+from mcgurk.scoring.sounds import sound_of
+from mcgurk.scoring.syllables import Syllables, pair_in_name, single_in_name
 from mcgurk.scoring.trial_types import AUDITORY_ONLY, VISUAL_ONLY, as_presented, trial_type
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError
@@ -58,7 +59,7 @@ class Presented:
 
 def presented_in(records: Records, options: Options, *, needs_syllables: bool) -> Presented:
     """Syllables come from the data's columns, then from the stimulus table, then from the stimulus's name."""
-    side_roles = _side_roles(records.about_stimuli, options)
+    side_roles = _side_roles(records, options)
     own = _described(records.table, records.roles, options)
     listed = _described(records.about_stimuli, side_roles, options)
     kind, firsts = combinations(*(each.codes for each in [records.stimulus, *own.values(), *listed.values()]))
@@ -94,11 +95,13 @@ def ambiguous_na() -> str:
     )
 
 
-def _side_roles(stimuli: TextTable | None, options: Options) -> Roles:
-    if stimuli is None:
+def _side_roles(records: Records, options: Options) -> Roles:
+    if (stimuli := records.about_stimuli) is None:
         return {}
     wanted = [role for role in _DESCRIBING if getattr(options, role, None) != ""]
-    return {role: name for role in wanted if (name := guess(stimuli, role))}
+    roles = {role: name for role in wanted if (name := guess(stimuli, role))}
+    fill_word_roles(stimuli, options, roles, records.value.present)
+    return roles
 
 
 def _syllables_in_names(records: Records) -> dict[str, tuple[str, str] | None]:
@@ -142,6 +145,8 @@ def _described(table: TextTable | None, roles: Roles, options: Options) -> dict[
     if table is None:
         return {}
     columns = {role: table[roles[role]] for role in _DESCRIBING if role in roles}
+    if "expected" in columns:
+        columns["expected"] = columns["expected"].map(lambda cell: "" if is_absent(cell) else cell)
     for role in columns.keys() & _SIDES:
         columns[role] = _syllable_cells(table, columns[role], options)
     return columns
@@ -157,11 +162,11 @@ def _syllable_cells(table: TextTable, column: Column, options: Options) -> Colum
 
 
 def _syllables(cell: str, records: Records, row: Row) -> Syllables:
-    found = stimulus_syllables(cell) if cell else ()
+    found = sound_of(cell) if cell else ()
     if found is None:
         records.table.refuse(
             row,
             f"'{cell}' is given as a syllable of the stimulus '{records.stimulus.at(row)}', and is not "
-            f"one. Write it like ba or B, leave it empty, or drop such rows with {option('where')}.",
+            f"one. Write it in letters, like ba, B or bait, leave it empty, or drop such rows with {option('where')}.",
         )
     return found

@@ -6,7 +6,7 @@ or a role that is needed has none, the user is asked.
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain
 from typing import NoReturn
 
@@ -14,12 +14,14 @@ import numpy as np
 
 from mcgurk.reading.columns.names import PERSONAL, candidates, is_absent, modality_of
 from mcgurk.reading.columns.numbers import is_blank, number, numbers
+from mcgurk.reading.columns.side_tables import answer_meanings
 from mcgurk.reading.files.header import repeats_of
 from mcgurk.reading.options import FILE_NAME, ROLES, Options
 from mcgurk.reading.platforms import bids
 from mcgurk.reading.table import TextTable, name_key
 from mcgurk.scoring.scorer import unwrap
-from mcgurk.scoring.syllables import stem, stimulus_syllables
+from mcgurk.scoring.sounds import is_word, sound_key, sound_of
+from mcgurk.scoring.syllables import is_remark, stem, stimulus_syllables
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.remedies import option
 
@@ -74,6 +76,37 @@ def fill_roles(table: TextTable, options: Options, roles: Roles, *wanted: str) -
             roles[role] = name
 
 
+def fill_word_roles(
+    table: TextTable, options: Options, roles: Roles, answers: Callable[[], Iterable[str]]
+) -> None:
+    """Adds columns of sounds that are not plain syllables.
+
+    Under a name such as "audio", words may as well be "clear" and "noisy". They are sounds if people answer with them.
+    """
+
+    def sounds_in(name: str | None) -> set[str]:
+        cells = table[name].present()[:_VALUES_TO_JUDGE] if name else []
+        return {sound_key(unwrap(cell)) for cell in cells if not is_absent(cell)}
+
+    def usual(role: str) -> str | None:
+        free = [name for name in table.names if name not in roles.values()]
+        names = chain(*candidates(role, free)) if getattr(options, role, None) is None else ()
+        return roles.get(role) or next((name for name in names if all(sounds_in(name) or [""])), None)
+
+    if not _has_both_syllables(roles):
+        auditory, visual = usual("auditory"), usual("visual")
+        if not (auditory and visual):
+            return
+        said = chain(answers(), answer_meanings(options).values())
+        sounds = {sound for sound in sounds_in(auditory) | sounds_in(visual) if not is_remark(sound)}
+        if sounds.isdisjoint(sound_key(unwrap(answer)) for answer in said):
+            return
+        roles |= {"auditory": auditory, "visual": visual}
+    has_words = any(is_word(sound_of(sound) or ()) for sound in sounds_in(roles["auditory"]))
+    if has_words and options.rule == "expected-fusion" and (expected := usual("expected")):
+        roles["expected"] = expected
+
+
 def guess(table: TextTable, role: str, taken: Collection[str | None] = ()) -> str | None:
     """Of the columns that are not `taken`, the one with the most usual name whose values suit the role."""
     free = [name for name in table.names if name not in taken]
@@ -111,12 +144,18 @@ def _fill_stimulus_roles(table: TextTable, options: Options, roles: Roles) -> No
     guessed_sound = not options.auditory and name_key(roles.get("auditory", "")) == "sound"
     if guessed_sound and "visual" not in roles:
         del roles["auditory"]
+    fill_word_roles(table, options, roles, lambda: _likely_answers(table, roles))
     if "stimulus" in roles or _has_both_syllables(roles):
         return
     if name := _stimulus_by_another_name(table, options, roles):
         if roles.get("visual") == name:
             del roles["visual"]
         roles["stimulus"] = name
+
+
+def _likely_answers(table: TextTable, roles: Roles) -> list[str]:
+    names = [roles["response"]] if "response" in roles else chain(*candidates("response", table.names))
+    return [answer for name in names for answer in table[name].present()]
 
 
 def _has_both_syllables(roles: Roles) -> bool:

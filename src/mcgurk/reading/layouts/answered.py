@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from statistics import fmean
 
 import numpy as np
@@ -13,7 +13,6 @@ from mcgurk.reading.layouts.scored import Amounts
 from mcgurk.reading.table import Column, combinations
 from mcgurk.scoring.rules import CATEGORIES, Pair
 from mcgurk.scoring.scorer import UNANSWERED, Meaning, Scorer, category_of, plain, unwrap
-from mcgurk.scoring.syllables import Syllable
 from mcgurk.scoring.trial_types import FITTED
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError, listing
@@ -57,13 +56,12 @@ def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
     answer = records.value.map(unwrap)
     if not scorer.na_is_settled and "NA" in answer.present():
         _check_na(records, answer)
-    meaning_of = [
-        scorer.meaning(text) if count else UNANSWERED
-        for text, count in zip(answer.values, answer.counts, strict=True)
-    ]
     code, firsts = combinations(answer.codes, presented.pair)
-    meanings = [meaning_of[position] for position in answer.codes[firsts]]
     pairs = [presented.pairs[position] for position in presented.pair[firsts]]
+    meaning_of = cache(scorer.meaning)
+    meanings = [
+        meaning_of(answer.at(row), to_word=pair.has_word) for row, pair in zip(firsts, pairs, strict=True)
+    ]
     shares = list(map(scorer.shares, meanings, pairs))
     category = Column.of(list(map(category_of, meanings, shares)))
     table = np.array(shares)
@@ -86,13 +84,15 @@ def _fused_as_mcgurk(
     meanings: list[Meaning], pairs: list[Pair], presented: Presented, scorer: Scorer
 ) -> Array:
     """For each answer to a sound alone. Where that sound has several faces, each pair of syllables weighs the same."""
-    fitted: dict[Syllable, set[Pair]] = {}
+    fitted: dict[str, set[Pair]] = {}
     for row in presented.examples[presented.where(FITTED)[presented.examples]]:
-        fitted.setdefault(presented.pair_at(row).heard, set()).add(presented.pair_at(row))
+        fitted.setdefault(presented.pair_at(row).heard.text, set()).add(presented.pair_at(row))
     fused = np.full(len(pairs), np.nan)
     for code, (meaning, pair) in enumerate(zip(meanings, pairs, strict=True)):
-        if not pair.visual and pair.heard in fitted:
-            fused[code] = fmean(scorer.fused(scorer.shares(meaning, each)) for each in fitted[pair.heard])
+        if not pair.visual and pair.heard.text in fitted:
+            fused[code] = fmean(
+                scorer.fused(scorer.shares(meaning, each)) for each in fitted[pair.heard.text]
+            )
     return fused
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mcgurk.reading.columns.roles import Roles, fill_long_roles, fill_roles, named_roles
+from mcgurk.reading.columns.roles import Roles, fill_long_roles, fill_roles, fill_word_roles, named_roles
 from mcgurk.reading.layouts.long import long_records
 from mcgurk.reading.layouts.matrix import matrix_records
 from mcgurk.reading.layouts.records import Records
@@ -27,6 +27,7 @@ def records_of(
         return matrix_records(table, options, roles, notes)
     if options.rule == "expected-fusion":
         fill_roles(table, options, roles, "expected")
+        fill_word_roles(table, options, roles, list)
     records = long_records(table, options, roles, notes)
     single = "fused" in roles and are_single_trials(records, options)
     return replace(records, layout="trials") if single else records
