@@ -1,4 +1,7 @@
-"""Simulated studies with groups and visits, for the error rates of `compare`. Most are not from our own model."""
+"""Simulated studies with groups and visits, for the error rates of `compare`.
+
+People's shifts, guessers, people who never fuse and the logistic model are all outside the model that is fitted.
+"""
 
 from dataclasses import dataclass, field, replace
 
@@ -25,7 +28,8 @@ class Group:
     shift_sd: float = 0.15  # how much people differ in their change between visits
     guessers: float = 0.0  # the share of people who answer every trial at random
     never_fuse: float = 0.0
-    dropouts: float = 0.0  # the share who miss the later visits: mostly those who fused most at the first
+    dropouts: float = 0.0  # the share who miss the later visits: mostly those with high thresholds
+    by_answers: bool = False  # or mostly those who fused most at the first visit
     unseen: tuple = ()
     logistic: bool = False
     mishearing: tuple | None = None  # the beta distribution of people's fusion answers to the sound alone
@@ -52,15 +56,17 @@ class Group:
         true[: round(self.guessers * self.people)] = 0.5
         true[: round(self.never_fuse * self.people)] = 0
         rates = rng.binomial(TRIALS, true) / TRIALS
-        keenness = rates[:, :, 0].mean(axis=1) + rng.normal(0, 0.2, self.people)
+        keenness = (rates[:, :, 0].mean(axis=1) if self.by_answers else threshold) + rng.normal(
+            0, 0.2, self.people
+        )
         rates[np.argsort(-keenness)[: round(self.dropouts * self.people)], :, 1:] = np.nan
         rates[:, list(self.unseen)] = np.nan
         return rates
 
 
-def stimuli(count):
-    """Each stands for an equal slice of the 2015 paper's stimuli."""
-    return np.quantile(list(PAPER.disparities.values()), (np.arange(count) + 0.5) / count)
+def stimuli(count, weakest=1.2, strongest=0.2):
+    """Evenly spread, by default around the usual threshold."""
+    return np.linspace(strongest, weakest, count) if count > 1 else np.array([(strongest + weakest) / 2])
 
 
 def study(groups, disparity, seed, age_slope=None):
@@ -94,7 +100,10 @@ def study(groups, disparity, seed, age_slope=None):
     # Through the reader, as counts of ba and da with and without the face.
     columns = data.counts.merge(data.participants).assign(auditory="ba", visual="ga")
     trials = groups[0].trials_alone
-    fused = rng.binomial(trials, np.concatenate(misheard))
+    lapses = np.repeat(
+        [group.changes.get("lapse", 0) for group in groups], [group.people for group in groups]
+    )
+    fused = rng.binomial(trials, 1 - (1 - np.concatenate(misheard)) * (1 - lapses / 2))
     alone = data.participants.assign(stimulus="alone", auditory="ba", visual="", fused=fused, trials=trials)
     table = pd.concat([columns.drop(columns="rate"), alone], ignore_index=True)
     rows = table.loc[table.index.repeat(table["trials"])]

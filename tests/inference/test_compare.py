@@ -272,7 +272,7 @@ def test_a_group_model_opens_whole_and_an_edited_one_is_refused(visits, tmp_path
     for key, value in [
         ("cell", [0]),
         ("cells", [[5, 0]] * 4),
-        ("shows_noise", False),
+        ("misheard", [0.5]),
         ("factors", []),
         ("participant", []),
     ]:

@@ -123,6 +123,7 @@ class GroupFit(Result):
         values = {
             column: np.broadcast_to(unlink(self.parameters[name][:count]), count)
             for column, (name, unlink) in columns.items()
+            if name in self.parameters
         }
         return labelled(
             cell_labels(self.factors, self.cells), pd.DataFrame({"people": np.bincount(self.cell), **values})

@@ -67,16 +67,17 @@ def estimate_groups(design: StudyDesign, calibration: Calibration | None = None)
     if design.seen.sum(axis=1).max() == 1:
         # With one count from each row, these look just like the spread of thresholds, which stands for all three.
         common |= {"log_dispersion", "log_lapse"}
+    misheard = misheard_rates(data, design.group)
     layout = Layout(
         stimuli=len(data.stimulus_ids),
         design=design.matrix,
         group=design.cell,
         groups=len(design.cells),
         lapses=True,
-        guessers=shows_noise,
+        # Someone who guesses does so for the sound alone too, and the correction then allows for it.
+        guessers=shows_noise and misheard is None,
         common=frozenset(common),
     )
-    misheard = misheard_rates(data, design.group)
     by_row = None if misheard is None else design.by_row(misheard)
     found = estimate(
         Counts(design.by_row(cells.fused), design.by_row(cells.trials), design.cell, by_row), layout, known

@@ -236,7 +236,7 @@ def fit_hierarchical(
         values, covariance = _arranged(given, stimuli)
         found = estimate_calibrated(counts, values, given.lapses)
         covariance = _with_calibration_uncertainty(found, covariance)
-    layout = found.model.layout
+    layout, allowed_for = found.model.layout, found.model.counts.misheard
     with one_thread():
         threshold, log_noise = summarise_people(found.at, layout.normals(found.values), covariance)
     return HierarchicalFit(
@@ -251,7 +251,7 @@ def fit_hierarchical(
         shared=Shared(stimuli, layout.lapses, found.values, covariance),
         threshold_posterior=threshold,
         log_noise_posterior=log_noise,
-        misheard=misheard,
+        misheard=None if allowed_for is None else allowed_for[:, : len(data.stimulus_ids)],
     )
 
 

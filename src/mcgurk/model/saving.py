@@ -94,7 +94,7 @@ def _group_fit_of(document: FitDocument[Any, Any], data: Dataset) -> GroupFit:
     require(max(saved.participant) < people, "a row has no participant")
     parameters, covariance = saved.shared.arrays()
     require(saved.shared.stimuli == data.stimulus_ids, "the parameters' stimuli are not those of the data")
-    names = [name for name in PRIORS if saved.shows_noise or name != "logit_guessers"]
+    names = [name for name in PRIORS if name in parameters or name != "logit_guessers"]
     require(list(parameters) == names, f"the parameters must be {listing(names)}")
     require_length(len(data.stimulus_ids), "stimuli", {"disparity": saved.shared.named["disparity"]})
     for name in parameters.keys() - {"disparity"}:

@@ -17,6 +17,10 @@ from mcgurk.support.parallel import one_thread
 from mcgurk.support.remedies import option
 
 _TRIAL_LAPSE = 0.015
+# Once mishearing explains the floor, only the ceiling shows lapses. A firmer prior keeps them from absorbing noise.
+_LAPSE_PRIOR_WITH_MISHEARING = (np.log(0.01), 1.2)
+_NEGLIGIBLE_LAPSES = 0.015
+_MOST_CORRECTIONS = 3
 # A glance at a model with lapses may understate its log-likelihood by about this much.
 _ERROR_OF_A_GLANCE = 2
 # In a typical population, a stimulus's mean fusion is Φ((mean threshold − disparity) / this).
@@ -49,7 +53,25 @@ def estimate(counts: Counts, layout: Layout, known: Array | None, grid: Grid | N
     _require_enough(counts)
     with one_thread():
         model, values = _set_up(counts, layout, known)
-        return maximise(model, values, Nodes.over(layout.normals(values), grid or Grid.of()))
+        return _net_of_lapses(maximise(model, values, Nodes.over(layout.normals(values), grid or Grid.of())))
+
+
+def _net_of_lapses(found: Estimate) -> Estimate:
+    """Lapses give fusion answers to the sound alone too. They come off the rates of mishearing, or would count twice."""
+    measured, layout = found.model.counts, found.model.layout
+    if measured.misheard is None:
+        return found
+    taken_off = np.zeros(layout.groups)
+    for _ in range(_MOST_CORRECTIONS):
+        lapse = layout.lapse(found.values)
+        if np.abs(lapse - taken_off).max() < _NEGLIGIBLE_LAPSES:
+            break
+        taken_off = lapse
+        by_lapse = lapse[layout.group, None] / 2
+        misheard = np.maximum(measured.misheard - by_lapse, 0) / (1 - by_lapse)
+        counts = Counts(measured.fused, measured.trials, measured.group, misheard)
+        found = maximise(replace(found.model, counts=counts), found.values, found.at.better_nodes.copy())
+    return found
 
 
 def estimate_again(found: Estimate, layout: Layout, known: Array | None) -> Estimate:
@@ -70,7 +92,9 @@ def with_reference(found: Estimate, group: int) -> Estimate:
     if not found.model.own_scale or group == found.model.layout.reference:
         return found
     values, origin, stretch = layout.on_scale(found.values)
-    model = replace(found.model, layout=layout, prior_mean=layout.prior(centre=MEAN_THRESHOLD + origin)[0])
+    prior_mean = found.model.prior_mean.copy()
+    prior_mean[layout.positions] += origin
+    model = replace(found.model, layout=layout, prior_mean=prior_mean)
     with one_thread():
         moved = maximise(model, values, found.at.nodes.rescaled(origin, stretch), most_steps=0)
     return replace(moved, converged=found.converged)
@@ -80,7 +104,7 @@ def estimate_population(counts: Counts, known: Array | None = None, grid: Grid |
     """Of one population, with lapses if the data show them."""
     plain = estimate(counts, Layout.plain(*counts.trials.shape), known, grid)
     with one_thread():
-        return _with_lapses(plain, known) or plain
+        return _net_of_lapses(_with_lapses(plain, known) or plain)
 
 
 def estimate_calibrated(counts: Counts, values: Array, lapses: bool) -> Estimate:
@@ -127,6 +151,8 @@ def _set_up(counts: Counts, layout: Layout, known: Array | None) -> tuple[Model,
         unit = max(1.0, np.ptp(known[is_known]) / 2)
         centre = (known - unit * guess)[is_known & counts.trials.any(axis=0)].mean()
     mean, sd = layout.prior(unit, centre)
+    if layout.lapses and counts.misheard is not None:
+        mean[layout["log_lapse"]], sd[layout["log_lapse"]] = _LAPSE_PRIOR_WITH_MISHEARING
     values = mean.copy()
     values[layout["disparity"]] = centre + unit * guess
     if known is not None:

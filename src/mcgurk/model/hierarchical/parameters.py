@@ -142,7 +142,7 @@ class Layout:
         for name, part in self.parts.items():
             part = part if name == "disparity" else self.without_slopes(name)
             mean[part], sd[part] = PRIORS[name]
-        mean[self._positions] = centre
+        mean[self.positions] = centre
         mean[self._log_sizes] += log(unit)
         sd[self._lengths] *= unit
         return mean, sd
@@ -157,7 +157,7 @@ class Layout:
     # logs of sizes gain log(stretch). No prediction changes.
 
     @cached_property
-    def _positions(self) -> Indices:
+    def positions(self) -> Indices:
         return np.r_[self["disparity"], self.without_slopes("mean_threshold")]
 
     @cached_property
@@ -179,9 +179,9 @@ class Layout:
     def scale_directions(self, values: Array) -> Array:
         """Size × 2: how the parameters move with a shift of the scale, and with a stretch about its origin."""
         shift, stretch = directions = np.zeros((2, self.size))
-        shift[self._positions] = 1
+        shift[self.positions] = 1
         stretch[self._lengths] = values[self._lengths]
-        stretch[self._positions] -= MEAN_THRESHOLD
+        stretch[self.positions] -= MEAN_THRESHOLD
         stretch[self._log_sizes] = 1
         return directions.T
 
@@ -192,7 +192,7 @@ class Layout:
         origin = MEAN_THRESHOLD - stretch * mean
         moved = values.copy()
         moved[self._lengths] *= stretch
-        moved[self._positions] += origin
+        moved[self.positions] += origin
         moved[self._log_sizes] += np.log(stretch)
         moved[self["mean_threshold"].start + self.reference] = MEAN_THRESHOLD  # free of rounding
         return moved, origin, stretch
