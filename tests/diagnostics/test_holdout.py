@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import norm
 from support import REAL_DATA, needs_real_data
 
 import mcgurk
@@ -25,7 +26,10 @@ def assert_cell_reaches_nothing(data, **options):
     rates = data.rates.copy()
     place = data.participant_ids.index(cell["participant"]), data.stimulus_ids.index(cell["stimulus"])
     rates[place] = float(cell["observed"] < 0.5)
-    after = mcgurk.cross_validate(replace(data, rates=rates), runs=1, **options).predictions
+    ids = {"participant_ids": data.participant_ids, "stimulus_ids": data.stimulus_ids}
+    after = mcgurk.cross_validate(
+        mcgurk.Dataset.from_matrix(rates, data.trials, **ids), runs=1, **options
+    ).predictions
     assert after["observed"][cell.name] != cell["observed"]
     assert list(after.loc[cell.name, MODELS]) == list(cell[MODELS])
     if options["scheme"] == "leave-one-out":
@@ -202,3 +206,61 @@ def test_on_gaus_data_least_squares_is_worse_than_each_persons_mean():
     result = mcgurk.cross_validate(data)
     assert "person_mean" in result.not_beaten
     assert result.notes[0].startswith("Least squares predicts worse than each person's mean")
+
+
+def files_in_two_levels():
+    """Simulated: the same answers with a clip as one stimulus, and with a file for each of its levels."""
+    halves = [mcgurk.simulate(people=8, stimuli=4, seed=seed).data.counts for seed in (1, 2)]
+    table = pd.concat([half.assign(level=level) for half, level in zip(halves, "ab", strict=True)])
+    table = table.drop(columns="rate")
+    files = table.assign(item=table["stimulus"], stimulus=table["stimulus"] + table["level"])
+    return mcgurk.read(table, condition="level"), mcgurk.read(files, condition="level")
+
+
+def test_a_clip_is_held_out_with_all_its_files():
+    clips, files = files_in_two_levels()
+    assert len(files.stimulus_ids) == 8
+    expected, found = (mcgurk.cross_validate(data, runs=2) for data in (clips, files))
+    pd.testing.assert_frame_equal(found.predictions, expected.predictions)
+    pd.testing.assert_frame_equal(
+        mcgurk.reduced_models(files, runs=2, reuse=found).held_out,
+        mcgurk.reduced_models(clips, runs=2).held_out,
+    )
+    with pytest.raises(mcgurk.NotEstimableError, match="whole clip"):
+        mcgurk.cross_validate(files, calibration={"s1a": 0.2, "s2a": 0.9})
+
+
+@needs_real_data
+def test_a_condition_does_not_flatter_gau():
+    options = {"where": "trial_type=2", "rule": "expected-fusion"}
+    for condition in ({}, {"condition": "block_type"}):
+        data = mcgurk.read(REAL_DATA / "gau-2016/trials.csv", **options, **condition)
+        summary = mcgurk.cross_validate(data, method="hierarchical").summary
+        assert summary["r_squared"][0] == pytest.approx(-0.04, abs=0.01)
+        assert "stimuli_barely_differ" in [note.code for note in mcgurk.describe(data).notes]
+
+
+@pytest.fixture(scope="module")
+def mishearing():
+    """Simulated: half the people give a fusion answer to 60% of sounds, whatever the face."""
+    rng = np.random.default_rng(0)
+    floor = np.repeat([0.0, 0.6], 20)[:, None] * np.ones(6)
+    fusion = norm.cdf(rng.normal(0.7, 0.4, (40, 1)), np.linspace(0.2, 1.6, 6), 0.25)
+    data = mcgurk.Dataset.from_matrix(rng.binomial(20, floor + (1 - floor) * fusion) / 20, 20)
+    return data, replace(data, cells=replace(data.cells, misheard=floor.ravel()))
+
+
+@pytest.mark.parametrize("scheme", splits.SCHEMES)
+def test_hold_outs_are_of_the_model_that_allows_for_mishearing(mishearing, scheme):
+    plain, corrected = (data.select(slice(14, 26)) for data in mishearing)
+    errors = [
+        mcgurk.cross_validate(data, scheme=scheme, method="hierarchical", runs=4).summary["squared_error"][0]
+        for data in (plain, corrected)
+    ]
+    assert errors[1] < errors[0]
+
+
+def test_model_checks_simulate_the_mishearing_too(mishearing):
+    checks = mcgurk.check_model(mishearing[1])
+    assert checks.stimuli["misfit"].between(0.5, 1.5).all()
+    assert not [note for note in checks.notes if note.severity >= mcgurk.Severity.CAUTION]

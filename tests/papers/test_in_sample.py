@@ -98,7 +98,7 @@ def test_variability_is_the_mean_binomial_sd(fit):
     np.testing.assert_allclose(result.participants["variability"], sd)
     expected = stats.spearmanr(fit.noise.round(10), sd.round(10))
     assert tuple(result.correlations.loc[0, ["spearman", "p_value"]]) == pytest.approx(tuple(expected))
-    proportions = mcgurk.noise_correlates(replace(fit, data=replace(fit.data, trials=None)))
+    proportions = mcgurk.noise_correlates(replace(fit, data=mcgurk.Dataset.from_matrix(fit.data.rates)))
     assert proportions.unit == "proportion"
     np.testing.assert_allclose(proportions.correlations["spearman"], result.correlations["spearman"])
 
@@ -143,3 +143,14 @@ def test_published_fusion_by_voicing(fit_with):
     result = mcgurk.describe(fit.data)
     assert list(result.categories["mean"].round(2)) == [0.65, 0.12]
     assert list(result.summary.loc[1, ["mean", "min", "max"]].astype(float).round(2)) == [0.23, 0.03, 0.78]
+
+
+def test_congruent_accuracy_is_of_the_people_in_the_data():
+    data = mcgurk.example_data()
+    whole = mcgurk.describe(data)
+    assert (whole.congruent_fusions, whole.congruent_trials) == (0, data.audit.congruent_trials)
+    part = data.select(slice(10))
+    assert part.audit is None
+    expected = data.audit.accuracy.set_index("participant")["accuracy"][list(part.participant_ids)]
+    found = mcgurk.describe(part).summary.set_index("measure").loc["congruent accuracy"]
+    assert (found["n"], found["mean"]) == (10, pytest.approx(expected.mean()))

@@ -2,6 +2,9 @@ import html
 import re
 import shlex
 
+import pandas as pd
+import pytest
+from designs import crossed_table
 from support import REAL_DATA, needs_real_data, run
 
 import mcgurk
@@ -42,7 +45,7 @@ def test_the_command_in_the_report_repeats_the_run(tmp_path, monkeypatch, quick)
         4,
     )
     assert "The illusion was reported" in outcome.stdout
-    assert "adjusted for 'age'" in outcome.stdout
+    assert "Adjusted for 'age'" in outcome.stdout
     assert "Caution" not in outcome.stdout
     for path in (tmp_path / "out").rglob("*.*"):
         assert b"private-folder" not in path.read_bytes()
@@ -120,3 +123,68 @@ def test_lindborg_is_reported(tmp_path, quick):
         tmp_path, REAL_DATA / "lindborg-2021/counts.csv", "--fused", "n_D", "--trials", "n_trials"
     )
     assert "16 participants, 10 stimuli, 4,000 trials" in page
+
+
+def test_compare_takes_several_groups_conditions_and_references(tmp_path):
+    crossed_table(visit=["pre", "post"], face=["clear", "blurred"]).to_csv(
+        tmp_path / "counts.csv", index=False
+    )
+    options = "--by group --by wave --condition visit --condition face --reference wave=3 --reference post"
+    outcome = run("compare", tmp_path / "counts.csv", *options.split(), "--out", tmp_path / "out")
+    assert outcome.exit_code == 0, outcome.stderr
+    assert "The data tell only fused from not fused" in outcome.stderr
+    effects = pd.read_csv(tmp_path / "out/comparison-effects.csv").groupby("term")["reference"].first()
+    assert effects["group:wave:visit:face"] == "control:3:post:clear"
+    assert isinstance(mcgurk.load(tmp_path / "out/comparison-fit.json"), mcgurk.GroupFit)
+    assert {"groups-effects.csv", "conditions-effects.csv"} <= {
+        path.name for path in (tmp_path / "out").iterdir()
+    }
+    assert "--by group --by wave --reference wave=3 --reference post" in command_line(
+        [], {}, by=["group", "wave"], reference=["wave=3", "post"]
+    )
+
+
+def test_compare_takes_covariates_alone_and_refuses_nothing_at_all():
+    assert "with 'age'" in run("compare", "--example", "--covariates", "age").stdout
+    assert run("compare", "--example").exit_code == 2
+
+
+DESIGNS = REAL_DATA.parent / "cases" / "designs"
+
+
+@needs_real_data
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        (
+            "compare fusion-doubles.csv --condition c",
+            r"Fusion was higher .* 27.3% against 13.5% .* t\(39\) = 4.42",
+        ),
+        (
+            "compare only-noise-changes.csv --condition c",
+            "noise was higher .* threshold did not differ reliably",
+        ),
+        ("compare only-lapses-differ.csv --by group", "noise did not differ reliably"),
+        ("compare one-stimulus.csv --by group", r"32.2% against 75.6% .* t\(47.6\) = −5.00"),
+        (
+            "compare asynchrony.csv --by group --condition soa",
+            "effect of 'soa' on fusion depended on 'group'",
+        ),
+        (
+            "compare a-file-for-each-level.csv --stimuli a-file-for-each-level-stimuli.csv --condition noise",
+            "56.9% against 14.6%",
+        ),
+        ("compare dropouts.csv --condition session --reference pre", "did not differ .* 64.5% against 64.6%"),
+        ("regress one-older-person.csv --covariates age,gender", r"Without them, .*\(0.1[56]\d a unit"),
+        ("regress one-person-category.csv --covariates age,gender", "'male' than for 'female' .* p < 0.001"),
+        (
+            "regress missing-code.csv --participants missing-code-people.csv --covariates age --missing 9999",
+            r"rose with 'age' \(0.03\d a unit.*p < 0.001[\s\S]*58 participants",
+        ),
+    ],
+)
+def test_each_design_gives_its_right_result(monkeypatch, command, said):
+    monkeypatch.chdir(DESIGNS)
+    outcome = run(*command.split())
+    assert outcome.exit_code == 0, outcome.stderr
+    assert re.search(said, outcome.stdout)

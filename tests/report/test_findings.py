@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from designs import crossed, crossed_table
+from scipy.stats import ttest_ind
 
 import mcgurk
 from mcgurk.workflow import analysing
@@ -27,12 +29,29 @@ def page(report):
     return html.unescape(report.files["report.html"].decode())
 
 
+def codes(report):
+    return [note.code for note in report.notes]
+
+
 def test_findings_come_from_the_hierarchical_model_and_the_papers_follow(report):
-    assert "hierarchical model" in report.findings[0]
+    assert report.findings[:2] == report.comparison.findings
     assert not any("(least squares" in sentence or "stepwise" in sentence for sentence in report.findings)
-    assert any("Noise is not measured" in note for note in report.least_squares_notes)
+    assert all(
+        note.severity >= mcgurk.Severity.CAUTION for note in (*report.notes, *report.least_squares_notes)
+    )
+    assert "Noise is not measured" in page(report)
     assert not set(report.least_squares_notes) & set(report.notes)
-    keys = ["groups", "intervals", "covariates", "estimators", "checks", "fit", "prediction", "predictors"]
+    keys = [
+        "design",
+        "groups",
+        "intervals",
+        "covariates",
+        "estimators",
+        "checks",
+        "fit",
+        "prediction",
+        "predictors",
+    ]
     places = [page(report).index(f'<section id="{key}">') for key in keys]
     assert places == sorted(places)
 
@@ -51,13 +70,14 @@ def test_both_estimators_are_scored_on_the_same_hidden_cells(report):
 
 def test_the_reference_sets_the_direction_and_only_named_covariates_adjust(study):
     plain = mcgurk.analyze(study, by="GROUP")
-    assert plain.findings[0].startswith("Threshold was higher in group 'B' than in group 'A'")
+    assert plain.findings[0].startswith("Fusion was higher for group 'B' than for group 'A'")
     assert plain.groups.covariates == ()
     assert set(plain.covariates.effects["variable"]) == {"group", "age", "site"}
 
     adjusted = mcgurk.analyze(study, by="group", reference="b", covariates=["Age", "talker"])
-    assert adjusted.findings[0].startswith("Threshold was lower in group 'A' than in group 'B'")
-    assert "adjusted for 'age')" in adjusted.findings[0]
+    assert adjusted.findings[0].startswith(
+        "Adjusted for 'age', fusion was lower for group 'A' than for group 'B'"
+    )
     assert adjusted.groups.effects.equals(
         mcgurk.compare_groups(study, "group", reference="B", covariates=["age"]).effects
     )
@@ -65,7 +85,7 @@ def test_the_reference_sets_the_direction_and_only_named_covariates_adjust(study
 
 def test_several_groups_get_an_overall_test(study):
     report = mcgurk.analyze(study, by="site", covariates=["talker"])
-    assert all("among the 3 groups of 'site'" in sentence for sentence in report.findings[:2])
+    assert "among the 3 levels of 'site'" in report.findings[0]
     assert "Holm's p" in page(report)
     assert report.covariates is None
 
@@ -77,7 +97,7 @@ def test_several_groups_get_an_overall_test(study):
         ({"by": "talker"}, "describes stimuli"),
         ({"by": "age"}, "2 to 12 groups"),
         ({"by": "group", "reference": "C"}, "'C' is not a level"),
-        ({"reference": "A"}, "needs --by or --condition"),
+        ({"reference": "A"}, "needs by= or condition="),
     ],
 )
 def test_a_wrong_comparison_is_refused_before_the_long_work(study, monkeypatch, options, cause):
@@ -88,16 +108,17 @@ def test_a_wrong_comparison_is_refused_before_the_long_work(study, monkeypatch, 
 
 def test_conditions_lead_the_findings(conditions):
     report = mcgurk.analyze(conditions, reference="quiet")
-    assert report.findings[0].startswith("There was less fusion when 'level' was '<b>noise</b>' than")
+    assert report.findings[0].startswith("Fusion was lower for level '<b>noise</b>' than for level 'quiet'")
     assert {"figures/conditions.png", "tables/conditions-effects.csv"} <= set(report.files)
     assert b"<b>noise" not in report.files["report.html"]
 
 
 def test_proportions_alone_say_what_to_pass(study):
-    report = mcgurk.analyze(replace(study, trials=None), by="group")
+    report = mcgurk.analyze(replace(study, cells=replace(study.cells, trials=None, answers=None)), by="group")
     assert report.hierarchical is report.groups is None
-    assert any("no intervals" in note and "--trials" in note for note in report.notes)
-    assert any(note.startswith("The groups were not compared") for note in report.notes)
+    assert any("no intervals" in note and "trials=" in note for note in report.notes)
+    assert "no_model" in codes(report)
+    assert report.findings[0].startswith("Fusion was higher for group 'B'")
     assert any("least squares was off by" in sentence for sentence in report.findings)
     assert not any(name.startswith("hierarchical/") for name in report.files)
     assert "bivariate normal" not in page(report)
@@ -112,7 +133,7 @@ def test_one_person_has_intervals_only_on_a_hierarchical_calibration(study):
     assert "taken from a hierarchical calibration" in page(report)
 
     report = mcgurk.analyze(person, calibration=calibration.disparities)
-    assert any("Too few people" in note and "--calibration" in note for note in report.notes)
+    assert any("Too few people" in note and "calibration=" in note for note in report.notes)
 
 
 def test_the_methods_mention_lapses_and_dispersion_only_when_they_were_fitted(report):
@@ -122,3 +143,83 @@ def test_the_methods_mention_lapses_and_dispersion_only_when_they_were_fitted(re
     single_trials = page(mcgurk.analyze(mcgurk.simulate(people=8, stimuli=5, trials=1).data))
     assert "Bernoulli" in single_trials
     assert "beta-binomial" not in single_trials
+
+
+def test_an_interaction_is_reported_from_one_model():
+    data = crossed(visit=["pre", "post"])
+    report = mcgurk.analyze(data, by="group")
+    expected = mcgurk.compare(data, by="group")
+    assert report.findings[: len(expected.findings)] == expected.findings
+    assert any(
+        sentence.startswith("The effect of 'visit' on fusion depended on 'group'")
+        for sentence in report.findings
+    )
+    shifts = report.comparison.effects.query("parameter == 'threshold'").set_index("term")["estimate"]
+    assert report.groups.effects["estimate"][0] == pytest.approx(shifts["group"])
+    assert report.conditions.effects["estimate"][0] == pytest.approx(-shifts["visit"])
+    assert 'id="table-comparison-simple-effects"' in page(report)
+    assert "integrated out separately in each condition" in page(report)
+    assert "Johansen" not in page(report)
+
+
+def test_several_groups_and_references_and_the_python_that_repeats_them():
+    data = crossed(visit=["pre", "post"])
+    report = mcgurk.analyze(data, by=["group", "wave"], reference={"visit": "post", "wave": 2})
+    assert dict(report.comparison.references) == {"group": "control", "wave": "2", "visit": "post"}
+    assert "by=['group', 'wave'], reference={'visit': 'post', 'wave': 2}" in report.command
+    assert "Johansen" in page(report)
+
+
+def test_groups_coded_as_numbers_are_categories_everywhere():
+    report = mcgurk.analyze(crossed().with_variables(["age"]), by="wave")
+    assert {"wave: 2 vs 1", "wave: 3 vs 1"} <= set(report.covariates.effects["term"])
+    assert set(report.stepwise.tests.query("variable == 'wave'")["df1"]) == {2}
+
+
+def test_a_person_with_great_leverage_is_named_on_top():
+    table = crossed_table()
+    table.loc[table["participant"] == "p3", "age"] = 400
+    report = mcgurk.analyze(mcgurk.read(table, variables=["age"]))
+    (caution,) = [note for note in report.notes if note.code == "great_leverage"]
+    assert caution.fields["participants"] == ["p3"]
+    assert any("exploratory" in sentence for sentence in report.findings)
+
+
+def test_one_stimulus_gets_its_comparison_and_no_fit():
+    data = crossed(disparities=[0.7]).with_variables(["age"])
+    report = mcgurk.analyze(data, by="group")
+    assert report.fit is report.hierarchical is report.random_cell is None
+    assert "only one stimulus" in " ".join(report.left_out.values())
+    controls = data.with_variables(["group"]).participants["group"] == "control"
+    welch = ttest_ind(data.rates[~controls, 0], data.rates[controls, 0], equal_var=False)
+    assert report.comparison.effects["p_value"][0] == pytest.approx(welch.pvalue)
+    assert set(report.covariates.effects["parameter"]) == {"threshold"}
+    assert "stimuli_barely_differ" not in codes(report)
+    assert not any(name.startswith(("least-squares/", "hierarchical/")) for name in report.files)
+    assert "minimising the squared error" not in page(report)
+    assert mcgurk.analyze(data.counts_only()).findings[0].startswith("The illusion was reported")
+
+
+@pytest.mark.parametrize("disparities", [[0.7], [0.4, 1.0], [0.7] * 4])
+def test_stimuli_that_cannot_show_noise_get_no_claim_or_figure_of_it(disparities):
+    report = mcgurk.analyze(crossed(disparities, visit=["pre", "post"]), by="group")
+    assert "figures/groups.png" in report.files
+    assert "figures/groups-encoding.png" not in report.files
+    for key in ("design", "groups", "conditions"):
+        assert "noise" not in page(report).split(f'<section id="{key}">')[1].split("</section>")[0].casefold()
+
+
+def test_groups_with_no_stimulus_in_common_get_their_rates_alone():
+    table = crossed_table()
+    table = table[(table["group"] == "control") == (table["stimulus"] < "s2")]
+    report = mcgurk.analyze(mcgurk.read(table, variables=["age"]), by="group")
+    assert report.fit is report.groups is report.covariates is None
+    assert "cannot be compared" in report.findings[0]
+    assert "levels_saw_different_stimuli" in codes(report)
+    assert report.comparison.effects.empty
+
+
+def test_least_squares_ranges_cover_everyone(report):
+    threshold = report.fit.threshold
+    assert not report.fit.threshold_measured.all()
+    assert f"Threshold ran from {threshold.min():.3f} to {threshold.max():.3f} over all 12" in page(report)

@@ -34,6 +34,7 @@ def test_the_folder_holds_exactly_the_results_files(report, folder):
         assert Image.open(saved[f"figures/{name}.png"]).width > 800
     assert mcgurk.load(folder / "least-squares/fit.json").noise == pytest.approx(report.fit.noise)
     assert mcgurk.load(folder / "hierarchical/fit.json").noise == pytest.approx(report.hierarchical.noise)
+    assert mcgurk.load(folder / "comparison/fit.json").participants.equals(report.comparison.fit.participants)
 
 
 def test_pdfs_embed_truetype_unless_they_need_another_script(report):
@@ -53,6 +54,7 @@ def test_every_table_of_every_analysis_is_exported_as_its_own_command_would(repo
         "leave-one-out": report.leave_one_out,
         "reduced": report.reduced_models,
         "stepwise": report.stepwise,
+        "comparison": report.comparison,
         "groups": report.groups,
         "covariates": report.covariates,
         "reliability": report.reliability,
@@ -61,7 +63,10 @@ def test_every_table_of_every_analysis_is_exported_as_its_own_command_would(repo
     }
     for prefix, result in prefixes.items():
         for name, content in result.files(prefix).items():
-            assert name.endswith((".txt", "other-tests.csv")) or report.files[f"tables/{name}"] == content
+            assert (
+                name.endswith((".txt", ".json", "other-tests.csv"))
+                or report.files[f"tables/{name}"] == content
+            )
     other = pd.read_csv(io.BytesIO(report.files["tables/groups-other-tests.csv"]))
     assert other["estimator"].tolist() == ["observed rates", "least-squares", "least-squares"]
 

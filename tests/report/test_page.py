@@ -32,7 +32,7 @@ def test_findings_come_first_and_every_link_and_picture_works(seen, report):
     assert all(sentence in first for sentence in (*report.findings, *report.notes))
     assert page.evaluate("[...document.links].every((link) => document.querySelector(link.hash))")
     widths = page.evaluate("[...document.images].map((image) => image.naturalWidth)")
-    assert len(widths) == sum(name.endswith(".png") for name in report.files) + 1  # the opening one
+    assert len(widths) == sum(name.endswith(".png") for name in report.files)
     assert min(widths) > 0
 
 

@@ -8,19 +8,19 @@ from types import SimpleNamespace
 import matplotlib
 import numpy as np
 import pytest
+from designs import crossed
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager
 from matplotlib.figure import Figure
-from mcgurk.plot import lettering
 from scipy.stats import norm
 
 import mcgurk
 from mcgurk import plot
+from mcgurk.plot import lettering
 from mcgurk.plot.drawing import Chart, house_style
 from mcgurk.report.parts import parts_of, sections_in
-from mcgurk.report.sections import chapters_of, intervals
-from mcgurk.report.sections import fit as fit_section
+from mcgurk.report.sections import chapters_of, design_section, fit_section, intervals_section
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -50,6 +50,7 @@ def test_every_function_draws_on_the_axes_given_and_labels_simulated_data(report
         "two_studies": (mcgurk.agreement(fit, fit), {}),
         "condition_disparities": (mcgurk.compare_conditions(conditions), {}),
         "covariate_sizes": (report.covariates, {"parameter": "noise"}),
+        "design_means": (report.comparison, {}),
         "group_curves": (report.groups, {}),
         "group_differences": (report.groups, {"parameter": "noise"}),
         "group_encoding": (report.groups, {"stimulus": "1.10"}),
@@ -126,7 +127,8 @@ def test_unmeasured_values_never_look_measured(fit):
     ax = plot.noise_against_fusion(fit)
     assert marks(ax, "o")[:, 1] == pytest.approx(fit.noise[measured])
     assert marks(ax, "x")[:, 1] == pytest.approx(fit.noise[~measured])
-    assert plot.noises(fit).patches[0].get_data().values.sum() == measured.sum()
+    blue, stacked = (patch.get_data().values.sum() for patch in plot.noises(fit).patches)
+    assert (blue, stacked) == (measured.sum(), len(measured))
     flagged = fit.data.participant_ids[measured.argmin()]
     assert plot.fusion_curve(fit, participant=flagged).lines[0].get_linestyle() == ":"
 
@@ -157,7 +159,7 @@ def test_unknown_names_are_refused(fit):
         plot.fusion_curve(fit, participant="nobody")
     with pytest.raises(mcgurk.OptionError, match="no stimulus 's99'"):
         plot.encoding(fit, participants="p1", stimulus="s99")
-    with pytest.raises(mcgurk.NotEstimableError, match="already scored"):
+    with pytest.raises(mcgurk.NotEstimableError, match="no audit"):
         plot.answer_shares(fit.data)
     with pytest.raises(mcgurk.OptionError, match="hierarchical"):
         plot.noise_intervals(fit)
@@ -206,6 +208,35 @@ def assert_legible(figure):
             assert not any(box.overlaps(next_box) for box, next_box in pairwise(boxes))
 
 
+def test_numeric_levels_lie_on_a_numeric_axis_with_each_mean_and_person():
+    result = mcgurk.compare(crossed(soa=["-400", "-100", "0", "50"]), by="group")
+    ax = plot.design_means(result)
+    assert ax.get_xticks().tolist() == [-400, -100, 0, 50]
+    for marker, group in zip("os", ["control", "patient"], strict=True):
+        x, y = marks(ax, marker).T
+        assert x == pytest.approx([-400, -100, 0, 50], abs=10)
+        assert y == pytest.approx(result.means.set_index("group")["fusion"][group].to_numpy())
+    assert sorted(marks(ax, ".")[:, 1]) == sorted(result.participants["fusion"])
+    ends = marks(ax, "None").reshape(-1, 3, 2)[:, :2, 1]
+    assert ends == pytest.approx(result.means[["fusion_low", "fusion_high"]].to_numpy())
+
+
+@pytest.mark.parametrize("further", [["a", "b"], [f"a rather long level {n}" for n in range(5)]])
+def test_further_factors_get_panels(further):
+    data = crossed(noise=further, soa=["-100", "0", "100"])
+    result = mcgurk.compare(data, by="group")
+    ax = plot.design_means(result)
+    assert len(ax.child_axes) == len(further)
+    for panel, level in zip(ax.child_axes, further, strict=True):
+        expected = result.means["fusion"][
+            (result.means["group"] == "control") & (result.means["noise"] == level)
+        ]
+        assert marks(panel, "o")[:, 1] == pytest.approx(expected.to_numpy())
+    with house_style():
+        (chart,) = parts_of([design_section.section(SimpleNamespace(comparison=result))], Chart)
+        assert_legible(chart.draw())
+
+
 def test_the_reports_figures_hold_long_ids(report):
     charts = parts_of(sections_in(chapters_of(report)), Chart)
     assert "predictors" in [chart.name for chart in charts]
@@ -226,7 +257,10 @@ def test_figures_stay_legible_at_any_size(people, stimuli):
 @pytest.mark.parametrize(("people", "stimuli"), [(5, 3), (2000, 14)])
 def test_intervals_stay_legible_at_any_size(people, stimuli):
     fit = mcgurk.fit(mcgurk.simulate(people=people, stimuli=stimuli).data, "hierarchical")
-    charts = parts_of([intervals.section(SimpleNamespace(hierarchical=fit, population_given=False))], Chart)
+    charts = parts_of(
+        [intervals_section.section(SimpleNamespace(hierarchical=fit, population_given=False, checks=None))],
+        Chart,
+    )
     assert len(charts) == 2
     with house_style():
         for chart in charts:

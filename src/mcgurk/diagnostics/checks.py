@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from mcgurk.data.dataset import Dataset
-from mcgurk.model.equation import fusion_matrix, with_lapses
+from mcgurk.model.equation import fusion_matrix, with_lapses, with_mishearing
 from mcgurk.model.fitting import as_hierarchical
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.model.sampling import draw_rates
@@ -79,9 +80,17 @@ def check_model(fit: Dataset | HierarchicalFit, *, seed: int = 0) -> ModelChecks
         for batch in fit.shared.posterior_draws(fit.counts, DRAWS, rng):
             trials = np.ceil(fit.counts.trials[batch.people, :stimuli])
             _, threshold, noise = batch
-            true_rates = draw_rates(population, threshold, noise, fit.disparity, rng)
+            misheard = None if fit.misheard is None else fit.misheard[batch.people]
+            probability = with_mishearing(fusion_matrix(threshold, noise, fit.disparity), misheard)
+            if misheard is None:
+                true_rates = draw_rates(population, threshold, noise, fit.disparity, rng)
+            else:
+                # The model disperses rates around the probability with mishearing, so each cell is drawn as an
+                # observer who has just that probability.
+                margin = ndtri(probability)
+                true_rates = draw_rates(population, margin, np.ones_like(margin), np.zeros(1), rng)[..., 0]
             simulated = rng.binomial(trials.astype(int), true_rates) / np.maximum(trials, 1)
-            expected = with_lapses(fusion_matrix(threshold, noise, fit.disparity), population.lapse)
+            expected = with_lapses(probability, population.lapse)
             for side, rates in enumerate([np.nan_to_num(data.rates[batch.people]), simulated]):
                 errors = _errors(rates, expected, trials, population.dispersion)
                 by_person[side, :, batch.people] = errors.sum(axis=2)

@@ -22,6 +22,7 @@ from mcgurk.model.calibration import Calibration, disparities_of
 from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import METHODS, known_disparities, require_dataset
 from mcgurk.model.linking import require_one_scale
+from mcgurk.model.mishearing import counts_for_refits
 from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
 from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
@@ -213,7 +214,7 @@ def plan_refits(
     require_choice("scheme", scheme, splits.SCHEMES)
     require_count("runs", runs, 1, MAX_RUNS)
     require_seed(seed)
-    study = RefitInputs(data.counts_only(), scheme, seed, calibration)
+    study = RefitInputs(counts_for_refits(data), scheme, seed, calibration)
     known = known_disparities(data, calibration)
     if reuse is not None:
         if _identity(reuse.refits.study, reuse.refits.runs) != _identity(study, runs):
@@ -243,7 +244,7 @@ def plan_refits(
 
 def _identity(study: RefitInputs, runs: int) -> tuple[object, ...]:
     data = study.data
-    arrays = (data.rates, data.trials, known_disparities(data, study.calibration))
+    arrays = (data.rates, data.trials, data.cells.misheard, known_disparities(data, study.calibration))
     contents = [None if array is None else array.tobytes() for array in arrays]
     return data.participant_ids, data.stimulus_ids, contents, study.scheme, study.seed, runs
 
@@ -256,7 +257,8 @@ def person_sums(rows: Indices, *values: Array) -> list[Array]:
 
 def _accuracy(rows: Indices, observed: Array, predicted: Array) -> dict[str, float]:
     # Predictions of one person are not independent, least of all across runs: people are the units.
-    sums, error = partial(person_sums, rows), observed - predicted
+    sums = partial(person_sums, rows)
+    error = observed - predicted
     measures = {
         "squared_error": jackknife(np.divide, *sums(error**2)),
         "mae": jackknife(np.divide, *sums(np.abs(error))),
@@ -276,7 +278,8 @@ def error_difference(rows: Indices, observed: Array, first: Array, second: Array
     """Mean squared error of the first predictions less that of the second, tested across participants."""
     sums = person_sums(rows, (observed - first) ** 2 - (observed - second) ** 2)
     difference, sem = jackknife(np.divide, *sums)
-    t, df = float(ratio(difference, sem)), len(sums[0]) - 1
+    t = float(ratio(difference, sem))
+    df = len(sums[0]) - 1
     return {
         "difference": difference,
         "difference_sem": sem,

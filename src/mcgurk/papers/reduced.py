@@ -159,7 +159,8 @@ def _reduction(full: Array, reduced: Array, cells: Array) -> dict[str, float]:
 
 def _held_out(refits: Refits) -> pd.DataFrame:
     rows, columns = refits.cells
-    observed, full = refits.study.data.rates[rows, columns], refits.predicted[_FULL]
+    observed = refits.study.data.rates[rows, columns]
+    full = refits.predicted[_FULL]
     table = []
     for shared, model in _REDUCED.items():
         reduced = refits.predicted[model]

@@ -129,7 +129,8 @@ class _Regression:
     """
 
     def __init__(self, outcome: Array, usable: Predictors, unit: str) -> None:
-        self.count, self.labels = len(outcome), usable.labels
+        self.count = len(outcome)
+        self.labels = usable.labels
         self.names = list(usable.columns)
         self.owners = np.array([name for name in self.names for _ in self.labels[name]], dtype=object)
         if self.count < (needed := len(self.owners) + 1 + _LEAST_RESIDUAL_DF):
@@ -146,7 +147,8 @@ class _Regression:
 
     def solve(self, names: Sequence[str]) -> tuple[Array, float, int]:
         """Standardised slopes, the share of variance left, and the residual degrees of freedom."""
-        columns, outcome = self.factor[:, :-1][:, np.isin(self.owners, names)], self.factor[:, -1]
+        columns = self.factor[:, :-1][:, np.isin(self.owners, names)]
+        outcome = self.factor[:, -1]
         slopes = np.linalg.lstsq(columns, outcome)[0]
         left = max(float(((outcome - columns @ slopes) ** 2).sum()) / self.count, 1e-20)
         return slopes, left, self.count - 1 - len(slopes)
@@ -180,7 +182,8 @@ class _Regression:
 
     def _f_test(self, smaller: Sequence[str], larger: Sequence[str]) -> tuple[float, dict[str, float]]:
         (_, before, df_before), (_, after, df2) = self.solve(smaller), self.solve(larger)
-        gain, df1 = max(before - after, 0.0), df_before - df2
+        gain = max(before - after, 0.0)
+        df1 = df_before - df2
         f = gain / df1 / (after / df2) if df1 else np.nan
         return gain, {"f": f, "df1": df1, "df2": df2, "p_value": float(fdtrc(df1, df2, f))}
 
@@ -196,9 +199,11 @@ class _Regression:
         to_units = np.vstack([-self.means[chosen], np.eye(len(chosen))]) / self.spreads[chosen]
         b = to_units @ slopes * self.spreads[-1]
         variance = ((to_units @ np.linalg.pinv(self.factor[:, chosen])) ** 2).sum(axis=1)
-        b[0], variance[0] = b[0] + self.means[-1], variance[0] + 1 / self.count
+        b[0] = b[0] + self.means[-1]
+        variance[0] = variance[0] + 1 / self.count
         se = np.sqrt(variance * left * self.count / df) * self.spreads[-1]
-        reach, t = stdtrit(df, TAILS[1]) * se, b / se
+        reach = stdtrit(df, TAILS[1]) * se
+        t = b / se
         terms = [label for name in self.names if name in names for label in self.labels[name]]
         columns = {"variable": ["", *self.owners[chosen]], "term": ["intercept", *terms], "b": b, "se": se}
         columns |= {"low": b - reach, "high": b + reach, "t": t, "p_value": t_p_value(t, df)}

@@ -13,7 +13,23 @@ _COLOURS = {"fusion": BLUE, "visual": AMBER, "other": GREY, "auditory": PALE}
 
 
 def answer_shares(data: Dataset, *, ax: Axes | None = None) -> Axes:
-    """Each stimulus's shares of fusion, visual, other and auditory answers."""
+    """Each stimulus's shares of fusion, visual, other and auditory answers.
+
+    Parameters
+    ----------
+    data : Dataset
+        As it was read, with answers that were not yet scored.
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ax = mcgurk.plot.answer_shares(mcgurk.example_data())
+    """
     if data.audit is None:
         raise NotEstimableError(
             "These data have no audit, which holds the shares of the answers. Draw them from the data as read, "
@@ -23,7 +39,8 @@ def answer_shares(data: Dataset, *, ax: Axes | None = None) -> Axes:
         raise NotEstimableError("These data were already scored, so the kinds of answer are not known.")
     shares = data.audit.shares.sort_values("auditory", ascending=False, kind="stable")
     ax = prepared(ax, simulated=data.simulated)
-    base, bars = np.zeros(len(shares)), []
+    base = np.zeros(len(shares))
+    bars = []
     for category, colour in _COLOURS.items():
         top = base + shares[category].to_numpy()
         bars.append(ax.add_collection(PolyCollection(bar_outlines(base, top), facecolors=colour, lw=0)))

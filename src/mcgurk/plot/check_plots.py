@@ -11,8 +11,24 @@ METHOD_NAMES = {"model": "by the model", "stimulus halves": "by halves", "visits
 
 
 def reliabilities(result: Reliability, *, ax: Axes | None = None) -> Axes:
-    """The reliability of threshold and of noise by each method, with a 95% interval."""
-    ax, rows = prepared(ax, simulated=result.simulated), result.estimates
+    """The reliability of threshold and of noise by each method, with a 95% interval.
+
+    Parameters
+    ----------
+    result : Reliability
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ax = mcgurk.plot.reliabilities(mcgurk.reliability(mcgurk.example_data()))
+    """
+    ax = prepared(ax, simulated=result.simulated)
+    rows = result.estimates
     names = rows["parameter"].str.capitalize() + ", " + rows["method"].map(METHOD_NAMES)
     colours = [BLUE if parameter == "threshold" else ORANGE for parameter in rows["parameter"]]
     forest(ax, names.tolist(), rows[["reliability", "low", "high"]], null=ADEQUATE, colours=colours)
@@ -22,8 +38,24 @@ def reliabilities(result: Reliability, *, ax: Axes | None = None) -> Axes:
 
 
 def rate_spread(checks: ModelChecks, *, ax: Axes | None = None) -> Axes:
-    """The share of cells at each fusion rate, observed and in 95% of the fitted model's simulations."""
-    ax, spread = prepared(ax, simulated=checks.simulated), 100 * checks.spread
+    """The share of cells at each fusion rate, observed and in 95% of the fitted model's simulations.
+
+    Parameters
+    ----------
+    checks : ModelChecks
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ax = mcgurk.plot.rate_spread(mcgurk.check_model(mcgurk.example_data()))
+    """
+    ax = prepared(ax, simulated=checks.simulated)
+    spread = 100 * checks.spread
     rate = spread["rate"]
     bars = ax.bar(rate, spread["observed"], 8, color=PALE)
     (stroke,) = ax.plot(*whiskers(rate, spread["low"], rate, spread["high"]), color=BLUE, lw=1.1)

@@ -65,10 +65,10 @@ _EVERYONE = Factor("", ("Everyone",), 0, False)
 def design_layout(result: Comparison) -> DesignLayout:
     """Groups take the colours. The axis goes to a numeric condition if there is one, and else to the longest."""
     labels = _labels(result, result.means, 0)
-    factors = [
-        Factor(name, tuple(in_order(labels[name].unique())), 0, name in result.conditions)
-        for name in (*result.by, *result.conditions)
-    ]
+    factors = []
+    for name in (*result.by, *result.conditions):
+        levels = tuple(in_order(labels[name].unique()))
+        factors.append(Factor(name, levels, levels.index(result.references[name]), name in result.conditions))
     along = max(
         factors[1:] if result.by and len(factors) > 1 else factors,
         key=lambda factor: (factor.within, factor.quantities is not None, len(factor.levels)),
@@ -167,7 +167,9 @@ def _draw_panel(
 
     handles: dict[str, object] = {}
     for index, level in enumerate(layout.colours.levels):
-        colour, marker, dashes = look(index)
+        colour, marker, dashes = look(
+            layout.colours.reference_first.index(index)
+        )  # as in the groups' figures
         offset = width * (index - (series - 1) / 2) if layout.has_legend else 0
         x, people = chosen(result.participants, 1, level)
         size = 0.8 * dot_size(len(result.participants) // layout.rows // 2)

@@ -25,7 +25,8 @@ DPI = 300
 WIDTH = 7.0
 _FONT = "DejaVu Sans, abridged"
 _FONT_FILES = {400: "DejaVuSans.ttf", 700: "DejaVuSans-Bold.ttf"}
-_TRUETYPE, _OUTLINES = 42, 3
+_TRUETYPE = 42
+_OUTLINES = 3
 _LOOK: dict[str, Any] = {
     "font.family": [_FONT, "DejaVu Sans"],
     "font.size": 8.5,

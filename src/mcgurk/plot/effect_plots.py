@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mcgurk.data.dataset import ITEM
+from mcgurk.data.labels import in_order, quantities
 from mcgurk.inference.conditions import ConditionComparison
 from mcgurk.model.constants import PARAMETERS
 from mcgurk.papers.regression import CovariateEffects
@@ -15,19 +16,39 @@ from mcgurk.support.errors import NotEstimableError, require_choice
 
 
 def condition_disparities(result: ConditionComparison, *, ax: Axes | None = None) -> Axes:
-    """Each stimulus's disparity in each condition, with a 95% interval."""
-    ax, stimuli = prepared(ax, simulated=result.simulated), result.stimuli
+    """Each stimulus's disparity in each condition, with a 95% interval.
+
+    Parameters
+    ----------
+    result : ConditionComparison
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> result = mcgurk.compare_conditions(mcgurk.read("trials.csv", condition="visit"))
+    >>> ax = mcgurk.plot.condition_disparities(result)
+    """
+    ax = prepared(ax, simulated=result.simulated)
+    stimuli = result.stimuli
     items = stimuli.groupby(ITEM)["disparity"].mean().sort_values(kind="stable").index
-    names, handles = result.conditions["condition"].tolist(), []
-    size, step = dot_size(2 * len(stimuli)), min(0.18, 0.7 / len(names))
+    names = in_order(result.conditions["condition"])
+    handles = []
+    size = dot_size(2 * len(stimuli))
+    step = min(0.18, 0.7 / len(names))
     for index, name in enumerate(names):
-        rows, (colour, marker, _) = stimuli[stimuli["condition"] == name], look(index)
+        rows = stimuli[stimuli["condition"] == name]
+        (colour, marker, _) = look(index)
         x = items.get_indexer(rows[ITEM]) + step * (index - (len(names) - 1) / 2)
         value, low, high = (rows["disparity" + end] for end in ENDS)
         ax.plot(*whiskers(x, low, x, high), color=colour, lw=size / 5, alpha=0.7)
         handles += ax.plot(x, value, marker, color=colour, ms=size, mew=0)
     name_ticks(ax, items.tolist())
-    labels = [f"{result.condition} {name}" if name.isdigit() else name for name in names]
+    labels = names if quantities(names) is None else [f"{result.condition} {name}" for name in names]
     name_legend(ax, handles, labels, "upper left", columns=4)
     bottom, top = ax.get_ylim()
     ax.set_ylim(bottom, top + 0.12 * np.ceil(len(names) / 4) * (top - bottom))
@@ -37,9 +58,27 @@ def condition_disparities(result: ConditionComparison, *, ax: Axes | None = None
 
 
 def covariate_sizes(result: CovariateEffects, *, parameter: str, ax: Axes | None = None) -> Axes:
-    """Each covariate's effect size on "threshold" or "noise", with a 95% interval."""
+    """Each covariate's effect size on "threshold" or "noise", with a 95% interval.
+
+    Parameters
+    ----------
+    result : CovariateEffects
+    parameter : {"threshold", "noise"}
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> result = mcgurk.regress(mcgurk.example_data(), ["age"]).hierarchical
+    >>> ax = mcgurk.plot.covariate_sizes(result, parameter="noise")
+    """
     require_choice("parameter", parameter, PARAMETERS)
-    ax, effects = prepared(ax, simulated=result.simulated), result.effects
+    ax = prepared(ax, simulated=result.simulated)
+    effects = result.effects
     rows = effects[effects["parameter"] == parameter]
     if rows.empty:
         raise NotEstimableError(

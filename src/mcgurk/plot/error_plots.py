@@ -13,17 +13,30 @@ SYMBOLS = {"disparity": "Disparity, D", "threshold": "Threshold, T", "noise": "N
 
 
 def error_reduction(reduced: ReducedModels, *, ax: Axes | None = None) -> Axes:
-    """What letting each parameter vary gains, ± SEM, on fitted and held-out cells: Figure 2C of 2015."""
+    """What letting each parameter vary gains, ± SEM, on fitted and held-out cells: Figure 2C of 2015.
+
+    Parameters
+    ----------
+    reduced : ReducedModels
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ax = mcgurk.plot.error_reduction(mcgurk.reduced_models(mcgurk.example_data(), runs=5))
+    """
     ax = prepared(ax, simulated=reduced.simulated)
     series = [("Fitted cells", reduced.summary, SKY), ("Held-out cells", reduced.held_out, BLUE)]
     series = [each for each in series if len(each[1])]
     bars = []
     for index, (_, table, colour) in enumerate(series):
         x = np.arange(len(table)) + 0.34 * (index - (len(series) - 1) / 2)
-        gain, sem = (
-            100 * table["reduction"].to_numpy(float),
-            100 * table["reduction_sem"].fillna(0).to_numpy(),
-        )
+        gain = 100 * table["reduction"].to_numpy(float)
+        sem = 100 * table["reduction_sem"].fillna(0).to_numpy()
         bars.append(ax.bar(x, np.nan_to_num(gain), 0.31, color=colour))
         ax.plot(*whiskers(x, gain - sem, x, gain + sem), color=INK, lw=0.8)
         for at, value, top in zip(x, gain, np.fmax(gain + sem, 0), strict=True):
@@ -44,12 +57,32 @@ def error_reduction(reduced: ReducedModels, *, ax: Axes | None = None) -> Axes:
 def held_out_error(
     result: CrossValidation, *, beside: CrossValidation | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Squared error on held-out cells, ± SEM, with the baselines'. `beside` adds another estimator's."""
+    """Squared error on held-out cells, ± SEM, with the baselines'.
+
+    Parameters
+    ----------
+    result : CrossValidation
+    beside : CrossValidation, optional
+        Another estimator's result on the same cells.
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ax = mcgurk.plot.held_out_error(mcgurk.cross_validate(mcgurk.example_data(), runs=5))
+    """
     ax = prepared(ax, simulated=result.simulated)
-    table, colours = result.summary, {result.estimator: BLUE}
+    table = result.summary
+    colours = {result.estimator: BLUE}
     if beside:
-        table, colours[beside.estimator] = pd.concat([table[:1], beside.summary[:1], table[1:]]), SKY
-    y, error = np.arange(len(table)), table["squared_error"].to_numpy()
+        table = pd.concat([table[:1], beside.summary[:1], table[1:]])
+        colours[beside.estimator] = SKY
+    y = np.arange(len(table))
+    error = table["squared_error"].to_numpy()
     sem = table["squared_error_sem"].fillna(0).to_numpy()
     ax.barh(y, error, 0.68, color=[colours.get(model, PALE) for model in table["model"]])
     ax.plot(*whiskers(error - sem, y, error + sem, y), color=INK, lw=0.8)

@@ -22,8 +22,25 @@ from mcgurk.support.errors import NotEstimableError, require_choice
 
 
 def group_curves(result: GroupComparison, *, ax: Axes | None = None) -> Axes:
-    """Each group's average fusion with its 95% band, its observed means, and where the curves cross."""
-    ax, names = prepared(ax, simulated=result.simulated), result.groups["group"].tolist()
+    """Each group's average fusion with its 95% band, its observed means, and where the curves cross.
+
+    Parameters
+    ----------
+    result : GroupComparison
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> result = mcgurk.compare_groups(mcgurk.example_data(), "group")
+    >>> ax = mcgurk.plot.group_curves(result)
+    """
+    ax = prepared(ax, simulated=result.simulated)
+    names = result.groups["group"].tolist()
     curves, stimuli = result.curves.groupby("group"), result.stimuli.groupby("group")
     handles = []
     for index, name in enumerate(names):
@@ -50,9 +67,27 @@ def group_curves(result: GroupComparison, *, ax: Axes | None = None) -> Axes:
 
 
 def group_differences(result: GroupComparison, *, parameter: str, ax: Axes | None = None) -> Axes:
-    """Each group against the reference, with a 95% interval: a difference in threshold, or a ratio of noise."""
+    """Each group against the reference, with a 95% interval: a difference in threshold, or a ratio of noise.
+
+    Parameters
+    ----------
+    result : GroupComparison
+    parameter : {"threshold", "noise"}
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> result = mcgurk.compare_groups(mcgurk.example_data(), "group")
+    >>> ax = mcgurk.plot.group_differences(result, parameter="noise")
+    """
     require_choice("parameter", parameter, PARAMETERS)
-    ax, effects = prepared(ax, simulated=result.simulated), result.effects
+    ax = prepared(ax, simulated=result.simulated)
+    effects = result.effects
     order = result.groups["group"].tolist()
     rows = effects[(effects["parameter"] == parameter) & (effects["reference"] == order[0])]
     if rows.empty:
@@ -71,8 +106,27 @@ def group_differences(result: GroupComparison, *, parameter: str, ax: Axes | Non
 
 
 def group_encoding(result: GroupComparison, *, stimulus: str, ax: Axes | None = None) -> Axes:
-    """`gaussians` for the typical member of each of the first six groups: Figure 4 of 2015."""
-    ax, stimuli = prepared(ax, simulated=result.simulated), result.stimuli
+    """`gaussians` for the typical member of each of the first six groups: Figure 4 of 2015.
+
+    Parameters
+    ----------
+    result : GroupComparison
+    stimulus : str
+        Its id.
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> result = mcgurk.compare_groups(mcgurk.example_data(), "group")
+    >>> ax = mcgurk.plot.group_encoding(result, stimulus="mcgurk12")
+    """
+    ax = prepared(ax, simulated=result.simulated)
+    stimuli = result.stimuli
     disparity = stimuli["disparity"][position(stimuli["stimulus"].unique().tolist(), stimulus, "stimulus")]
     groups = result.groups.head(len(SERIES))
     threshold, noise = groups["threshold"].to_numpy(), groups["noise"].to_numpy()

@@ -12,7 +12,23 @@ _LEAST_SPAN = 0.1
 
 
 def thresholds(fit: Fit, *, ax: Axes | None = None) -> Axes:
-    """A histogram of thresholds, over a mark for each stimulus's disparity on the same scale."""
+    """A histogram of thresholds, grey where not measured, over a mark for each stimulus's disparity.
+
+    Parameters
+    ----------
+    fit : Fit
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.thresholds(fit)
+    """
     ax = prepared_for(fit, ax)
     tallest = _histogram(ax, fit.threshold, fit.threshold_measured)
     ax.plot(
@@ -23,7 +39,23 @@ def thresholds(fit: Fit, *, ax: Axes | None = None) -> Axes:
 
 
 def noises(fit: Fit, *, ax: Axes | None = None) -> Axes:
-    """A histogram of sensory noise."""
+    """A histogram of sensory noise, grey where it was not measured.
+
+    Parameters
+    ----------
+    fit : Fit
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.noises(fit)
+    """
     ax = prepared_for(fit, ax)
     tallest = _histogram(ax, fit.noise, fit.noise_measured)
     ax.set(xlabel="Sensory noise, σ", xlim=(0, None), ylim=(0, 1.18 * tallest))

@@ -29,7 +29,23 @@ ENDS = ("", "_low", "_high")
 
 
 def threshold_intervals(fit: Fit, *, ax: Axes | None = None) -> Axes:
-    """Everyone's threshold in a hierarchical fit, from lowest to highest."""
+    """Everyone's threshold in a hierarchical fit, from lowest to highest.
+
+    Parameters
+    ----------
+    fit : HierarchicalFit
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.threshold_intervals(fit)
+    """
     ax = _prepared(fit, ax)
     _ranked(ax, fit.participants, "threshold", fit.threshold_measured)
     ax.set_xlabel("Participants, from lowest to highest threshold")
@@ -37,7 +53,23 @@ def threshold_intervals(fit: Fit, *, ax: Axes | None = None) -> Axes:
 
 
 def noise_intervals(fit: Fit, *, ax: Axes | None = None) -> Axes:
-    """Everyone's noise in a hierarchical fit, from lowest to highest, on a log axis."""
+    """Everyone's noise in a hierarchical fit, from lowest to highest, on a log axis.
+
+    Parameters
+    ----------
+    fit : HierarchicalFit
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.noise_intervals(fit)
+    """
     ax = _prepared(fit, ax)
     _ranked(ax, fit.participants, "noise", fit.noise_measured)
     log_axis(ax, "y")
@@ -46,7 +78,23 @@ def noise_intervals(fit: Fit, *, ax: Axes | None = None) -> Axes:
 
 
 def disparity_intervals(fit: Fit, *, ax: Axes | None = None) -> Axes:
-    """The disparities in a hierarchical fit, from the strongest stimulus to the weakest."""
+    """The disparities in a hierarchical fit, from the strongest stimulus to the weakest.
+
+    Parameters
+    ----------
+    fit : HierarchicalFit
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.disparity_intervals(fit)
+    """
     ax = _prepared(fit, ax)
     _ranked(ax, fit.stimuli.head(len(fit.disparity)), "disparity", fit.disparity_measured)
     ax.set_xlabel("Stimuli, from strong to weak")
@@ -61,9 +109,12 @@ def _prepared(fit: Fit, ax: Axes | None) -> Axes:
 
 def _ranked(ax: Axes, table: pd.DataFrame, parameter: str, measured: Mask) -> None:
     """`table` starts with the ids. In a crowd the strokes merge into a band."""
-    order, count = np.argsort(table[parameter].to_numpy(), kind="stable"), len(table)
+    order = np.argsort(table[parameter].to_numpy(), kind="stable")
+    count = len(table)
     value, low, high = (table[parameter + end].to_numpy()[order] for end in ENDS)
-    x, size, measured = np.arange(count), dot_size(2 * count), measured[order]
+    x = np.arange(count)
+    size = dot_size(2 * count)
+    measured = measured[order]
     width = np.clip(0.55 * 72 * axis_inches(ax, "x") / count, 0.25, 2)
     for who, stroke, dot, marker in [(measured, SKY, BLUE, "o"), (~measured, "#b9bdc2", GREY, "x")]:
         ax.plot(*whiskers(x[who], low[who], x[who], high[who]), color=stroke, lw=width, solid_capstyle="butt")

@@ -16,8 +16,10 @@ FALLBACK_FONTS = (
     *("Hiragino Sans", "PingFang SC", "Apple SD Gothic Neo", "Yu Gothic", "Meiryo", "MS Gothic"),
     *("Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"),
 )
-LONGEST_EMS, LONGEST_TERM_EMS = 14.0, 26.0
-SMALLEST_POINTS, LARGEST_POINTS = 5.5, 8.0
+LONGEST_EMS = 14.0
+LONGEST_TERM_EMS = 26.0
+SMALLEST_POINTS = 5.5
+LARGEST_POINTS = 8.0
 _LINE_HEIGHT = 1.15
 # A longer name, in points, would slant out past the left margin.
 _LONGEST_SLANTED = 60
@@ -59,7 +61,8 @@ def shortened(names: Sequence[str], longest: float = LONGEST_EMS) -> list[str]:
         alike.setdefault(_cut(name, longest), []).append(name)
     short = {}
     for cut, group in alike.items():
-        start, end = _shared_start(group), _shared_start([name[::-1] for name in group])
+        start = _shared_start(group)
+        end = _shared_start([name[::-1] for name in group])
         for name in group:
             differs = name[max(start - 3, 0) : len(name) - end + 3]
             short[name] = cut if len(group) == 1 else f"…{_cut(differs, longest - 2)}…"

@@ -16,13 +16,45 @@ UNSEEN = "#b9bdc2"
 
 
 def fusion_map(fit: Fit, *, ax: Axes | None = None) -> Axes:
-    """Every observed fusion rate; grey where a person did not see a stimulus."""
+    """Every observed fusion rate; grey where a person did not see a stimulus.
+
+    Parameters
+    ----------
+    fit : Fit
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.fusion_map(fit)
+    """
     ax = prepared_for(fit, ax)
     return _map(fit, fit.data.rates, ax, colormaps["Blues"], (0, 50, 100), "Fusion (%)")
 
 
 def residual_map(fit: Fit, *, ax: Axes | None = None) -> Axes:
-    """Observed minus predicted fusion, on a fixed scale so that studies can be compared."""
+    """Observed minus predicted fusion, on a fixed scale so that studies can be compared.
+
+    Parameters
+    ----------
+    fit : Fit
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.residual_map(fit)
+    """
     ax = prepared_for(fit, ax)
     colours = LinearSegmentedColormap.from_list("residual", ["#6b2f00", ORANGE, "white", BLUE, "#08306b"])
     residuals = fit.data.rates - fit.predicted

@@ -25,7 +25,23 @@ MOST_WITH_ERROR_BARS = 200
 
 
 def stimulus_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes:
-    """Each stimulus's mean across participants, ± SEM, over the model's."""
+    """Each stimulus's mean across participants, ± SEM, over the model's.
+
+    Parameters
+    ----------
+    source : Fit or FitError
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.stimulus_means(fit)
+    """
     errors = source if isinstance(source, FitError) else fit_error(source)
     ax = prepared(ax, simulated=errors.simulated)
     name_ticks(ax, _means(ax, errors.stimuli)["stimulus"].tolist())
@@ -34,7 +50,23 @@ def stimulus_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes:
 
 
 def participant_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes:
-    """Each participant's mean across stimuli, ± SEM, over the model's."""
+    """Each participant's mean across stimuli, ± SEM, over the model's.
+
+    Parameters
+    ----------
+    source : Fit or FitError
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.participant_means(fit)
+    """
     errors = source if isinstance(source, FitError) else fit_error(source)
     ax = prepared(ax, simulated=errors.simulated)
     name_ticks(ax, _means(ax, errors.participants)["participant"].tolist(), thin=False)
@@ -45,7 +77,8 @@ def participant_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes
 def _means(ax: Axes, table: pd.DataFrame) -> pd.DataFrame:
     table = table.sort_values(["observed", "predicted"], kind="stable")
     count = len(table)
-    x, size = np.arange(count), dot_size(2 * count)
+    x = np.arange(count)
+    size = dot_size(2 * count)
     observed, predicted = table["observed"].to_numpy(), table["predicted"].to_numpy()
     if count > MOST_WITH_ERROR_BARS:
         (model,) = ax.plot(x, predicted, "o", color=BLUE, alpha=0.6, ms=size, mew=0)
@@ -53,7 +86,8 @@ def _means(ax: Axes, table: pd.DataFrame) -> pd.DataFrame:
         legend_above(ax, [data, model], ["Data", "Model"])
     else:
         # Each value holds for its own slot: neighbours are different things, not points on a curve.
-        half, spread = min(0.5, 0.1 + 0.02 * count), table["predicted_sem"].fillna(0).to_numpy()
+        half = min(0.5, 0.1 + 0.02 * count)
+        spread = table["predicted_sem"].fillna(0).to_numpy()
         boxes = bar_outlines(predicted - spread, predicted + spread, 2 * half)
         band = ax.add_collection(PolyCollection(boxes, facecolors=SKY, alpha=0.35, lw=0))
         strokes = whiskers(x - half, predicted, x + half, predicted)

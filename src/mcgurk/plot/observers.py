@@ -36,7 +36,28 @@ def gaussians(
 ) -> Axes:
     """How observers, each a name with (threshold, noise), encode a stimulus; the shaded share is fused.
 
-    Those named in `unmeasured` are dotted. `span` is the range of disparity to show.
+    Parameters
+    ----------
+    observers : mapping
+        Up to six names, each with (threshold, noise).
+    disparity : float
+        Of the stimulus.
+    ax : Axes, optional
+        By default that of a new figure.
+    colours : sequence of str, optional
+        One for each curve.
+    span : tuple of float, optional
+        The range of disparity to show.
+    unmeasured : collection of str
+        The observers whose curves are dotted.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ax = mcgurk.plot.gaussians({"precise": (0.7, 0.1), "noisy": (0.7, 0.4)}, disparity=0.5)
     """
     if not 0 < len(observers) <= len(colours) or not all(noise > 0 for _, noise in observers.values()):
         raise OptionError(f"Give from 1 to {len(colours)} observers, each with a noise above zero.")
@@ -82,7 +103,31 @@ def encoding(
     colours: Sequence[str] = SERIES,
     span: tuple[float, float] | None = None,
 ) -> Axes:
-    """`gaussians` for people and a stimulus of a fit: Figures 1 and 4 of 2015, Figure 2A of 2024."""
+    """`gaussians` for people and a stimulus of a fit: Figures 1 and 4 of 2015, Figure 2A of 2024.
+
+    Parameters
+    ----------
+    fit : Fit
+    participants : str or sequence of str
+        Up to six ids.
+    stimulus : str
+        Its id.
+    ax : Axes, optional
+        By default that of a new figure.
+    colours : sequence of str, optional
+        One for each curve.
+    span : tuple of float, optional
+        The range of disparity to show.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.encoding(fit, participants=["p1", "p2"], stimulus="mcgurk12")
+    """
     ax = prepared_for(fit, ax)
     names = [participants] if isinstance(participants, str) else participants
     rows = {str(name): position(fit.data.participant_ids, name, "participant") for name in names}
@@ -99,8 +144,28 @@ def encoding(
 
 
 def fusion_curve(fit: Fit, *, participant: str, ax: Axes | None = None, colour: str = BLUE) -> Axes:
-    """A person's rates and the model, with one binomial SD when trials are known: Figure 2B of 2024."""
-    ax, data = prepared_for(fit, ax), fit.data
+    """A person's rates and the model, with one binomial SD when trials are known: Figure 2B of 2024.
+
+    Parameters
+    ----------
+    fit : Fit
+    participant : str
+        Their id.
+    ax : Axes, optional
+        By default that of a new figure.
+    colour : str, optional
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> fit = mcgurk.fit(mcgurk.example_data())
+    >>> ax = mcgurk.plot.fusion_curve(fit, participant="p1")
+    """
+    ax = prepared_for(fit, ax)
+    data = fit.data
     row = position(data.participant_ids, participant, "participant")
     low, high = disparity_span(fit)
     x, y = (values[row] for values in curve_points(fit, 80))
@@ -133,7 +198,8 @@ def curve_points(fit: Fit, count: int) -> tuple[Array, Array]:
     """Disparity and fusion along everyone's curve, with the points spent where it bends."""
     low, high = disparity_span(fit)
     threshold, noise = fit.threshold[:, None], fit.noise[:, None]
-    start, stop = (threshold - 3 * noise).clip(low, high), (threshold + 3 * noise).clip(low, high)
+    start = (threshold - 3 * noise).clip(low, high)
+    stop = (threshold + 3 * noise).clip(low, high)
     bend = start + (stop - start) * np.linspace(0, 1, count)
     x = np.pad(bend, [(0, 0), (1, 1)], constant_values=(low, high))
     return x, fusion_probability(threshold, noise, x)

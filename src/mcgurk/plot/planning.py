@@ -15,7 +15,26 @@ _TESTS = {"hierarchical": ("Hierarchical", BLUE, 1.6), "raw-rate": ("Raw rate", 
 
 
 def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Power, ± one Monte Carlo error, over "people", "stimuli" or "trials"; by default the result's first curve."""
+    """Power, ± one Monte Carlo error, as the study grows.
+
+    Parameters
+    ----------
+    result : Power
+        Made with `curves`.
+    over : {"people", "stimuli", "trials"}, optional
+        By default the result's first curve.
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> result = mcgurk.power("2024", parameter="noise", effect=2, people=40, curves=True)
+    >>> ax = mcgurk.plot.power_curve(result)
+    """
     over = over or _curves_of(result)[0]
     require_choice("over", over, _curves_of(result))
     ax = prepared(ax, simulated=True)
@@ -37,7 +56,22 @@ def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = Non
 
 
 def power_figure(result: Power) -> Figure:
-    """All the result's curves side by side, under the design that they start from."""
+    """All the result's curves side by side, under the design that they start from.
+
+    Parameters
+    ----------
+    result : Power
+        Made with `curves`.
+
+    Returns
+    -------
+    Figure
+
+    Examples
+    --------
+    >>> result = mcgurk.power("2024", parameter="noise", effect=2, people=40, curves=True)
+    >>> figure = mcgurk.plot.power_figure(result)
+    """
     names = _curves_of(result)
     width = 6.3 / len(names) - 0.25
     figure, axes = panels([0.6, *[width, 0.25] * len(names)], [0.75, 2.1, 0.6])

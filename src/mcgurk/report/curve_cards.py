@@ -8,7 +8,8 @@ from mcgurk.model.fitted import Fit
 from mcgurk.plot.observers import curve_points, disparity_span
 from mcgurk.support.arrays import Array
 
-WIDTH, HEIGHT = 400, 200
+WIDTH = 400
+HEIGHT = 200
 
 
 class Card(NamedTuple):

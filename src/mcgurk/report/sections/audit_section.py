@@ -43,7 +43,8 @@ _VIEWS: dict[str, Mapping[str, Column]] = {
 
 
 def section(study: Analyses) -> Section:
-    data, audit = study.data, study.data.audit
+    data = study.data
+    audit = study.data.audit
     if audit is None:
         sentence = (
             "These data carry no account of how they were read and scored, or of who was excluded: they were built "

@@ -30,7 +30,8 @@ def section(study: Analyses) -> Section | None:
         "Bars are the data. Dots and strokes are the mean and the middle 95% of the simulations. A bar that "
         "ends far from its stroke is something that the model misses."
     )
-    table, meaning = partial(table_of, result, "checks"), "error over the simulated error; 1 is as expected."
+    table = partial(table_of, result, "checks")
+    meaning = "error over the simulated error; 1 is as expected."
     parts: list[Part] = [
         prose,
         Items(result.notes),

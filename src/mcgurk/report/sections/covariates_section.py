@@ -53,7 +53,7 @@ def section(study: Analyses) -> Section | None:
         f"This is exploratory. All the variables entered a model of their own at once{held}, with no selection, for "
         f"{counted(result.participants, 'participant')}. Unlike a regression on fitted values, this allows for how "
         "well each person was measured. Expect about one p-value in twenty below 0.05 by chance; Holm's p corrects "
-        f"for all {counted(len(result.effects), 'test')} of this model."
+        f"for all {counted(len(result.effects), 'test')} of this model{', those of the groups too' if by else ''}."
     )
     if already_tested and by:
         prose += (

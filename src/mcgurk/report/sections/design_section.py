@@ -13,17 +13,9 @@ from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import ASKED, Column, Items, Part, Section, table_of
 from mcgurk.report.sections.shared_columns import F_TEST, HOLM, PARAMETER, P, with_interval
 from mcgurk.support.notes import CAUTION, at_least, below
-from mcgurk.support.wording import count, fine_percent, percent, significant, text
+from mcgurk.support.wording import count, fine_percent, percent, precise, significant, text
 
 _TERM: dict[str, Column] = {"term": ("Term", text)}
-_EFFECT: dict[str, Column] = {
-    "level": ("Level", text),
-    "reference": ("Against", lambda levels: levels.strip(":")),  # a trend has no reference
-    **PARAMETER,
-    **with_interval("estimate", "Effect", significant),
-    **P,
-    **HOLM,
-}
 
 
 def section(study: Analyses) -> Section | None:
@@ -31,7 +23,15 @@ def section(study: Analyses) -> Section | None:
     if result is None:
         return None
     table = partial(table_of, result, "comparison")
-    simple = {**_TERM, "within": ("Within", text), **_EFFECT}
+    effect: dict[str, Column] = {
+        "level": ("Level", text),
+        "reference": ("Against", lambda levels: levels.strip(":")),  # a trend has no reference
+        **PARAMETER,
+        **with_interval("estimate", "Effect", significant if result.covariates else precise),
+        **P,
+        **HOLM,
+    }
+    simple = {**_TERM, "within": ("Within", text), **effect}
     parts: list[Part] = [
         _introduction(result),
         Items(below(CAUTION, result.notes)),
@@ -40,7 +40,7 @@ def section(study: Analyses) -> Section | None:
         ),
         table("means", _means_caption(result), _means_view(result)),
         table("overall", "Tests that a term has no effect at all.", {**_TERM, **PARAMETER, **F_TEST}),
-        table("effects", _effects_caption(result), {**_TERM, **_EFFECT}),
+        table("effects", _effects_caption(result), {**_TERM, **effect}),
         table(
             "simple_effects",
             "Simple effects: one factor at each level of the others, in the same units.",
@@ -95,8 +95,9 @@ def _figure_caption(result: Comparison) -> str:
 
 
 def _means_caption(result: Comparison) -> str:
-    adjustment = _adjustment(result)
-    return f"Mean shares of the answers{f', with fusion {adjustment}' if adjustment else ''}."
+    adjusted = ", adjusted for the covariates" if result.covariates else ""
+    common = " Fusion is put on common stimuli." if result.on_common_stimuli else ""
+    return f"Mean shares of the answers{adjusted}.{common}"
 
 
 def _effects_caption(result: Comparison) -> str:
@@ -136,6 +137,8 @@ def _means_view(result: Comparison) -> dict[str, Column]:
 def _people_view(result: Comparison) -> dict[str, Column]:
     columns = result.participants.columns
     view: dict[str, Column] = {"fusion": ("Fusion", fine_percent)}
+    if "misheard" in columns:
+        view["misheard"] = ("Misheard", fine_percent)
     if result.fit:
         view |= with_interval("threshold", "Threshold", prefixed=True)
         view |= with_interval("noise", "Noise", prefixed=True) if result.fit.shows_noise else {}

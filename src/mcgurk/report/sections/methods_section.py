@@ -32,6 +32,10 @@ _MODEL = (
     "where T and σ are a participant's threshold and sensory noise and D is a stimulus's disparity. Untested "
     "cells were treated as missing."
 )
+_MISHEARING = (
+    "Mishearing was allowed for by P(fusion answer) = m + (1 − m) Φ((T − D) / σ), where m is a participant's rate of "
+    "fusion answers to the stimulus's sound alone, shrunk towards the mean."
+)
 
 
 def section(study: Analyses) -> Section:
@@ -110,6 +114,8 @@ def _hierarchical(fit: HierarchicalFit, *, given: bool) -> list[str]:
         "Participants' estimates are posterior means (for σ, geometric), with central 95% intervals widened for "
         "the uncertainty of the shared parameters; those parameters have Wald intervals."
     )
+    if fit.misheard is not None:
+        sentences.append(_MISHEARING)
     if fit.skewed:
         sentences.append(
             "Thresholds were skewed (by a score test), so these also allow for doubt about the scale."
@@ -181,6 +187,11 @@ def _model_of_comparison(study: Analyses, fit: GroupFit) -> list[str]:
         f"To explain the answers, a hierarchical model with {disparities} and beta-binomial counts was fitted by "
         f"marginal likelihood under weak priors. Each cell of the design had its own {joined(own)}."
     ]
+    if fit.misheard is not None:
+        explained = study.hierarchical and study.hierarchical.misheard is not None
+        sentences.append("It allowed for mishearing in the same way." if explained else _MISHEARING)
+        if any(not factor.within for factor in fit.factors):
+            sentences.append("Here m was shrunk towards the mean of the participant's own group.")
     if fit.shares_spread:
         sentences.append("The SD of T was pooled, since the data gave no hint that it differed.")
     if not fit.shows_noise:

@@ -14,6 +14,8 @@ from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Section
 from mcgurk.support.arrays import Array, Indices
 
+WITHOUT_MISHEARING = "The line leaves out mishearing, which lifts the dots above it."
+
 
 def section(study: Analyses) -> Section | None:
     fit = study.main_fit
@@ -42,6 +44,8 @@ def section(study: Analyses) -> Section | None:
         "dashed threshold, is fused. Right: their fusion rate for every stimulus (dots) and the model "
         f"(line{band}). "
     )
+    if study.hierarchical and study.hierarchical.misheard is not None:
+        caption += f"{WITHOUT_MISHEARING} "
     if not (fit.threshold_measured & fit.noise_measured)[people].all():
         caption += "Dotted curves rest on a value that was not measured."
     chart = Chart("model", "The model at work", caption, partial(_examples, fit, people), fit.method)
