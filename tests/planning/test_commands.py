@@ -36,6 +36,56 @@ def test_simulated_files_read_back_labelled_and_with_their_truth(raw, tmp_path):
     assert truth["noise"].tolist() == pytest.approx(study.participants["noise"].tolist())
 
 
+@pytest.mark.parametrize("raw", [[], ["--raw"]])
+def test_simulated_visits_read_back_through_compare(raw, tmp_path):
+    design = [
+        "--groups",
+        "dx=control,autism",
+        "--conditions",
+        "visit=pre,post",
+        "--background",
+        "dx=0.2,visit=0.1",
+    ]
+    effect = ["--threshold-effect", 0.3, "--change-sd", 0.1, "--dropout", 0.1]
+    assert (
+        run("simulate", "--people", 20, "--stimuli", 4, *design, *effect, *raw, "--out", tmp_path).exit_code
+        == 0
+    )
+    path = tmp_path / ("trials.csv" if raw else "counts.csv")
+    expected = mcgurk.simulate(
+        people=20,
+        stimuli=4,
+        groups={"dx": ["control", "autism"]},
+        conditions={"visit": ["pre", "post"]},
+        background={"dx": 0.2, "visit": 0.1},
+        threshold_effect=0.3,
+        change_sd=0.1,
+        dropout=0.1,
+    )
+    pd.testing.assert_frame_equal(mcgurk.read(path, condition="visit").counts, expected.data.counts)
+    truth = pd.read_csv(tmp_path / "truth" / "participants.csv")
+    assert truth[["dx", "visit"]].value_counts().tolist() == [10] * 4
+    result = run("compare", path, "--by", "dx", "--condition", "visit")
+    assert result.exit_code == 0 and "2 of 20 participants lack" in result.output
+
+
+def test_power_for_group_by_visit():
+    options = [
+        "--conditions",
+        "visit=pre,post",
+        "--term",
+        "group:visit",
+        "--effect",
+        0.2,
+        "--test",
+        "raw-rate",
+    ]
+    expected = mcgurk.power(
+        conditions={"visit": ["pre", "post"]}, term="group:visit", effect=0.2, test="raw-rate", studies=200
+    )
+    assert expected.answer in run("power", *options, "--studies", 200, "--jobs", 1).stdout
+
+
 def test_power_writes_its_tables_and_figure(tmp_path):
     options = ["--people", 40, "--effect", 0.3, "--test", "raw-rate", "--studies", 50, "--jobs", 1]
     result = run("power", *options, "--out", tmp_path)
@@ -62,6 +112,10 @@ def test_schedule_and_recovery_from_a_saved_fit(calibration, tmp_path):
         (["power", "--effect", 0.2, "--source", "nowhere.json"], "no file"),
         (["simulate", "--trials", "ten"], "whole number"),
         (["simulate", "--threshold-sd", -1], "cannot have threshold_sd"),
+        (["simulate", "--conditions", "visit"], "as in visit=pre,post"),
+        (["simulate", "--conditions", "visit=pre,post,ear=left,right"], "Repeat the option"),
+        (["simulate", "--background", "group"], "as in group=0.6"),
+        (["power", "--effect", 0.2, "--term", "group:visit"], "--conditions"),
         (["schedule", "2015", "--trials", 0], "trials must be"),
     ],
 )

@@ -4,11 +4,16 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import mcgurk
 from mcgurk import McGurkError, Population, power, simulate
+from mcgurk.data.contrasts import terms_of
+from mcgurk.inference.comparison import evidence_for
 from mcgurk.planning import replicates
+from mcgurk.planning.study_tests import raw_rate_tests
 from mcgurk.plot.planning import power_curve, power_figure
 
 raw_power = partial(power, test="raw-rate")
@@ -21,16 +26,131 @@ def t_test_power(d, people):
     return stats.nct.sf(stats.t.isf(0.025, df), df, d * np.sqrt(people) / 2)
 
 
-@pytest.mark.parametrize("predictor", ["group", "covariate"])
-@pytest.mark.parametrize(("parameter", "effect"), [("threshold", 0.2), ("noise", 1.5), ("fusion", 15)])
-def test_it_runs_the_tests_that_compare_runs(parameter, effect, predictor):
-    design = {"people": 25, "stimuli": 6, "share": 0.4, "predictor": predictor}
-    ours = power(parameter=parameter, effect=effect, studies=10, **design).studies.iloc[-2:]
-    data = simulate(seed=int(ours["seed"].iloc[0]), **{f"{parameter}_effect": effect}, **design).data
-    theirs = mcgurk.compare(data, **{"by" if predictor == "group" else "covariates": predictor}).effects
-    rows = theirs.set_index("parameter").loc[["noise" if parameter == "noise" else "threshold", "fusion"]]
-    for column in ("estimate", "p_value"):
-        assert ours[column].tolist() == pytest.approx(rows[column].tolist(), rel=1e-9)
+VISITS = {"visit": ["pre", "post"]}
+GROUP_BY_VISIT = {"conditions": VISITS, "term": "group:visit"}
+# Each has the names of its groups, for `compare`, and its arguments.
+DESIGNS = {
+    "two groups": (["group"], {"share": 0.4, "seen": 5}),
+    "covariate": ([], {"predictor": "covariate"}),
+    "visits": ([], {"conditions": VISITS}),
+    "group × visit": (["group"], GROUP_BY_VISIT | {"background": {"group": 0.3}, "dropout": 0.2}),
+    "baselines that compare puts last": (
+        ["dx"],
+        {"groups": {"dx": ["autism", "control"]}, "conditions": {"ear": ["right", "left"]}, "term": "ear"},
+    ),
+    "three groups": (["site"], {"groups": {"site": ["x", "y", "z"]}}),
+    "numeric levels": (["group"], {"conditions": {"lag": [0, 100, 400]}, "term": "group:lag"}),
+    "covariate in groups and visits": (
+        ["site"],
+        {"predictor": "covariate", "groups": {"site": ["x", "y"]}, "conditions": VISITS, "dropout": 0.3},
+    ),
+    "four factors": (
+        ["sex", "age"],
+        {"groups": {"sex": ["f", "m"], "age": ["young", "old"]}, "term": "Noise:age"}
+        | {"conditions": VISITS | {"noise": ["quiet", "babble"]}, "dropout": 0.2},
+    ),
+}
+
+
+def compared(data, by):
+    covariates = ["covariate"] if "covariate" in data.participants else None
+    return mcgurk.compare(data, by, covariates=covariates)
+
+
+@pytest.mark.parametrize(
+    ("design", "parameter", "effect", "stimuli"),
+    [(name, "threshold", 0.2, 6) for name in DESIGNS]
+    + [("two groups", "noise", 1.5, 6), ("two groups", "fusion", 15, 6), ("covariate", "noise", 1.5, 6)]
+    + [("group × visit", "noise", 2, 6), ("group × visit", "fusion", 10, 2), ("visits", "threshold", 0.2, 1)],
+)
+def test_it_runs_the_tests_that_compare_runs(design, parameter, effect, stimuli):
+    by, options = DESIGNS[design]
+    options = options | {"people": 25, "stimuli": stimuli}
+    result = power(parameter=parameter, effect=effect, studies=10, **options)
+    ours = result.studies.iloc[-2:]
+    data = simulate(seed=int(ours["seed"].iloc[0]), **{f"{parameter}_effect": effect}, **options).data
+    theirs = compared(data, by)
+    rows = [(result.term, "noise" if parameter == "noise" else "threshold"), (result.term, "fusion")]
+    p_values = theirs.overall.set_index(["term", "parameter"])["p_value"][rows]
+    assert ours["p_value"].tolist() == pytest.approx(p_values.tolist(), rel=1e-9)
+    # One of compare's contrasts is the last level less the first, or the reverse.
+    sizes = theirs.effects.set_index(["term", "parameter"])["estimate"].abs().sort_index()
+    for estimate, row in zip(ours["estimate"], rows, strict=True):
+        assert np.isclose(sizes[[row]], abs(estimate), rtol=1e-9).any()
+
+
+@given(st.sampled_from(list(DESIGNS)), st.integers(20, 45), st.integers(1, 9), st.integers(0, 99))
+def test_the_raw_rate_test_is_the_plain_test_of_fusion(design, people, trials, seed):
+    by, options = DESIGNS[design]
+    options = options | {
+        "people": people,
+        "trials": {f"s{number}": trials + number for number in range(1, 7)},
+    }
+    result = raw_power(effect=0.1, studies=10, seed=seed, **options)
+    last = result.studies.iloc[-1]
+    data = simulate(seed=int(last["seed"]), threshold_effect=0.1, **options).data
+    evidence = evidence_for(data, by, ["covariate"] if "predictor" in options else None, None, None)
+    (term,) = (term for term in terms_of(evidence.design) if term.name == result.term)
+    repeated = any(name in data.conditions for name in term.name.split(":"))
+    test = evidence.design.sandwich.joint_test(evidence.plain("fusion"), term.joint, repeated=repeated)
+    assert last["p_value"] == pytest.approx(test.p_value, rel=1e-9)
+
+
+def test_group_by_visit_is_welchs_test_of_the_changes():
+    options = GROUP_BY_VISIT | {"people": 31, "dropout": 0.25}
+    first = raw_power(effect=0.2, studies=10, **options).studies.iloc[0]
+    counts = simulate(seed=int(first["seed"]), threshold_effect=0.2, **options).counts
+    means = counts.pivot_table("fused", ["group", "participant"], "visit").dropna() / 10
+    change = means["post"] - means["pre"]
+    assert first["p_value"] == pytest.approx(
+        stats.ttest_ind(change["B"], change["A"], equal_var=False).pvalue
+    )
+    assert first["estimate"] == pytest.approx(change["B"].mean() - change["A"].mean())
+
+
+def test_an_effect_has_its_sign_whichever_level_compare_takes_for_the_reference():
+    summary = power(
+        groups={"dx": ["autism", "control"]}, effect=0.5, people=40, stimuli=4, studies=10
+    ).summary
+    assert (summary["wrong_sign"] == 0).all()
+
+
+def test_solving_group_by_visit_matches_the_t_test_of_changes():
+    solve = partial(raw_power, LINEAR, trials=100_000, change_sd=0.2, **GROUP_BY_VISIT)
+    people = solve(effect=0.1, dropout=0.2)
+    assert people.people == pytest.approx(128 / 0.8, abs=3 * people.error) and people.error < 6
+    assert "test of group:visit needs" in people.answer and "before any drop out" in people.answer
+    assert t_test_power(solve(people=50).effect / 0.2, 50) == pytest.approx(0.8, abs=0.03)
+
+
+def test_solving_for_three_groups_matches_the_anovas_closed_form():
+    result = raw_power(LINEAR, trials=100_000, groups={"site": ["x", "y", "z"]}, effect=0.1)
+    df = 2, result.people - 3
+    noncentrality = result.people * np.var([0, 0.05, 0.1]) / 0.2**2
+    assert result.people % 3 == 0
+    assert stats.ncf.sf(stats.f.isf(0.05, *df), *df, noncentrality) == pytest.approx(0.8, abs=0.035)
+
+
+def test_an_interaction_from_equal_shifts_is_not_called_power():
+    options = GROUP_BY_VISIT | {"background": {"group": 0.6, "visit": 0.3}, "stimuli": 6}
+    result = raw_power(effect=0, people=200, studies=300, **options)
+    (note,) = result.notes
+    assert result.power > 0.4 and "not its power" in result.answer
+    assert note.code == "raw_rates_show_background"
+    assert note.fields["points"] == pytest.approx(100 * result.studies["estimate"].mean(), abs=0.5)
+    with pytest.raises(mcgurk.NotEstimableError, match="nothing to solve"):
+        raw_power(effect=0.2, **options)
+    # Groups that only start apart give none.
+    apart = raw_power(effect=0, people=60, background={"group": 0.6}, **GROUP_BY_VISIT)
+    assert not apart.notes and apart.power == pytest.approx(0.05, abs=3 * apart.error)
+
+
+def test_curves_keep_the_design():
+    options = GROUP_BY_VISIT | {"effect": 0.2, "dropout": 0.3, "background": {"group": 0.3}, "studies": 100}
+    curves = raw_power(people=40, curves=True, **options).curves.set_index(["over", "value"])["power"]
+    assert curves["people"].index.min() == 8
+    assert curves["people", 80] == raw_power(people=80, **options).power
+    assert curves["stimuli", 2] == raw_power(people=40, stimuli=2, **options).power
 
 
 @pytest.mark.parametrize("level", [0.05, 0.2])
@@ -68,7 +188,7 @@ def test_the_hierarchical_search_reaches_the_power():
 
 def test_an_effect_too_large_to_miss_needs_the_fewest_people():
     result = raw_power(LINEAR, effect=3, trials=1000, studies=200)
-    assert (result.people, result.power) == (6, 1) and "Go by the power" in result.notes[0]
+    assert (result.people, result.power) == (6, 1) and result.notes[0].code == "more_power_than_asked"
 
 
 def test_studies_that_cannot_be_fitted_are_counted():
@@ -92,13 +212,12 @@ def test_curves_and_their_figure():
         power_curve(raw_power(effect=0.2, people=20, studies=10))
 
 
-def test_one_stimulus_on_a_curve_gets_the_raw_test_alone():
-    curves = power(effect=0.3, people=12, stimuli=3, studies=10, curves={"stimuli": [1]}).curves
-    assert curves[["value", "test"]].to_numpy().tolist() == [
-        [1, "raw-rate"],
-        [3, "hierarchical"],
-        [3, "raw-rate"],
-    ]
+@pytest.mark.parametrize(
+    ("parameter", "tests"), [("threshold", ["hierarchical", "raw-rate"]), ("noise", ["raw-rate"])]
+)
+def test_two_stimuli_on_a_curve_can_show_threshold_but_not_noise(parameter, tests):
+    result = power(parameter=parameter, effect=0.5, people=12, stimuli=3, studies=10, curves={"stimuli": [2]})
+    assert result.curves.query("value == 2")["test"].tolist() == tests
 
 
 def test_a_dask_cluster_gives_the_same_numbers():
@@ -124,12 +243,15 @@ def test_a_dask_cluster_gives_the_same_numbers():
         ({"effect": 1, "parameter": "noise"}, "With no effect"),
         ({"effect": 0.01}, "out of reach"),
         ({"effect": 80, "parameter": "fusion"}, "cannot be reached"),
-        ({"effect": 0.2, "power": 1}, "power must be"),
-        ({"effect": 0.2, "power": 0.01}, "power must be"),
-        ({"effect": 0.2, "stimuli": 1}, "One stimulus"),
+        ({"effect": 0.2, "power": 1}, "power= must be"),
+        ({"effect": 0.2, "power": 0.01}, "power= must be"),
+        ({"effect": 2, "parameter": "noise", "stimuli": 2}, "at least 3 stimuli"),
+        ({"effect": 2, "parameter": "noise", "source": Population(dict.fromkeys("abcd", 0.7))}, "different"),
+        ({"people": 10, "effect": 0.2, "dropout": 0.5, **GROUP_BY_VISIT}, "at least 12"),
+        ({"people": 1500, "effect": 0.2, **GROUP_BY_VISIT}, "up to 1,000"),
         ({"effect": 0.2, "test": "raw-rate", "design": "by-group"}, "nothing to solve"),
         ({"effect": 0.2, "curves": ["age"]}, "Unknown curves"),
-        ({"effect": 0.2, "curves": {"people": [2]}}, "people must be"),
+        ({"effect": 0.2, "curves": {"people": [2]}}, "people= must be"),
     ],
 )
 def test_impossible_requests_are_refused_before_any_simulation(options, message, monkeypatch):
@@ -144,11 +266,11 @@ def test_a_power_that_no_effect_gives_is_refused():
 
 
 def test_a_power_that_levels_off_below_the_wanted_one_is_no_answer(monkeypatch):
-    def three_in_ten_fail(study, draw):
-        found = raw_rate(study, draw)
-        return found._replace(p_value=1.0 if draw.noise[0] < 0.22 else found.p_value)
+    def three_in_ten_fail(study, draws):
+        draws = list(draws)
+        pairs = zip(draws, raw_rate_tests(study, draws), strict=True)
+        return [found._replace(p_value=1.0) if draw.noise[0] < 0.22 else found for draw, found in pairs]
 
-    raw_rate = replicates._raw_rate
-    monkeypatch.setattr(replicates, "_raw_rate", three_in_ten_fail)
+    monkeypatch.setattr(replicates, "raw_rate_tests", three_in_ten_fail)
     with pytest.raises(mcgurk.NotEstimableError, match=r"levels off|however large"):
         raw_power(people=20, stimuli=2, studies=400)

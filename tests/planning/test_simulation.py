@@ -3,9 +3,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import ndtr
 
 import mcgurk
 from mcgurk import OptionError, Population, simulate
+
+VISITS = {"visit": ["pre", "post"]}
 
 
 def test_the_paper_like_study_has_the_papers_shape():
@@ -55,7 +58,98 @@ def test_a_saved_fit_is_a_source(calibration, tmp_path):
     study = simulate(tmp_path / "fit.json", people=3000)
     np.testing.assert_array_equal(study.stimuli["disparity"], calibration.disparity)
     np.testing.assert_allclose(study.data.rates.mean(0), np.nanmean(calibration.data.rates, 0), atol=0.17)
-    assert "hierarchical" in simulate(mcgurk.fit(calibration.data, "least-squares")).notes[0]
+    assert simulate(mcgurk.fit(calibration.data, "least-squares")).notes[0].code == "source_fitted_again"
+
+
+def test_a_comparisons_fit_gives_its_disparities():
+    fitted = mcgurk.compare(simulate(people=20, stimuli=3, threshold_effect=0).data, "group").fit
+    study = simulate(fitted)
+    assert study.stimuli["disparity"].tolist() == fitted.stimuli["disparity"].tolist()
+    assert study.notes[0].code == "source_people_assumed"
+
+
+def shifts(factors, **effects):
+    """Each cell's true mean threshold, less that of the same people with no effect or background."""
+    plain, moved = (simulate(people=12, **factors, **each).participants for each in ({}, effects))
+    cells = [moved[name] for name in moved.columns[3:]]
+    return (moved["threshold"] - plain["threshold"]).groupby(cells, sort=False).mean().round(9).to_dict()
+
+
+def test_an_interaction_lies_in_the_last_cell_on_top_of_the_background():
+    factors = {"conditions": VISITS, "term": "group:visit"}
+    found = shifts(factors, threshold_effect=0.2, background={"group": 0.6, "Visit": 0.3})
+    assert found == {("A", "pre"): 0, ("A", "post"): 0.3, ("B", "pre"): 0.6, ("B", "post"): 1.1}
+
+
+def test_an_interaction_in_the_background_leaves_the_tested_main_effect_alone():
+    factors = {"groups": {"group": ["A", "B"]}, "conditions": VISITS, "term": "visit"}
+    found = shifts(factors, threshold_effect=0.3, background={"group:visit": 0.2})
+    assert found == {("A", "pre"): 0, ("A", "post"): 0.2, ("B", "pre"): 0, ("B", "post"): 0.4}
+
+
+def test_levels_between_the_first_and_the_last_get_their_part_of_the_effect():
+    assert shifts({"conditions": {"lag": [0, 100, 400]}}, threshold_effect=0.4) == {
+        "0": 0,
+        "100": 0.1,
+        "400": 0.4,
+    }
+    assert shifts({"groups": {"dose": ["z", "y", "x"]}}, threshold_effect=0.4) == {"z": 0, "y": 0.2, "x": 0.4}
+
+
+@pytest.mark.parametrize(("change_sd", "expected"), [(None, 0.15), (0, 0), (0.3, 0.3)])
+def test_people_differ_in_their_change_and_each_visit_has_the_sources_spread(change_sd, expected):
+    truth = simulate(people=20_000, stimuli=1, conditions=VISITS, change_sd=change_sd).participants
+    threshold = truth.pivot_table("threshold", "participant", "visit")
+    assert (threshold["post"] - threshold["pre"]).std() == pytest.approx(expected, rel=0.02)
+    assert threshold.std().tolist() == pytest.approx([0.4, 0.4], rel=0.02)
+    assert np.log(truth["noise"]).std() == pytest.approx(0.6, rel=0.02)
+
+
+def test_points_of_fusion_come_on_top_of_what_the_background_gives():
+    def interaction(points):
+        design = {"conditions": VISITS, "term": "group:visit", "background": {"group": 0.6, "visit": 0.3}}
+        counts = simulate(people=20_000, stimuli=4, fusion_effect=points, **design).counts
+        means = 10 * counts.pivot_table("fused", "group", "visit")
+        return (means["post"] - means["pre"]).diff()["B"]
+
+    without = interaction(0)
+    assert without < -5 and interaction(-10) - without == pytest.approx(-10, abs=1)
+
+
+def test_the_answers_follow_each_rows_truth():
+    precise = Population({"b": 0.5, "a": 0.9})
+    factors = {"conditions": {"visit": ["post", "pre"], "noise": [5, 0, -5]}, "term": "group:visit:noise"}
+    study = simulate(precise, people=11, trials=100_000, threshold_effect=0.5, noise_effect=2, **factors)
+    rows = (
+        study.counts.rename(columns={"noise": "noise_level"}).merge(study.participants).merge(study.stimuli)
+    )
+    assert len(rows) == 11 * 2 * 6
+    expected = ndtr((rows["threshold"] - rows["disparity"]) / rows["noise"])
+    np.testing.assert_allclose(rows["fused"] / rows["trials"], expected, atol=0.007)
+
+
+def test_dropouts_come_to_the_first_visit_only_and_everyone_keeps_their_stimuli():
+    conditions = {"visit": ["pre", "post", "follow-up"], "ear": ["left", "right"]}
+    study = simulate(people=40, conditions=conditions, term="group:visit", dropout=0.25, seen=3)
+    people = study.counts.pivot_table("participant", "visit", "group", "nunique")
+    assert people.loc[["pre", "post", "follow-up"]].to_numpy().tolist() == [[20, 20], [15, 15], [15, 15]]
+    assert (study.counts.groupby("participant")["stimulus"].nunique() == 3).all()
+    assert len(study.participants) == 40 * 6
+
+
+@given(
+    st.integers(2, 9),
+    st.sampled_from([["quiet", "babble"], [0, -6.5, 12], ["none", "loud"]]),
+    st.integers(0, 99),
+)
+def test_counts_and_trials_with_conditions_read_back(people, levels, seed):
+    conditions = VISITS | {"noise": levels}
+    study = simulate(
+        people=people, stimuli=2, conditions=conditions, term="group:visit", dropout=0.3, seed=seed
+    )
+    for table in (study.counts, study.trials):
+        back = mcgurk.read(table, variables=["group"], condition=list(conditions))
+        pd.testing.assert_frame_equal(back.counts, study.data.counts)
 
 
 @given(st.integers(2, 12), st.integers(2, 6), st.integers(1, 8), st.integers(0, 99))
@@ -70,21 +164,38 @@ def test_raw_trials_read_back_as_the_counts(people, stimuli, trials, seed):
     ("options", "message"),
     [
         ({"source": "2016"}, "Unknown source"),
-        ({"people": 0}, "people must be"),
-        ({"trials": 0}, "trials must be"),
-        ({"trials": 2.5}, "trials must be"),
-        ({"stimuli": 0}, "stimuli must be"),
+        ({"people": 0}, "people= must be"),
+        ({"trials": 0}, "trials= must be"),
+        ({"trials": 2.5}, "trials= must be"),
+        ({"stimuli": 0}, "stimuli= must be"),
         ({"stimuli": ["s1", "nine"]}, "no stimulus 'nine'"),
-        ({"people": 100_000, "stimuli": 1000}, "people must be"),
+        ({"people": 100_000, "stimuli": 1000}, "people= must be"),
         ({"noise_effect": 0}, "ratio of noise"),
         ({"threshold_effect": float("nan")}, "must be a number"),
         ({"threshold_effect": 10}, "out of reach"),
         ({"fusion_effect": 0.1}, "For 10 points, give 10"),
         ({"fusion_effect": 70}, "cannot be reached"),
         ({"fusion_effect": 5, "threshold_effect": 0.1}, "only one"),
-        ({"seen": 15}, "seen must be"),
+        ({"seen": 15}, "seen= must be"),
         ({"design": "by-group", "stimuli": 3}, "at least 4"),
         ({"predictor": "age"}, "Unknown predictor"),
+        ({"term": "visit"}, "not a term"),
+        ({"conditions": {"visit": "pre,post"}}, "list of its levels"),
+        ({"conditions": "visit"}, "list of its levels"),
+        ({"conditions": {"visit": ["pre", "Pre"]}}, "different levels"),
+        ({"conditions": {"visit": ["pre"]}}, "different levels"),
+        ({"conditions": {"stimulus": ["a", "b"]}}, "cannot be called"),
+        ({"conditions": VISITS, "groups": VISITS}, "name of its own"),
+        ({"conditions": {"a": range(20), "b": range(20)}}, "400 combinations"),
+        ({"conditions": VISITS, "background": {"visit": 0.1}}, "the term that the effect is on"),
+        ({"conditions": VISITS, "background": {"age": 0.1}}, "not a term"),
+        ({"conditions": VISITS, "background": {"group": 20}}, "always in threshold"),
+        ({"conditions": VISITS, "background": 0.3}, "maps terms"),
+        ({"conditions": VISITS, "dropout": 20}, "from 0 to 0.7"),
+        ({"conditions": VISITS, "change_sd": 1}, "from 0 to 0.566"),
+        ({"conditions": VISITS, "term": "visit", "predictor": "covariate"}, "leave out term="),
+        ({"dropout": 0.1}, "more than once"),
+        ({"groups": {"site": [1, 2, 3]}, "share": 0.3}, "two groups"),
     ],
 )
 def test_refusals(options, message):

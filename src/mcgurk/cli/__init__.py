@@ -9,10 +9,8 @@ import click
 from mcgurk.cli import (
     analysis_commands,
     fit,
-    power,
-    schedule,
+    planning_commands,
     score,
-    simulate,
     starting_commands,
 )
 from mcgurk.support.errors import McGurkError
@@ -59,10 +57,10 @@ for command in (
     analysis_commands.compare,
     analysis_commands.regress,
     analysis_commands.reliability,
-    simulate.simulate,
-    power.power,
-    power.recovery,
-    schedule.schedule,
+    planning_commands.simulate,
+    planning_commands.power,
+    planning_commands.recovery,
+    planning_commands.schedule,
     starting_commands.app,
 ):
     main.add_command(command)

@@ -11,9 +11,21 @@ from mcgurk.model.sampling import draw_people, draw_rates
 from mcgurk.planning.sources import PAPER_LIKE
 from mcgurk.reading.reader import read
 
-_PEOPLE, _INATTENTIVE, _REPEATS, _CONGRUENT_REPEATS = 85, 5, 10, 5
+_PEOPLE = 85
+_INATTENTIVE = 5
+_REPEATS = 10
+_CONGRUENT_REPEATS = 5
 _NOISE_RATIO = 2.0  # of group B to group A
 _SEED = 2024
+# The share of trials on which people slip, and on which the inattentive do.
+_SLIPS = 0.02
+_INATTENTIVE_SLIPS = 0.3
+# Shares of the answers: left empty; empty or unreadable; of two syllables, where the first is heard as it was said.
+_EMPTY = 0.003
+_UNREADABLE = 0.004
+_HALF_HEARD = 0.1
+# The share of the people who type in each of the scripts below.
+_SCRIPT_SHARES = [0.25, 0.05, 0.45, 0.25]
 
 # The syllables of the paper's 15 stimuli, from the weakest to the strongest.
 _AUDITORY = ["baba", "baba", *["ba"] * 4, "baba", *["ba"] * 5, "papa", "pa", "pa"]
@@ -33,7 +45,8 @@ def example_tables() -> dict[str, pd.DataFrame]:
     """The raw `trials`, and the `participants` and `stimuli` tables. They are the same on every call."""
     rng = np.random.default_rng(_SEED)
     population = PAPER_LIKE["2024"]
-    people, stimuli = _people(rng), _stimuli()
+    people = _people(rng)
+    stimuli = _stimuli()
     threshold, noise = draw_people(population, _PEOPLE, rng)
     noise = noise * _NOISE_RATIO ** np.where(people.group == "B", 0.5, -0.5)
     rates = draw_rates(population, threshold, noise, np.array(list(population.disparities.values())), rng)
@@ -44,11 +57,11 @@ def example_tables() -> dict[str, pd.DataFrame]:
     )
     shown = rng.permuted(np.tile(playlist, (_PEOPLE, 1)), axis=1).ravel()
     person = np.repeat(np.arange(_PEOPLE), len(playlist))
-    slips = np.full(_PEOPLE, 0.02)
-    slips[rng.choice(_PEOPLE, _INATTENTIVE, replace=False)] = 0.3
+    slips = np.full(_PEOPLE, _SLIPS)
+    slips[rng.choice(_PEOPLE, _INATTENTIVE, replace=False)] = _INATTENTIVE_SLIPS
     fused = rng.random(len(shown)) < rates[person, shown]
     slipped = rng.random(len(shown)) < slips[person]
-    script = rng.choice(len(_SCRIPTS), _PEOPLE, p=[0.25, 0.05, 0.45, 0.25])[person]
+    script = rng.choice(len(_SCRIPTS), _PEOPLE, p=_SCRIPT_SHARES)[person]
     auditory, visual = stimuli.auditory.to_numpy()[shown], stimuli.visual.to_numpy()[shown]
     answers = map(_typed, auditory, visual, fused, slipped, script, rng.random(len(shown)))
     trials = pd.DataFrame(
@@ -63,7 +76,22 @@ def example_tables() -> dict[str, pd.DataFrame]:
 
 
 def example_data(**options: Any) -> Dataset:
-    """The simulated example, read with any of `read`'s options. Group B has twice the noise of group A."""
+    """Reads the bundled, simulated study, in which group B has twice the noise of group A.
+
+    Parameters
+    ----------
+    **options
+        Any of `read`'s options.
+
+    Returns
+    -------
+    Dataset
+        Labelled as simulated. Its participant variables are group, age, gender and english.
+
+    Examples
+    --------
+    >>> mcgurk.fit(mcgurk.example_data()).participants
+    """
     tables = example_tables()
     given = {name: value for name, value in options.items() if value is not None}
     return replace(read(tables.pop("trials"), **(tables | given)), simulated=True)
@@ -98,14 +126,14 @@ def _stimuli() -> pd.DataFrame:
 
 
 def _typed(auditory: str, visual: str, fused: bool, slipped: bool, script: int, chance: float) -> str:
-    if chance < 0.004:
-        return "" if chance < 0.003 else "?"
+    if chance < _UNREADABLE:
+        return "" if chance < _EMPTY else "?"
     heard = auditory[:2]
     if fused:
         syllable = "da" if heard == "ba" else "ta"
     else:
         syllable = ("ha" if auditory == visual or chance < 0.5 else visual[:2]) if slipped else heard
     syllables = [syllable] * (len(auditory) // 2)
-    if len(syllables) == 2 and chance > 0.9:
+    if len(syllables) == 2 and chance > 1 - _HALF_HEARD:
         syllables[0] = heard
     return "".join(_SCRIPTS[script][each] for each in syllables)

@@ -5,28 +5,82 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from mcgurk.planning import effect_sizes as effects
+from mcgurk.planning.effect_sizes import FUSION, NOISE, THRESHOLD, Background
+from mcgurk.planning.factorial import GROUP, Factors, factorial
 from mcgurk.planning.power_curves import Curves, curve_points, curve_table
-from mcgurk.planning.replicates import HIERARCHICAL, MAX_STUDIES, RAW_RATE, TESTS, Runner
-from mcgurk.planning.solving import Search, Solution, fewest_people, most_people, usual_studies
+from mcgurk.planning.replicates import (
+    FEWEST_STIMULI_FOR_NOISE,
+    HIERARCHICAL,
+    MAX_STUDIES,
+    RAW_RATE,
+    TESTS,
+    Runner,
+    fewest_people,
+    most_people,
+    shows_noise,
+    usual_studies,
+)
+from mcgurk.planning.solving import Search, Solution
 from mcgurk.planning.sources import Source, population_of
-from mcgurk.planning.study import PREDICTORS, Stimuli, Study, Trials, plan, require_between
+from mcgurk.planning.study import (
+    BY_GROUP,
+    COMPLETE,
+    EQUAL_SHARE,
+    Stimuli,
+    Study,
+    Trials,
+    plan,
+    require_between,
+)
 from mcgurk.support.csv_text import csv_bytes
 from mcgurk.support.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
+from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.parallel import Progress
+from mcgurk.support.remedies import option
 from mcgurk.support.results import Block, Result
 
 USUAL_POWER = 0.8
+_FEWEST_STUDIES = 10
+_MOST_LEVEL = 0.5
+_SHARE_LIMITS = (0.01, 0.99)
+_UNITS = {THRESHOLD: "in threshold", NOISE: "as a ratio of noise", FUSION: "points of mean fusion"}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Power(Result):
-    """`solved` names which of `people`, `effect` and `power` was found, and `error` is its Monte Carlo error.
-    `power` is always as measured, for `test`; `wanted` is the power asked for. Errors are one standard error.
+    """What `power` finds. Errors are one Monte Carlo standard error.
 
-    summary: test, power, inflation (the mean size of significant estimates over the truth), wrong_sign (their
-        share with the wrong sign), each with _se; studies, failed (counted as not significant), not_converged.
-    curves: over ("people", "stimuli" or "trials"), value, test, power, power_se, studies, failed, not_converged.
-    studies: test, seed (with which `simulate` draws that study), estimate, p_value, converged.
+    Attributes
+    ----------
+    answer : str
+        The finding, as a sentence.
+    solved : {"people", "effect", "power"}
+        Which of these was found.
+    people : int
+        In all, with any who drop out.
+    effect : float
+    power : float
+        The share of the studies that `test` found significant, as measured.
+    error : float
+        Of what was found.
+    wanted : float or None
+        The power that was asked for.
+    parameter, term, test : str
+    level : float
+    design : str
+        The study, in words.
+    summary : DataFrame
+        test, power, inflation (the mean size of significant estimates over the truth), wrong_sign (their share with
+        the wrong sign), each with _se; studies, failed (counted as not significant), not_converged.
+    curves : DataFrame
+        over ("people", "stimuli" or "trials"), value, test, power, power_se, studies, failed, not_converged.
+    studies : DataFrame
+        test, seed (with which `simulate` draws that study), estimate, p_value, converged.
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> mcgurk.power(effect=0.2, people=80, test="raw-rate").summary
     """
 
     solved: str
@@ -36,6 +90,7 @@ class Power(Result):
     error: float
     wanted: float | None
     parameter: str
+    term: str
     test: str
     level: float
     design: str
@@ -43,11 +98,11 @@ class Power(Result):
     summary: pd.DataFrame
     curves: pd.DataFrame
     studies: pd.DataFrame
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     def files(self) -> dict[str, bytes]:
         settings = {
-            name: getattr(self, name) for name in ("parameter", "effect", "people", "level", "design")
+            name: getattr(self, name) for name in ("parameter", "effect", "people", "level", "design", "term")
         }
         tables = {"power.csv": self.summary.assign(**settings), "curves.csv": self.curves}
         return {name: csv_bytes(table, simulated=True) for name, table in tables.items() if len(table)}
@@ -65,16 +120,22 @@ class Power(Result):
 def power(
     source: Source = "2015",
     *,
-    parameter: str = "threshold",
+    parameter: str = THRESHOLD,
     effect: float | None = None,
     people: int | None = None,
     power: float | None = None,
     test: str = HIERARCHICAL,
-    predictor: str = "group",
+    groups: Factors = None,
+    conditions: Factors = None,
+    term: str | None = None,
+    background: Background = None,
+    change_sd: float | None = None,
+    dropout: float = 0.0,
+    predictor: str = GROUP,
     stimuli: Stimuli = None,
     trials: Trials = 10,
-    share: float = 0.5,
-    design: str = "complete",
+    share: float = EQUAL_SHARE,
+    design: str = COMPLETE,
     seen: int | None = None,
     level: float = 0.05,
     lower: bool = False,
@@ -84,37 +145,98 @@ def power(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Power:
-    """Give two of `people` (in all), `effect` and `power`, and it finds the third. `power` is 0.8 unless given.
+    """Finds one of a study's people, effect and power from the other two, by simulating `compare`'s tests.
 
-    `effect` is a difference in "threshold", a ratio of "noise", or points of mean "fusion", as `parameter` says.
-    `lower` seeks an effect that lowers it. `test` is "hierarchical", which also reports the other, or "raw-rate".
-    `curves` is True, some of "people", "stimuli" and "trials", or a mapping of those to their values.
-    The design's arguments are those of `simulate`.
+    Parameters
+    ----------
+    source
+        As for `simulate`.
+    parameter : {"threshold", "noise", "fusion"}, default "threshold"
+        What the effect is on. Threshold brings about an effect on fusion, and is what the model then tests.
+    effect : float, optional
+        On `term`: a difference in threshold, a ratio of noise, or percentage points of mean fusion.
+    people : int, optional
+        In all, with any who drop out.
+    power : float, optional
+        The power wanted. It is 0.8 if only one of `people` and `effect` is given.
+    test : {"hierarchical", "raw-rate"}, default "hierarchical"
+        The model's test of the term, which also reports the other, or the far quicker test of people's mean fusion.
+    groups, conditions, term, background, change_sd, dropout, predictor, stimuli, trials, share, seen
+        As for `simulate`. By default there are two groups, and their difference is tested.
+    design : {"complete", "by-group"}, default "complete"
+        As for `simulate`.
+    level : float, default 0.05
+        Of the two-sided test.
+    lower : bool, default False
+        Whether to seek an effect that lowers the parameter.
+    curves : bool, str, sequence of str or mapping, default False
+        Power over some or all of "people", "stimuli" and "trials", or a mapping of those to their values.
+    studies : int, optional
+        How many to simulate. By default 200 to 2,000, by their size and the test.
+    seed : int, default 0
+    jobs : int, optional
+        Worker processes; -1 is one for each core. The numbers are the same.
+    progress : callable, optional
+        Called with a task's name, the steps done and the steps in all.
+
+    Returns
+    -------
+    Power
+
+    Raises
+    ------
+    NotEstimableError
+        If the power is out of reach, or the test cannot answer for this design.
+
+    Examples
+    --------
+    >>> visits = {"visit": ["pre", "post"]}
+    >>> mcgurk.power(conditions=visits, term="group:visit", effect=0.2, test="raw-rate").people
     """
     require_choice("parameter", parameter, effects.PARAMETERS)
     require_choice("test", test, TESTS)
-    require_choice("predictor", predictor, PREDICTORS)
-    require_choice("design", design, ("complete", "by-group"))
-    require_between("level", level, 0, 0.5)
-    require_between("share", share, 0.01, 0.99)
+    require_choice("design", design, (COMPLETE, BY_GROUP))
+    require_between("level", level, 0, _MOST_LEVEL)
+    require_between("share", share, *_SHARE_LIMITS)
     require_seed(seed)
     if studies is not None:
-        require_count("studies", studies, 10, MAX_STUDIES)
+        require_count("studies", studies, _FEWEST_STUDIES, MAX_STUDIES)
     solved = _unknown(people, effect, power)
     wanted = None if solved == "power" else USUAL_POWER if power is None else power
+
     population, notes = population_of(source)
-    size = fewest_people(predictor, share) if people is None else people
-    study = plan(
-        population, size, stimuli, trials, design=design, seen=seen, predictor=predictor, share=share
+    factors = factorial(
+        groups,
+        conditions,
+        term,
+        predictor,
+        other_terms=effects.background_terms(background),
+        needs_groups=design == BY_GROUP or share != EQUAL_SHARE,
     )
+    study = plan(
+        population,
+        1 if people is None else people,
+        stimuli,
+        trials,
+        factors=factors,
+        design=design,
+        seen=seen,
+        share=share,
+        change_sd=change_sd,
+        dropout=dropout,
+    )
+    if people is None:
+        study = replace(study, people=fewest_people(study))
+    study = effects.with_background(study, background)
     if effect is not None:
         study = effects.with_effect(study, parameter, effect)
-    _require_testable(study, test)
-    curve_points(study, population, curves, test)  # so that a mistake in them shows before the long part
     runner = Runner(parameter, test, level, seed, jobs, progress)
+    _require_testable(study, runner)
+    curve_points(study, population, curves, test)  # so that a mistake in them shows before the long part
+
     if wanted is None:
         outcomes = runner.run(study, studies or usual_studies(study, test), "Simulating studies")
-        found = Solution(study, outcomes, 0.0, ())
+        found = Solution(study, outcomes, 0.0)
     else:
         require_between("power", wanted, level, 1)
         _require_solvable(study, runner, solved)
@@ -131,6 +253,7 @@ def power(
         error=float(own["power_se"]) if wanted is None else found.error,
         wanted=wanted,
         parameter=parameter,
+        term=factors.term_name,
         test=test,
         level=level,
         design=f"{study.describe()}; {effects.describe_effect(study, parameter)}",
@@ -145,28 +268,35 @@ def power(
 
 def _unknown(people: int | None, effect: float | None, power: float | None) -> str:
     if people is None and effect is None:
-        raise OptionError("Give people, an effect or both: there is nothing to start from.", "effect")
+        raise OptionError(
+            f"Give {option('people')}, {option('effect')} or both: there is nothing to start from.", "effect"
+        )
     if people is None or effect is None:
         return "people" if people is None else "effect"
     if power is not None:
-        raise OptionError("Leave out one of people, effect and power: that is the one to be found.", "power")
+        raise OptionError(
+            f"Leave out one of {option('people')}, {option('effect')} and {option('power')}: that is the one to be "
+            "found.",
+            "power",
+        )
     return "power"
 
 
-def _require_testable(study: Study, test: str) -> None:
-    least, most = fewest_people(study.predictor, study.share), most_people(study, test)
+def _require_testable(study: Study, runner: Runner) -> None:
+    least, most = fewest_people(study), most_people(study, runner.test)
     if study.people < least:
         raise NotEstimableError(
             f"Too few people: {study.people}, where this test needs at least {least} in all.", "people"
         )
     if study.people > most:
         raise OptionError(
-            f"The {test} test is simulated for up to {most:,} people, not {study.people:,}.", "people"
+            f"The {runner.test} test of this design is simulated for up to {most:,} people, not {study.people:,}.",
+            "people",
         )
-    if test == HIERARCHICAL and (study.seen or len(study.repetitions)) < 2:
+    if runner.test == HIERARCHICAL and runner.parameter == NOISE and not shows_noise(study):
         raise NotEstimableError(
-            "One stimulus cannot tell threshold from noise. Give each person at least two, or use the test "
-            f"'{RAW_RATE}'.",
+            f"A test of noise takes at least {FEWEST_STIMULI_FOR_NOISE} stimuli of different strength for each "
+            f"person. Plan for more {option('stimuli')}.",
             "stimuli",
         )
 
@@ -178,45 +308,86 @@ def _require_solvable(study: Study, runner: Runner, solved: str) -> None:
             "a ratio other than 1).",
             "effect",
         )
-    if runner.test == RAW_RATE and study.design == "by-group":
+    if runner.test == RAW_RATE and (reason := _why_raw_rates_mislead(study)):
         raise NotEstimableError(
-            "When groups see different stimuli, raw rates differ with no effect at all, so there is nothing to "
-            f"solve for. Use the test '{HIERARCHICAL}'.",
-            "test",
+            f"{reason} So there is nothing to solve for. Use {option('test', HIERARCHICAL)}.", "test"
         )
+
+
+def _why_raw_rates_mislead(study: Study) -> Note | None:
+    """Why the raw-rate test would find the term where it has no effect."""
+    factors = study.factors
+    if study.design == BY_GROUP and any(name in factors.between for name in factors.term):
+        return raw_rates_on_different_stimuli()
+    if contrast := effects.raw_effect_of_background(study):
+        return raw_rates_show_background(factors.term_name, 100 * contrast)
+    return None
 
 
 def _answer(result: Power, study: Study) -> str:
+    # Where there is only one term, it goes without saying.
+    test = f"{result.test} test"
+    if len(study.factors.levels) + study.factors.has_covariate > 1:
+        test += f" of {result.term}"
     if result.wanted is None:
-        return f"The {result.test} test has a power of {result.power:.1%} ± {result.error:.1%}."
-    goal = f"For a power of {100 * result.wanted:g}%, the {result.test} test needs"
+        share = f"{result.power:.1%} ± {result.error:.1%}"
+        if result.test == RAW_RATE and _why_raw_rates_mislead(study):
+            return f"The {test} is significant in {share} of the studies, but that is not its power: see the note."
+        return f"The {test} has a power of {share}."
+    goal = f"For a power of {100 * result.wanted:g}%, the {test} needs"
     if result.solved == "people":
-        return f"{goal} {result.people:,} ± {max(result.error, 1):,.0f} people in all."
-    unit = {"threshold": "in threshold", "noise": "as a ratio of noise", "fusion": "points of mean fusion"}
-    each = " for each SD of the covariate" * (study.predictor == "covariate")
-    return f"{goal} an effect of {result.effect:.3g} ± {result.error:.2g} {unit[result.parameter]}{each}."
+        before = ", before any drop out" if study.dropout else ""
+        return f"{goal} {result.people:,} ± {max(result.error, 1):,.0f} people in all{before}."
+    each = " for each SD of the covariate" if study.factors.has_covariate else ""
+    return f"{goal} an effect of {result.effect:.3g} ± {result.error:.2g} {_UNITS[result.parameter]}{each}."
 
 
-def _cautions(study: Study, parameter: str, summary: pd.DataFrame, curves: pd.DataFrame) -> list[str]:
-    notes = [
-        f"Of {row.studies:,} studies, the {row.test} test could not be run on {row.failed:,}, which count as not "
-        f"significant, and did not converge on {row.not_converged:,}, whose p-values count as they stand. Where "
-        "these are many, plan for more people, stimuli or trials."
-        for row in summary.itertuples()
-        if row.failed or row.not_converged
-    ]
+def _cautions(study: Study, parameter: str, summary: pd.DataFrame, curves: pd.DataFrame) -> list[Note]:
+    counts = summary[["test", "studies", "failed", "not_converged"]].to_numpy().tolist()
+    notes = [studies_not_tested(*row) for row in counts if any(row[2:])]
     if curves["failed"].sum():
-        notes.append(
-            "Some studies on the curves could not be tested (see failed); they count as not significant."
-        )
-    if study.design == "by-group":
-        notes.append(
-            "The groups see different stimuli, so the raw-rate test finds a difference even where there is none. "
-            "Its share of significant studies is not power."
-        )
-    elif parameter == "noise":
-        notes.append(
-            "The raw-rate test does not test noise. It sees only the change in mean fusion that noise brings, "
-            f"here {100 * effects.fusion_effect(study):+.1f} points, and its inflation and sign refer to that."
-        )
+        notes.append(curves_not_tested())
+    if reason := _why_raw_rates_mislead(study):
+        notes.append(reason)
+    elif parameter == NOISE:
+        notes.append(raw_rates_ignore_noise(100 * effects.true_raw_effect(study)))
     return notes
+
+
+@note(CAUTION)
+def studies_not_tested(test: str, studies: int, failed: int, not_converged: int) -> str:
+    return (
+        f"Of {studies:,} studies, the {test} test could not be run on {failed:,}, which count as not significant, "
+        f"and did not converge on {not_converged:,}, whose p-values count as they stand. Where these are many, plan "
+        "for more people, stimuli or trials."
+    )
+
+
+@note(CAUTION)
+def curves_not_tested() -> str:
+    return "Some studies on the curves could not be tested (see failed); they count as not significant."
+
+
+@note(CAUTION)
+def raw_rates_on_different_stimuli() -> str:
+    return (
+        "The groups see different stimuli, so the raw-rate test can find a difference where there is none. Its share "
+        "of significant studies is not power."
+    )
+
+
+@note(CAUTION)
+def raw_rates_show_background(term: str, points: float) -> str:
+    return (
+        f"With no effect on {term} at all, the background gives it {points:+.1f} points of mean fusion, because equal "
+        "shifts of threshold move fusion less near its floor or ceiling. The raw-rate test finds that too, and its "
+        "share of significant studies is not power."
+    )
+
+
+@note(INFO)
+def raw_rates_ignore_noise(points: float) -> str:
+    return (
+        "The raw-rate test does not test noise. It sees only the change in mean fusion that noise brings, here "
+        f"{points:+.1f} points, and its inflation and sign refer to that."
+    )

@@ -6,14 +6,22 @@ from dataclasses import replace
 import pandas as pd
 
 from mcgurk.model.sampling import Population
-from mcgurk.planning.replicates import HIERARCHICAL, RAW_RATE, Runner
-from mcgurk.planning.solving import fewest_people, most_people
-from mcgurk.planning.study import Study, plan
+from mcgurk.planning.effect_sizes import NOISE
+from mcgurk.planning.replicates import HIERARCHICAL, RAW_RATE, Runner, fewest_people, most_people, shows_noise
+from mcgurk.planning.study import BY_GROUP, FEWEST_STIMULI_BY_GROUP, Study, plan
 from mcgurk.support.errors import OptionError, require_choice, require_count
 
 AXES = ("people", "stimuli", "trials")
 COLUMNS = ["over", "value", "test", "power", "power_se", "studies", "failed", "not_converged"]
-_MOST_POINTS, _FEWEST_STUDIES = 30, 100
+_MOST_POINTS = 30
+_FEWEST_STUDIES = 100
+_USUAL_TRIALS = (1, 2, 5, 10, 20)
+# Of these, the first few are taken that differ from the study's own number by more than this share.
+_USUAL_STIMULI = (1, 2, 4, 8, 16, 24)
+_MOST_USUAL_STIMULI = 5
+_LEAST_GAP = 0.2
+# As multiples of the study's own.
+_USUAL_PEOPLE = {HIERARCHICAL: (0.25, 0.5, 0.75, 1.5), RAW_RATE: (0.125, 0.25, 0.5, 0.75, 1.25, 1.5, 2)}
 
 Curves = bool | str | Iterable[str] | Mapping[str, Iterable[int] | None]
 Points = dict[tuple[str, int], Study]
@@ -46,8 +54,9 @@ def curve_table(points: Points, study: Study, summary: pd.DataFrame, runner: Run
     for (over, value), point in points.items():
         table = summary
         if point is not study:
-            # One stimulus cannot tell threshold from noise, but it has a rate.
-            able = replace(runner, test=RAW_RATE) if len(point.repetitions) == 1 else runner
+            # Stimuli that are too few to show noise still have a rate.
+            only_raw = runner.parameter == NOISE and not shows_noise(point)
+            able = replace(runner, test=RAW_RATE) if only_raw else runner
             table = able.summary(point, able.run(point, count, f"Curve over {over}"))
         tables.append(table.assign(over=over, value=value)[COLUMNS])
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS)
@@ -61,19 +70,20 @@ def _own_value(study: Study, over: str) -> int | None:
 
 def _usual_values(study: Study, over: str, test: str) -> list[int]:
     if over == "trials":
-        return [1, 2, 5, 10, 20]
+        return list(_USUAL_TRIALS)
     if over == "stimuli":
-        least = max(study.seen or 1, 4 if study.design == "by-group" else 1)
-        values = [count for count in (1, 2, 4, 8, 16, 24) if count >= least]
-        return [count for count in values if abs(count / len(study.repetitions) - 1) > 0.2][:5]
-    shares = (0.25, 0.5, 0.75, 1.5) if test == HIERARCHICAL else (0.125, 0.25, 0.5, 0.75, 1.25, 1.5, 2)
-    least, most = fewest_people(study.predictor, study.share), most_people(study, test)
-    return [min(max(2 * round(study.people * share / 2), least), most) for share in shares]
+        least = max(study.seen or 1, FEWEST_STIMULI_BY_GROUP if study.design == BY_GROUP else 1)
+        own = len(study.repetitions)
+        values = [count for count in _USUAL_STIMULI if count >= least and abs(count / own - 1) > _LEAST_GAP]
+        return values[:_MOST_USUAL_STIMULI]
+    least, most = fewest_people(study), most_people(study, test)
+    step = max(study.factors.groups, 2)
+    return [min(max(step * round(study.people * times / step), least), most) for times in _USUAL_PEOPLE[test]]
 
 
 def _changed(study: Study, source: Population, over: str, value: int, test: str) -> Study:
     if over == "people":
-        require_count("people", value, fewest_people(study.predictor, study.share), most_people(study, test))
+        require_count("people", value, fewest_people(study), most_people(study, test))
         return replace(study, people=value)
     if over == "trials":
         other = plan(study.population, study.people, None, value)

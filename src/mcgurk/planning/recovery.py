@@ -14,27 +14,41 @@ from mcgurk.model.fitting import fit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.planning.replicates import study_seeds
 from mcgurk.planning.sources import Source, opened, population_of
-from mcgurk.planning.study import Draw, Stimuli, Study, Trials, plan
+from mcgurk.planning.study import COMPLETE, PAPER, Draw, Stimuli, Study, Trials, plan
 from mcgurk.support.arrays import Array
 from mcgurk.support.csv_text import csv_bytes
 from mcgurk.support.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
+from mcgurk.support.notes import CAUTION, Note, note
 from mcgurk.support.parallel import Progress, run_all
 from mcgurk.support.results import Block, Result
 
-MAX_PEOPLE, MAX_STUDIES = 2_000, 10_000
+MAX_PEOPLE = 2_000
+MAX_STUDIES = 10_000
 _MEASURES = ["correlation", "rmse", "coverage", "interval_width", "measured"]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Recovery(Result):
-    """summary: method, parameter (noise is on the log scale), and means over studies, each with its Monte Carlo
-    error as _se: correlation (with the truth), rmse, coverage and interval_width (of 95% intervals), measured
-    (the share of people whom no flag marks as unmeasured). Then studies, failed and not_converged.
+    """What `recovery` finds.
+
+    Attributes
+    ----------
+    design : str
+        The study, in words.
+    summary : DataFrame
+        method, parameter (noise is on the log scale), and means over studies, each with its Monte Carlo error as
+        _se: correlation (with the truth), rmse, coverage and interval_width (of 95% intervals), measured (the share
+        of people whom no flag marks as unmeasured). Then studies, failed and not_converged.
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> mcgurk.recovery(people=30, stimuli=6, studies=4).summary
     """
 
     design: str
     summary: pd.DataFrame
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     def files(self) -> dict[str, bytes]:
         return {"recovery.csv": csv_bytes(self.summary.assign(design=self.design), simulated=True)}
@@ -54,7 +68,7 @@ def recovery(
     people: int = 80,
     stimuli: Stimuli = None,
     trials: Trials = 10,
-    design: str = "complete",
+    design: str = COMPLETE,
     seen: int | None = None,
     calibrated: bool = False,
     studies: int = 40,
@@ -62,13 +76,33 @@ def recovery(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Recovery:
-    """Simulates the design, whose arguments are those of `simulate`, and fits each study with both estimators.
+    """Shows how well a design measures each person, by simulating it and fitting it with both estimators.
 
-    With `calibrated`, people are scored on the source as a calibration, as those of a short test would be.
+    Parameters
+    ----------
+    source, stimuli, trials, seen
+        As for `simulate`.
+    people : int, default 80
+    design : {"complete", "paper"}, default "complete"
+        As for `simulate`.
+    calibrated : bool, default False
+        Whether people are scored on the source as a calibration, as those of a short test would be.
+    studies : int, default 40
+        How many to simulate.
+    seed, jobs, progress
+        As for `power`.
+
+    Returns
+    -------
+    Recovery
+
+    Examples
+    --------
+    >>> mcgurk.recovery(people=40, stimuli=6, trials=4, studies=4)
     """
     require_count("people", people, FEWEST_PEOPLE, MAX_PEOPLE)
     require_count("studies", studies, 2, MAX_STUDIES)
-    require_choice("design", design, ("complete", "paper"))
+    require_choice("design", design, (COMPLETE, PAPER))
     require_seed(seed)
     source = opened(source)
     population, notes = population_of(source)
@@ -81,30 +115,31 @@ def recovery(
         if not study.population.disparities.items() <= population.disparities.items():
             raise OptionError("A calibration knows only its own stimuli, so choose them by name.", "stimuli")
         calibration = source
-    if (seen or len(study.repetitions)) < 2 and not isinstance(calibration, HierarchicalFit):
+    if study.stimuli_each < 2 and not isinstance(calibration, HierarchicalFit):
         raise NotEstimableError(
             "One stimulus cannot tell threshold from noise. Give each person at least two.", "stimuli"
         )
     work = partial(_recovered, study, calibration)
     done = run_all(work, study_seeds(seed, 0, studies), task="Fitting studies", jobs=jobs, progress=progress)
-    rows = pd.DataFrame([row for rows in done for row in rows])
-    groups = rows.reindex(columns=["method", "parameter", "failed", "not_converged", *_MEASURES]).groupby(
-        ["method", "parameter"], sort=False
-    )
-    means, errors = groups[_MEASURES].mean(), groups[_MEASURES].sem().add_suffix("_se")
-    summary = means.join(errors)[[name + end for name in _MEASURES for end in ("", "_se")]]
-    summary = summary.assign(studies=studies).join(groups[["failed", "not_converged"]].sum().astype(int))
+    summary = _summary(pd.DataFrame([row for rows in done for row in rows]), studies)
     if summary["failed"].any():
-        notes += (
-            "Some studies could not be fitted (see failed). The means are of the others, so they flatter.",
-        )
-    described = study.describe() + ", scored on the calibration" * calibrated
-    return Recovery(design=described, summary=summary.reset_index(), notes=notes)
+        notes += (studies_not_fitted(),)
+    described = f"{study.describe()}, scored on the calibration" if calibrated else study.describe()
+    return Recovery(design=described, summary=summary, notes=notes)
+
+
+def _summary(rows: pd.DataFrame, studies: int) -> pd.DataFrame:
+    keys, counts = ["method", "parameter"], ["failed", "not_converged"]
+    groups = rows.reindex(columns=[*keys, *counts, *_MEASURES]).groupby(keys, sort=False)
+    summary = groups[_MEASURES].mean().join(groups[_MEASURES].sem().add_suffix("_se"))
+    summary = summary[[name + end for name in _MEASURES for end in ("", "_se")]]
+    return summary.assign(studies=studies).join(groups[counts].sum().astype(int)).reset_index()
 
 
 def _recovered(study: Study, calibration: Calibration | None, seed: int) -> list[dict[str, Any]]:
     draw = study.draw(seed)
-    data, rows = study.dataset(draw), []
+    data = study.dataset(draw)
+    rows = []
     for method in ("hierarchical", "least-squares"):
         try:
             measures = _measures(fit(data, method, calibration=calibration), study, draw)
@@ -147,3 +182,8 @@ def _measures(fitted: Fit, study: Study, draw: Draw) -> dict[str, dict[str, floa
 def _correlation(estimate: Array, truth: Array) -> float:
     """Estimates that are all alike track nothing."""
     return float(np.corrcoef(estimate, truth)[0, 1]) if np.ptp(estimate) > 1e-12 else 0.0
+
+
+@note(CAUTION)
+def studies_not_fitted() -> str:
+    return "Some studies could not be fitted (see failed). The means are of the others, so they flatter."

@@ -1,27 +1,64 @@
-"""Many simulated studies, each put to the tests that `compare` and `regress` run."""
+"""Many simulated studies, each put to the tests that `compare` runs, and the sizes of study that allow that."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import count as counting_from
 from math import ceil, sqrt
 
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.contrasts import Term, terms_of
-from mcgurk.data.design import study_design
-from mcgurk.inference.evidence import Evidence
-from mcgurk.model.constants import SD_THRESHOLD
-from mcgurk.planning.effect_sizes import fusion_effect
+from mcgurk.data.design import MAX_MATRIX_ENTRIES
+from mcgurk.data.variables import FEWEST_IN_GROUP
+from mcgurk.model.constants import FEWEST_PEOPLE, SD_THRESHOLD
+from mcgurk.planning.effect_sizes import NOISE, THRESHOLD, true_raw_effect
 from mcgurk.planning.study import Study
-from mcgurk.support.parallel import Progress, run_all
+from mcgurk.planning.study_tests import hierarchical_test, raw_rate_tests
+from mcgurk.support.parallel import Progress, one_thread, run_all
 
 HIERARCHICAL, RAW_RATE = TESTS = ("hierarchical", "raw-rate")
 MAX_STUDIES = 100_000
-# People in one task: a fraction of a second's work, so that progress shows and Ctrl-C is prompt.
-_PEOPLE_IN_TASK = {HIERARCHICAL: 600, RAW_RATE: 50_000}
+FEWEST_STIMULI_FOR_NOISE = 3
+# A row is a person in a condition.
+_MOST_ROWS = {HIERARCHICAL: 2_000, RAW_RATE: 20_000}
+# A fraction of a second's work, so that progress shows and Ctrl-C is prompt.
+_ROWS_IN_TASK = {HIERARCHICAL: 600, RAW_RATE: 50_000}
+# By default, studies are as many as have this many rows in all, within these limits.
+_USUAL_ROWS = {HIERARCHICAL: 80_000, RAW_RATE: 1_500_000}
+_USUAL_STUDIES = {HIERARCHICAL: (200, 1000), RAW_RATE: (500, 2000)}
+_NO_EFFECT = 1e-9
 
 Row = tuple[str, int, float, float, bool]
+
+
+def fewest_people(study: Study) -> int:
+    """For enough to stay in each group, and in all for the model."""
+    factors = study.factors
+    in_all = max(2 * FEWEST_IN_GROUP, factors.groups - 1 + factors.has_covariate + FEWEST_PEOPLE)
+
+    def are_enough(people: int) -> bool:
+        sizes = study.group_sizes(people)
+        staying = sizes - study.dropouts(sizes)
+        return bool(staying.min() >= FEWEST_IN_GROUP and staying.sum() >= in_all)
+
+    return next(filter(are_enough, counting_from(in_all)))
+
+
+def most_people(study: Study, test: str) -> int:
+    factors = study.factors
+    coefficients = (factors.groups + factors.has_covariate) * factors.conditions
+    rows = min(_MOST_ROWS[test], MAX_MATRIX_ENTRIES // coefficients)
+    return min(rows // factors.conditions, study.most_people)
+
+
+def usual_studies(study: Study, test: str) -> int:
+    """Fewer for large studies, so that an answer takes about as long."""
+    least, most = _USUAL_STUDIES[test]
+    return min(max(round(_USUAL_ROWS[test] // study.rows, -2), least), most)
+
+
+def shows_noise(study: Study) -> bool:
+    return min(study.stimuli_each, len(np.unique(study.disparity))) >= FEWEST_STIMULI_FOR_NOISE
 
 
 def study_seeds(seed: int, stream: int, count: int) -> list[int]:
@@ -43,7 +80,7 @@ class Runner:
     def run(self, study: Study, count: int, task: str, stream: int = 0) -> pd.DataFrame:
         """test, seed, estimate, p_value (empty if the study could not be tested), converged."""
         seeds = study_seeds(self.seed, stream, count)
-        size = ceil(_PEOPLE_IN_TASK[self.test] / study.people)
+        size = ceil(_ROWS_IN_TASK[self.test] / study.rows)
         batches = [seeds[first : first + size] for first in range(0, count, size)]
         work = partial(_test_all, study, self.parameter, self.test)
         done = run_all(work, batches, task=task, jobs=self.jobs, progress=self.progress)
@@ -52,37 +89,37 @@ class Runner:
 
     def summary(self, study: Study, outcomes: pd.DataFrame) -> pd.DataFrame:
         """A row for each test. A study that could not be tested found nothing, and stays in the count."""
-        rows = []
-        for test, runs in outcomes.groupby("test"):
-            truth = self._truth(study, str(test))
-            found = runs["estimate"][runs["p_value"] < self.level].to_numpy() / truth
-            power, judged = len(found) / len(runs), len(found) if np.isfinite(truth) else 0
-            wrong = float(np.mean(found < 0)) if judged else np.nan
-            rows.append(
-                {
-                    "test": test,
-                    "power": power,
-                    "power_se": share_error(power, len(runs)),
-                    "inflation": np.abs(found).mean() if judged else np.nan,
-                    "inflation_se": np.abs(found).std(ddof=1) / sqrt(judged) if judged > 1 else np.nan,
-                    "wrong_sign": wrong,
-                    "wrong_sign_se": share_error(wrong, judged) if judged else np.nan,
-                    "studies": len(runs),
-                    "failed": int(runs["p_value"].isna().sum()),
-                    "not_converged": int((runs["p_value"].notna() & ~runs["converged"]).sum()),
-                }
-            )
-        return pd.DataFrame(rows)
+        return pd.DataFrame(
+            self._summary_of(study, str(test), runs) for test, runs in outcomes.groupby("test")
+        )
+
+    def _summary_of(self, study: Study, test: str, runs: pd.DataFrame) -> dict[str, object]:
+        significant = runs["estimate"][runs["p_value"] < self.level].to_numpy()
+        power = len(significant) / len(runs)
+        row = {"test": test, "power": power, "power_se": share_error(power, len(runs))}
+        row |= dict.fromkeys(["inflation", "inflation_se", "wrong_sign", "wrong_sign_se"], np.nan)
+        truth = self._truth(study, test)
+        if abs(truth) > _NO_EFFECT and len(significant):
+            ratios = significant / truth
+            wrong = float(np.mean(ratios < 0))
+            row |= {"wrong_sign": wrong, "wrong_sign_se": share_error(wrong, len(ratios))}
+            # Stimuli that cannot show noise leave the model's unit open, so its estimates have no true size.
+            if test == RAW_RATE or shows_noise(study):
+                sizes = pd.Series(np.abs(ratios))
+                row |= {"inflation": sizes.mean(), "inflation_se": sizes.sem()}
+        return row | {
+            "studies": len(runs),
+            "failed": int(runs["p_value"].isna().sum()),
+            "not_converged": int((runs["p_value"].notna() & ~runs["converged"]).sum()),
+        }
 
     def _truth(self, study: Study, test: str) -> float:
-        """What the test estimates, on its own scale; NaN when there is no effect to inflate."""
+        """What the test estimates, on its own scale."""
         if test == RAW_RATE:
-            truth = fusion_effect(study)
-        elif self.parameter == "noise":
-            truth = study.log_noise_shift
-        else:
-            truth = study.threshold_shift * SD_THRESHOLD / (study.population.threshold_sd or np.nan)
-        return truth if abs(truth) > 1e-9 else np.nan
+            return true_raw_effect(study)
+        if self.parameter == NOISE:
+            return study.log_noise_shift
+        return study.threshold_shift * SD_THRESHOLD / (study.population.threshold_sd or np.nan)
 
 
 def share_error(share: float, count: int) -> float:
@@ -92,26 +129,13 @@ def share_error(share: float, count: int) -> float:
 
 
 def _test_all(study: Study, parameter: str, test: str, seeds: list[int]) -> list[Row]:
-    rows: list[Row] = []
-    design = None
-    for seed in seeds:
-        draw = study.draw(seed)
-        if design is None or test == HIERARCHICAL or study.predictor == "covariate":
-            by, covariates = ("group", None) if study.predictor == "group" else (None, "covariate")
-            design = study_design(study.dataset(draw), by, covariates)
-            (term,) = terms_of(design)
-        if test == HIERARCHICAL:
-            tested = "noise" if parameter == "noise" else "threshold"
-            rows.append((HIERARCHICAL, seed, *_hierarchical(Evidence(design), term, tested)))
-        means = design.sandwich.regress(np.nanmean(draw.rates, axis=1), study.people / draw.trials.sum())
-        raw = design.sandwich.tests(means, term.contrasts[0].weights[None])
-        rows.append((RAW_RATE, seed, raw.estimate.item(), raw.p_value.item(), True))
-    return rows
-
-
-def _hierarchical(evidence: Evidence, term: Term, parameter: str) -> tuple[float, float, bool]:
-    with suppress(np.linalg.LinAlgError):
-        if parameter in evidence.parameters and (found := evidence.joint_test(term, parameter)):
-            estimate = float(term.contrasts[0].weights @ evidence.coefficients(parameter).values)
-            return estimate, found.p_value, evidence.require_model().converged
-    return np.nan, np.nan, False
+    with one_thread():
+        if test == RAW_RATE:
+            outcomes = raw_rate_tests(study, map(study.draw, seeds))
+            return [(RAW_RATE, seed, *outcome) for seed, outcome in zip(seeds, outcomes, strict=True)]
+        draws = list(map(study.draw, seeds))
+        rows: list[Row] = []
+        for seed, draw, raw in zip(seeds, draws, raw_rate_tests(study, draws), strict=True):
+            found = hierarchical_test(study, draw, NOISE if parameter == NOISE else THRESHOLD)
+            rows += [(HIERARCHICAL, seed, *found), (RAW_RATE, seed, *raw)]
+        return rows

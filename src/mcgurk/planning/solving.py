@@ -1,7 +1,20 @@
 """The people, or the effect, that give a wanted power.
 
-A test's z-score grows about in proportion to the effect and to the root of the number of people. So small pilots
-find the neighbourhood, a larger one the answer, and new studies then measure the power there.
+The search is over a size s: the root of the number of people, or the effect's shift. Each simulated study's p-value
+is put as a z-score, with the sign of its estimate. Over studies these are about normal, with a mean in proportion
+to the size, so at the two-sided level α
+
+    power = Φ((mean z − z_α) / SD z),    where z_α = Φ⁻¹(1 − α / 2).
+
+Studies of one size therefore tell the size that is needed:
+
+    s′ = s × (z_α + SD z × Φ⁻¹(wanted power)) / mean z
+
+That holds only roughly, since large effects saturate, so it is applied in steps:
+
+1. A first guess comes from a test of people's true values.
+2. Small pilots move the size until it settles, and a larger one narrows it down.
+3. New studies measure the power there. If it misses, they move the size by that power and are drawn afresh.
 """
 
 from dataclasses import dataclass, replace
@@ -12,47 +25,58 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from mcgurk.data.dataset import MAX_CELLS
 from mcgurk.data.variables import FEWEST_IN_GROUP
 from mcgurk.model.equation import normal_density
 from mcgurk.planning import effect_sizes as effects
-from mcgurk.planning.replicates import HIERARCHICAL, RAW_RATE, Runner, share_error
-from mcgurk.planning.study import Study
+from mcgurk.planning.replicates import (
+    HIERARCHICAL,
+    RAW_RATE,
+    Runner,
+    fewest_people,
+    most_people,
+    share_error,
+    usual_studies,
+)
+from mcgurk.planning.study import EQUAL_SHARE, Study
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.notes import CAUTION, Note, note
 
-_MOST_PEOPLE = {HIERARCHICAL: 2_000, RAW_RATE: 20_000}
 _PILOT_STUDIES = {HIERARCHICAL: 32, RAW_RATE: 200}
+# Where more people than this are needed, the first pilot has this many, and a larger effect.
 _PILOT_PEOPLE = 100
-_MOST_PILOTS, _MOST_CONFIRMATIONS = 8, 4
-_PILOT_STREAM = 10  # apart from those of the confirming runs
+# That pilot is rough, so it must overshoot the most people that are simulated by this factor to end the search.
+_CLEARLY_BEYOND = 1.2
+_MOST_PILOTS = 8
+_MOST_CONFIRMATIONS = 4
+# The pilots' random numbers start at this stream, apart from those of the confirming runs.
+_PILOT_STREAM = 10
+# One move changes the size by at most the first factor. The pilots end with a move by less than the second.
+_LARGEST_MOVE = 3
+_SETTLED_MOVE = 1.25
+# A measured power is on target within this many Monte Carlo errors.
+_TOLERATED_ERRORS = 2.5
+# The least shift that is tried; and the least first guess, as a share of the largest shift.
+_LEAST_SHIFT = 1e-6
+_LEAST_FIRST_GUESS = 1 / 500
+# The slope of mean z is measured by taking this share off the effect.
+_SLOPE_STEP = 0.2
+# Limits that keep z-scores and their ratios finite.
+_POWER_LIMITS = (0.001, 0.999)
+_LEAST_MEAN_Z = 0.1
+_LEAST_P = 1e-300
+_ROUNDING = 1e-9
 
 
 class Solution(NamedTuple):
     study: Study
     outcomes: pd.DataFrame
     error: float  # Monte Carlo error, in people or in the effect's unit
-    notes: tuple[str, ...]
-
-
-def fewest_people(predictor: str | None, share: float) -> int:
-    return ceil(FEWEST_IN_GROUP / (min(share, 1 - share) if predictor == "group" else 0.5) - 1e-9)
-
-
-def most_people(study: Study, test: str) -> int:
-    return min(_MOST_PEOPLE[test], MAX_CELLS // len(study.repetitions))
-
-
-def usual_studies(study: Study, test: str) -> int:
-    """Fewer for large studies, so that an answer takes about as long."""
-    least, most, people_in_all = (200, 1000, 80_000) if test == HIERARCHICAL else (500, 2000, 1_500_000)
-    return min(max(round(people_in_all // study.people, -2), least), most)
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(frozen=True)
 class Search:
-    """Over a size to which the z-score is proportional: the root of `people`, or the effect's shift."""
-
     study: Study
     runner: Runner
     unknown: str  # "people" or "effect"
@@ -61,25 +85,54 @@ class Search:
     sign: int = 1
 
     def solve(self) -> Solution:
-        size = self._by_pilots(self._first_guess())
-        pilot = self.runner.run(
+        return self._confirmed(self._by_pilots(self._first_guess()))
+
+    def _first_guess(self) -> float:
+        """From mean z = shift × √people / SD, for a test of people's true values, which no real test beats."""
+        study, parameter = self.study, self.runner.parameter
+        least, most = self._limits
+        shift_by_root_people = self._needed_z() * _sd_of_true_contrast(study, parameter)
+        if self.unknown == "effect":
+            return min(max(shift_by_root_people / sqrt(study.people), _LEAST_FIRST_GUESS * most), most)
+        shift = effects.shift_of(study, parameter)
+        size = shift_by_root_people / abs(shift)
+        if size > most:
+            self._refuse()
+        if size**2 > _PILOT_PEOPLE >= least**2:
+            # A small study of a larger effect tells as much as a large one, and sooner.
+            small = effects.with_shift(study, parameter, shift * size / sqrt(_PILOT_PEOPLE))
+            size *= self._shortfall(self._pilot(replace(small, people=_PILOT_PEOPLE), 0))
+            if size > _CLEARLY_BEYOND * most:
+                self._refuse()
+        return min(max(size, least), most)
+
+    def _by_pilots(self, size: float) -> float:
+        for attempt in range(1, _MOST_PILOTS + 1):
+            before = size
+            size = self._moved(size, self._shortfall(self._pilot(self._at(size), attempt)))
+            if 1 / _SETTLED_MOVE < size / before < _SETTLED_MOVE:
+                break
+        larger = self.runner.run(
             self._at(size), ceil(self._studies(size) / 2), "Narrowing down", _PILOT_STREAM
         )
-        size = self._moved(size, pilot)
+        return self._moved(size, self._shortfall(larger))
+
+    def _confirmed(self, size: float) -> Solution:
         for stream in range(_MOST_CONFIRMATIONS):
-            study, count, tried = self._at(size), self._studies(size), size
-            outcomes = self.runner.run(study, count, "Confirming", stream=stream)
+            tried = size
+            study = self._at(tried)
+            count = self._studies(tried)
+            outcomes = self.runner.run(study, count, "Confirming", stream)
             reached = float(np.mean(self._own(outcomes)["p_value"] < self.runner.level))
-            on_target = abs(reached - self.power) < 2.5 * share_error(self.power, count)
-            if on_target:
-                break
-            size = self._moved(size, outcomes, reached)
+            if abs(reached - self.power) < _TOLERATED_ERRORS * share_error(self.power, count):
+                return Solution(study, outcomes, self._error(tried, outcomes, stream))
+            # The z-scores have misled, so the move goes by the mean z that this power implies.
+            implied_z = self._mean_z_for(float(np.clip(reached, *_POWER_LIMITS)))
+            size = self._moved(tried, self._needed_z() / implied_z)
             if reached < self.power:
                 size = max(size, self._next_up(tried))
             elif self._at(size) == study:
                 break
-        if on_target:
-            return Solution(study, outcomes, self._error(tried, outcomes, stream), ())
         if reached < self.power:
             raise NotEstimableError(
                 f"No {'number of people' if self.unknown == 'people' else 'effect'} was found that gives "
@@ -88,69 +141,40 @@ class Search:
                 "or ask for less power.",
                 "power",
             )
-        note = (
-            f"This study has more power than was asked for, {reached:.0%}: in small studies power moves in steps, "
-            "and groups cannot be smaller than three. Go by the power in the table."
+        return Solution(
+            study, outcomes, self._error(tried, outcomes, stream), (more_power_than_asked(reached),)
         )
-        return Solution(study, outcomes, self._error(tried, outcomes, stream), (note,))
-
-    @property
-    def _wanted(self) -> str:
-        return f"a power of {100 * self.power:g}% with the {self.runner.test} test"
 
     @property
     def _limits(self) -> tuple[float, float]:
         if self.unknown == "effect":
-            return 1e-6, effects.largest_shift(self.study, self.runner.parameter)
-        fewest = fewest_people(self.study.predictor, self.study.share)
-        return sqrt(fewest), sqrt(most_people(self.study, self.runner.test))
+            return _LEAST_SHIFT, effects.largest_shift(self.study, self.runner.parameter)
+        return sqrt(fewest_people(self.study)), sqrt(most_people(self.study, self.runner.test))
 
     @property
     def _step(self) -> int:
-        """Equal groups grow in pairs."""
-        return 2 if self.study.predictor == "group" and self.study.share == 0.5 else 1
+        """Equal groups grow by a person each."""
+        return self.study.factors.groups if self.study.share == EQUAL_SHARE else 1
 
     def _at(self, size: float) -> Study:
         if self.unknown == "effect":
             return effects.with_shift(self.study, self.runner.parameter, self.sign * size)
-        people = self._step * ceil(size**2 / self._step - 1e-6)
+        people = self._step * ceil(size**2 / self._step - _ROUNDING)
         return replace(self.study, people=min(people, most_people(self.study, self.runner.test)))
 
     def _next_up(self, size: float) -> float:
         return sqrt(self._at(size).people + self._step) if self.unknown == "people" else size
 
+    def _moved(self, size: float, factor: float) -> float:
+        least, most = self._limits
+        if self.unknown == "people":
+            size = sqrt(self._at(size).people)
+        if size >= most * (1 - _ROUNDING) and factor > 1:
+            self._refuse()
+        return float(np.clip(size * np.clip(factor, 1 / _LARGEST_MOVE, _LARGEST_MOVE), least, most))
+
     def _studies(self, size: float) -> int:
         return self.studies or usual_studies(self._at(size), self.runner.test)
-
-    def _needed(self, spread: float = 1.0) -> float:
-        """The mean z-score that gives the power."""
-        return max(float(ndtri(1 - self.runner.level / 2) + spread * ndtri(self.power)), 0.1)
-
-    def _first_guess(self) -> float:
-        """From a test of people's true values, which no real test beats."""
-        study, parameter, (least, most) = self.study, self.runner.parameter, self._limits
-        predictor_sd = sqrt(study.share * (1 - study.share)) if study.predictor == "group" else 1.0
-        product = self._needed() * effects.spread_of(study, parameter) / predictor_sd  # shift × √people
-        if self.unknown == "effect":
-            return min(max(product / sqrt(study.people), most / 500), most)
-        shift = effects.shift_of(study, parameter)
-        size = product / abs(shift)
-        if size > most:
-            self._refuse()
-        if size**2 > _PILOT_PEOPLE >= least**2:
-            # A small study of a larger effect tells as much as a large one, and sooner.
-            small = effects.with_shift(study, parameter, shift * size / sqrt(_PILOT_PEOPLE))
-            size *= self._ratio(self._pilot(replace(small, people=_PILOT_PEOPLE), 0))
-            if size > 1.2 * most:
-                self._refuse()
-        return min(max(size, least), most)
-
-    def _by_pilots(self, size: float) -> float:
-        for attempt in range(1, _MOST_PILOTS + 1):
-            before, size = size, self._moved(size, self._pilot(self._at(size), attempt))
-            if 0.8 < size / before < 1.25:
-                break
-        return size
 
     def _pilot(self, study: Study, attempt: int) -> pd.DataFrame:
         return self.runner.run(study, _PILOT_STUDIES[self.runner.test], "Pilot", _PILOT_STREAM + 1 + attempt)
@@ -158,47 +182,49 @@ class Search:
     def _own(self, outcomes: pd.DataFrame) -> pd.DataFrame:
         return outcomes[outcomes["test"] == self.runner.test]
 
-    def _scores(self, outcomes: pd.DataFrame) -> Array:
-        """The z-score of each study's p-value, with the sign of its estimate; 0 where there is none."""
+    def _z_scores(self, outcomes: pd.DataFrame) -> Array:
+        """They are 0 for studies that could not be tested."""
         own = self._own(outcomes)
-        return np.nan_to_num(-np.sign(own["estimate"]) * ndtri(np.maximum(own["p_value"] / 2, 1e-300)))
+        return np.nan_to_num(-np.sign(own["estimate"]) * ndtri(np.maximum(own["p_value"] / 2, _LEAST_P)))
 
-    def _ratio(self, outcomes: pd.DataFrame) -> float:
-        """By how much the size falls short."""
-        z = self._scores(outcomes)
-        return self._needed(float(z.std(ddof=1))) / abs(z.mean()) if z.mean() else inf
+    def _mean_z_for(self, power: float, sd: float = 1.0) -> float:
+        return max(float(ndtri(1 - self.runner.level / 2) + sd * ndtri(power)), _LEAST_MEAN_Z)
 
-    def _moved(self, size: float, outcomes: pd.DataFrame, reached: float | None = None) -> float:
-        """With `reached`, by the share of significant studies, since the z-scores have misled."""
-        (least, most), ratio = self._limits, self._ratio(outcomes)
-        if reached is not None:
-            seen = ndtri(1 - self.runner.level / 2) + ndtri(np.clip(reached, 0.001, 0.999))
-            ratio = self._needed() / max(float(seen), 0.1)
-        if self.unknown == "people":
-            size = sqrt(self._at(size).people)
-        if size >= most * (1 - 1e-9) and ratio > 1:
-            self._refuse()
-        return min(max(size * min(max(ratio, 1 / 3), 3), least), most)
+    def _needed_z(self, sd: float = 1.0) -> float:
+        return self._mean_z_for(self.power, sd)
+
+    def _shortfall(self, outcomes: pd.DataFrame) -> float:
+        """s′ / s."""
+        z = self._z_scores(outcomes)
+        return self._needed_z(float(z.std(ddof=1))) / abs(z.mean()) if z.mean() else inf
 
     def _error(self, size: float, outcomes: pd.DataFrame, stream: int) -> float:
-        """The error of the measured power, over how steeply power rises with the size."""
-        z = self._scores(outcomes)
-        z_error = (
+        """The Monte Carlo error of the answer, from that of the power:
+
+        error of mean z = SD z × error of the power / φ(Φ⁻¹(power))
+        error of s / s  = error of mean z / (s × the slope of mean z)
+        """
+        z = self._z_scores(outcomes)
+        z_error = float(
             z.std(ddof=1) * share_error(self.power, len(z)) / normal_density(ndtri(np.array(self.power)))
         )
         if self.unknown == "people":
-            return float(2 * size**2 * z_error / max(abs(z.mean()), z_error, 1e-9))
+            # Here s × the slope is mean z itself; and people are s², so their relative error is twice that of s.
+            return float(2 * size**2 * z_error / max(abs(z.mean()), z_error, _ROUNDING))
         # Large effects saturate, so the slope is measured: on the same simulated people, with a smaller effect.
         count = min(len(z), _PILOT_STUDIES[self.runner.test])
-        smaller = self._scores(self.runner.run(self._at(0.8 * size), count, "Measuring the error", stream))
-        slope = abs(z[:count].mean() - smaller.mean()) / 0.2
+        smaller = self.runner.run(self._at((1 - _SLOPE_STEP) * size), count, "Measuring the error", stream)
+        slope = abs(z[:count].mean() - self._z_scores(smaller).mean()) / _SLOPE_STEP
+        relative = z_error / max(slope, z_error, _ROUNDING)
         low, high = (
-            effects.effect_of(
-                self._at(size * (1 + side * z_error / max(slope, z_error, 1e-9))), self.runner.parameter
-            )
-            for side in (-1, 1)
+            effects.effect_of(self._at(size * factor), self.runner.parameter)
+            for factor in (1 - relative, 1 + relative)
         )
         return abs(high - low) / 2
+
+    @property
+    def _wanted(self) -> str:
+        return f"a power of {100 * self.power:g}% with the {self.runner.test} test"
 
     def _refuse(self) -> NoReturn:
         if self.unknown == "effect":
@@ -213,3 +239,25 @@ class Search:
             "effect, or for more stimuli or trials.",
             "effect",
         )
+
+
+def _sd_of_true_contrast(study: Study, parameter: str) -> float:
+    """The standard error × √people of the term's effect, if everyone's true values were known.
+
+    With w a group's weights on its conditions, and r the correlation between conditions, its square is
+
+        SD² × Σ_groups (r (Σ w)² + (1 − r) Σ w²) / the share of all people who are in that group and stay.
+    """
+    factors, r = study.factors, study.stability
+    weights = factors.effect_weights.reshape(factors.groups, factors.conditions)
+    variances = r * weights.sum(axis=1) ** 2 + (1 - r) * (weights**2).sum(axis=1)
+    shares = np.array([1 - study.share, study.share]) if factors.groups == 2 else 1 / factors.groups
+    return effects.spread_of(study, parameter) * sqrt((variances / shares).sum() / (1 - study.dropout))
+
+
+@note(CAUTION)
+def more_power_than_asked(reached: float) -> str:
+    return (
+        f"This study has more power than was asked for, {reached:.0%}: in small studies power moves in steps, and "
+        f"groups cannot be smaller than {FEWEST_IN_GROUP}. Go by the power in the table."
+    )

@@ -5,19 +5,27 @@ from collections.abc import Mapping
 
 from scipy.special import ndtri
 
-from mcgurk.model.fitted import Fit, checked_disparities
+from mcgurk.model.calibration import Calibration, disparities_of
+from mcgurk.model.constants import MEAN_THRESHOLD, SD_THRESHOLD
+from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import as_hierarchical
+from mcgurk.model.group_fit import GroupFit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.model.sampling import Population
 from mcgurk.model.saving import load
 from mcgurk.support.errors import OptionError
+from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
 from mcgurk.support.output import PathLike
 
-Source = PathLike | Population | Fit | Mapping[str, float]
+Source = PathLike | Population | Calibration
+
+# In a typical population, a stimulus's mean fusion is Φ((mean threshold − disparity) / this).
+_TYPICAL_SPREAD = 0.54
 
 
 def _disparities(published_means: list[float]) -> dict[str, float]:
-    return {f"s{i}": float(0.7 - 0.54 * ndtri(mean)) for i, mean in enumerate(published_means, start=1)}
+    values = MEAN_THRESHOLD - _TYPICAL_SPREAD * ndtri(published_means)
+    return {f"s{number}": value for number, value in enumerate(values.tolist(), start=1)}
 
 
 # Mean fusion of each stimulus, read off Figure 2A of the 2015 paper and Figure 3A of the 2024 paper.
@@ -39,7 +47,7 @@ def opened(source: Source) -> Source:
     return source
 
 
-def population_of(source: Source) -> tuple[Population, tuple[str, ...]]:
+def population_of(source: Source) -> tuple[Population, tuple[Note, ...]]:
     """The population, and notes on what had to be assumed."""
     source = opened(source)
     if isinstance(source, Population):
@@ -47,22 +55,37 @@ def population_of(source: Source) -> tuple[Population, tuple[str, ...]]:
     if isinstance(source, str) and source in PAPER_LIKE:
         return PAPER_LIKE[source], ()
     if isinstance(source, Fit):
-        fitted, notes = as_hierarchical(source), []
-        if not isinstance(source, HierarchicalFit):
-            notes.append(
-                "A least-squares fit describes no population, so its data were fitted with the hierarchical "
-                "model. Thresholds and disparities here are on that fit's scale."
-            )
+        fitted = as_hierarchical(source)
+        notes = [] if isinstance(source, HierarchicalFit) else [source_fitted_again()]
         if not fitted.converged:
-            notes.append("The source's fit did not converge, so its population may be wrong. Try '2015' too.")
+            notes.append(source_not_converged())
         return fitted.shared.population(), tuple(notes)
-    if isinstance(source, Mapping):
-        note = (
-            "Disparities alone describe no people, so those of the 2015-like population are assumed (thresholds "
-            "0.7 ± 0.4). If your disparities are on another scale, give a hierarchical fit or your own values."
-        )
-        return Population(checked_disparities(source), dispersion=PAPER_LIKE["2015"].dispersion), (note,)
+    if isinstance(source, GroupFit | Mapping):
+        people = Population(disparities_of(source), dispersion=PAPER_LIKE["2015"].dispersion)
+        return people, (source_people_assumed(),)
     shown = repr(source) if isinstance(source, str | int | os.PathLike) else f"a {type(source).__name__}"
     raise OptionError(
         f"Unknown source: {shown}. Give '2015', '2024', a fit or its .json file, or a Population.", "source"
+    )
+
+
+@note(INFO)
+def source_fitted_again() -> str:
+    return (
+        "A least-squares fit describes no population, so its data were fitted with the hierarchical model. "
+        "Thresholds and disparities here are on that fit's scale."
+    )
+
+
+@note(WARNING)
+def source_not_converged() -> str:
+    return "The source's fit did not converge, so its population may be wrong. Try the source '2015' too."
+
+
+@note(CAUTION)
+def source_people_assumed() -> str:
+    return (
+        "This source gives disparities but no one population, so the 2015-like people are assumed (thresholds "
+        f"{MEAN_THRESHOLD} ± {SD_THRESHOLD}). If your disparities are on another scale, give a hierarchical fit or "
+        "your own values."
     )

@@ -1,131 +1,280 @@
 """A proposed study: who is tested, on what, and how often. Drawing one gives counts and the truth."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from math import isfinite
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import isfinite, sqrt
 from numbers import Real
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
 from mcgurk.data.dataset import MAX_CELLS, MAX_PARTICIPANTS, MAX_STIMULI, MAX_TRIALS_PER_CELL, Dataset
-from mcgurk.model.sampling import Population, draw_people, draw_rates
-from mcgurk.support.arrays import Array, Indices
+from mcgurk.data.labels import labelled
+from mcgurk.model.sampling import Population, draw_rates
+from mcgurk.planning.factorial import COVARIATE, NO_FACTORS, Factorial, TermNames
+from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import OptionError, listing, require_choice, require_count
+from mcgurk.support.remedies import option
+from mcgurk.support.wording import counted, percent
 
-DESIGNS = ("complete", "by-group", "paper")
-PREDICTORS = ("group", "covariate")
-GROUPS = ("A", "B")
+COMPLETE, BY_GROUP, PAPER = DESIGNS = ("complete", "by-group", "paper")
+EQUAL_SHARE = 0.5
+FEWEST_STIMULI_BY_GROUP = 4
+# The SD of a person's change between conditions, over the SD between people: 0.15 where that is 0.4.
+_USUAL_CHANGE = 0.375
+# Beyond this, `compare` would take the gaps for the design and not for dropouts.
+_MOST_DROPOUT = 0.7
+# In the 2015 paper, only this share of the people saw the stimuli in these positions.
+_GAPS_OF_2015 = [(66 / 165, [1, 4, 6, 7]), (88 / 165, [5])]
 
 Stimuli = int | Iterable[str] | None
 Trials = int | Mapping[str, int]
 
 
 class Draw(NamedTuple):
-    threshold: Array
+    """A row is a person in a condition, and rows run through the conditions of each person in turn."""
+
+    threshold: Array  # of each row
     noise: Array
-    predictor: Array  # 0 or 1 for groups
-    rates: Array  # NaN where unseen
+    covariate: Array | None  # of each person
+    fused: Indices  # rows × stimuli
     trials: Indices
+
+    @property
+    def rates(self) -> Array:
+        """NaN where unseen."""
+        return self.fused / np.where(self.trials > 0, self.trials, np.nan)
 
 
 @dataclass(frozen=True)
 class Study:
-    """The shifts are of group B, or for each SD of the covariate. `gaps` is the 2015 paper's design."""
+    """In every cell of the design, people are those of `population` with their means shifted.
+
+    gaps            whether it has the 2015 paper's unseen cells
+    share           of the people who are in the second of two groups
+    change_sd       the SD of people's changes in threshold between two conditions; None is the usual one
+    dropout         the share of each group who have only the first level of the first condition
+    background      differences in threshold on terms other than the tested one
+    *_shift         the effect on the tested term
+    """
 
     population: Population
     repetitions: tuple[int, ...]
     people: int
-    design: str = "complete"
+    factors: Factorial = NO_FACTORS
+    design: str = COMPLETE
     gaps: bool = False
     seen: int | None = None
-    predictor: str | None = None
-    share: float = 0.5
+    share: float = EQUAL_SHARE
+    change_sd: float | None = None
+    dropout: float = 0.0
+    background: Mapping[TermNames, float] = field(default_factory=dict)
     threshold_shift: float = 0.0
     log_noise_shift: float = 0.0
 
     def __post_init__(self) -> None:
-        stimuli = len(self.repetitions)
-        require_count("people", self.people, 1, min(MAX_PARTICIPANTS, MAX_CELLS // stimuli))
+        stimuli, factors = len(self.repetitions), self.factors
+        require_count("people", self.people, 1, self.most_people)
         require_choice("design", self.design, DESIGNS)
         require_between("share", self.share, 0, 1)
-        if self.predictor is not None:
-            require_choice("predictor", self.predictor, PREDICTORS)
-        if self.design == "by-group" and (self.predictor != "group" or stimuli < 4):
-            raise OptionError("The design 'by-group' takes two groups and at least 4 stimuli.", "design")
+        if self.share != EQUAL_SHARE and factors.groups > 2:
+            raise OptionError(
+                f"{option('share')} is for two groups. More than two are of equal size.", "share"
+            )
+        if self.design == BY_GROUP and (factors.groups != 2 or stimuli < FEWEST_STIMULI_BY_GROUP):
+            raise OptionError(
+                f"{option('design', BY_GROUP)} takes two groups and at least {FEWEST_STIMULI_BY_GROUP} stimuli.",
+                "design",
+            )
         if self.seen is not None:
             require_count("seen", self.seen, 1, stimuli)
+        require_between("dropout", self.dropout, 0, _MOST_DROPOUT, ends=True)
+        if self.change_sd is not None:
+            # At this limit, a person's conditions are as unrelated as different people.
+            require_between("change_sd", self.change_sd, 0, sqrt(2) * self.population.threshold_sd, ends=True)
+        if not factors.within and (self.dropout or self.change_sd is not None):
+            keyword = "dropout" if self.dropout else "change_sd"
+            raise OptionError(
+                f"{option(keyword)} is for people who are tested more than once. Name their conditions with "
+                f"{option('conditions')}.",
+                keyword,
+            )
 
     @property
+    def most_people(self) -> int:
+        return min(MAX_PARTICIPANTS, MAX_CELLS // (len(self.repetitions) * self.factors.conditions))
+
+    @property
+    def rows(self) -> int:
+        return self.people * self.factors.conditions
+
+    @property
+    def stimuli_each(self) -> int:
+        """How many stimuli a person sees."""
+        stimuli = len(self.repetitions)
+        offered = stimuli - stimuli // 3 if self.design == BY_GROUP else stimuli
+        return min(self.seen or offered, offered)
+
+    @cached_property
     def disparity(self) -> Array:
         return np.array(list(self.population.disparities.values()), dtype=float)
 
     @property
-    def group_sizes(self) -> tuple[int, int]:
-        second = int(self.people * self.share + 1e-9)
-        return self.people - second, second
+    def stability(self) -> float:
+        """The correlation r of a person's values in two conditions. Their change has the variance 2 (1 − r) SD²."""
+        spread = self.population.threshold_sd
+        change = self.change_sd / spread if self.change_sd is not None and spread else _USUAL_CHANGE
+        return max(1 - change**2 / 2, 0)
+
+    def group_sizes(self, people: int | None = None) -> Indices:
+        """In this study, or in one like it with so many `people`."""
+        people, groups = people or self.people, self.factors.groups
+        if groups == 2:
+            second = int(people * self.share + 1e-9)
+            return np.array([people - second, second])
+        return people // groups + (np.arange(groups) < people % groups)
+
+    def dropouts(self, sizes: Indices) -> Indices:
+        return np.floor(sizes * self.dropout + 0.5).astype(np.intp)
+
+    @cached_property
+    def group(self) -> Indices:
+        """Of each person. Groups alternate, so that gaps in the design fall on all alike."""
+        if self.factors.groups == 2:
+            return _evenly(int(self.group_sizes()[1]), self.people).astype(np.intp)
+        return np.arange(self.people) % self.factors.groups
+
+    @cached_property
+    def stays(self) -> Mask:
+        """Who does not drop out."""
+        sizes = self.group_sizes()
+        stays = np.ones(self.people, bool)
+        for group in np.flatnonzero(lost := self.dropouts(sizes)):
+            stays[self.group == group] = ~_evenly(lost[group], sizes[group])
+        return stays
+
+    @cached_property
+    def cell(self) -> Indices:
+        """Of each row."""
+        conditions = self.factors.conditions
+        return (conditions * self.group[:, None] + np.arange(conditions)).ravel()
+
+    @cached_property
+    def background_shifts(self) -> Array:
+        """Of each cell's mean threshold."""
+        none = np.zeros(len(self.factors.cell_labels))
+        return sum((size * self.factors.pattern(term) for term, size in self.background.items()), none)
+
+    @cached_property
+    def _pattern_and_background(self) -> tuple[Array, Array]:
+        return self.factors.pattern(self.factors.term)[self.cell], self.background_shifts[self.cell]
 
     def draw(self, seed: int) -> Draw:
+        """The order of the random draws must stay, so that a seed keeps giving the same study."""
         rng = np.random.default_rng(seed)
-        threshold, noise = draw_people(self.population, self.people, rng)
-        predictor = self._predictor(rng)
-        threshold = threshold + self.threshold_shift * predictor
-        noise = noise * np.exp(self.log_noise_shift * predictor)
-        trials = self._trials(predictor, rng)
+        threshold, noise = self._people(rng)
+        pattern, background = self._pattern_and_background
+        covariate = None
+        if self.factors.has_covariate:
+            covariate = rng.standard_normal(self.people)
+            pattern = covariate.repeat(self.factors.conditions)
+        if self.threshold_shift or self.background:
+            threshold = threshold + self.threshold_shift * pattern + background
+        if self.log_noise_shift:
+            noise = noise * np.exp(self.log_noise_shift * pattern)
+        trials = self._planned_trials if self.seen is None else self._by_row(self._chosen(self.seen, rng))
         fused = rng.binomial(trials, draw_rates(self.population, threshold, noise, self.disparity, rng))
-        return Draw(threshold, noise, predictor, fused / np.where(trials > 0, trials, np.nan), trials)
+        return Draw(threshold, noise, covariate, fused, trials)
+
+    def _people(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        """A row's standard scores are √r × the person's + √(1 − r) × its own, so each condition has the same SDs."""
+        scores = rng.standard_normal((2, self.people))
+        if self.factors.within:
+            lasting = sqrt(self.stability) * scores.repeat(self.factors.conditions, axis=1)
+            scores = lasting + sqrt(1 - self.stability) * rng.standard_normal(lasting.shape)
+        return self.population.people_at(scores[0], scores[1])
+
+    @cached_property
+    def _offered(self) -> Indices:
+        """People × stimuli: the trials, before any stimuli are chosen at random."""
+        trials = np.tile(self.repetitions, (self.people, 1))
+        for share, stimuli in _GAPS_OF_2015 if self.gaps else ():
+            trials[round(self.people * share) :, stimuli] = 0
+        if self.design == BY_GROUP:
+            order = np.argsort(self.disparity)
+            third = len(order) // 3
+            trials[np.ix_(self.group == 0, order[:third])] = 0
+            trials[np.ix_(self.group == 1, order[-third:])] = 0
+        return trials
+
+    @cached_property
+    def _planned_trials(self) -> Indices:
+        return self._by_row(self._offered)
+
+    def _chosen(self, count: int, rng: np.random.Generator) -> Indices:
+        offered = self._offered
+        places = (rng.random(offered.shape) + (offered == 0)).argsort(axis=1).argsort(axis=1)
+        return np.where(places < count, offered, 0)
+
+    def _by_row(self, trials: Indices) -> Indices:
+        """A person has the same stimuli in every condition that they come to."""
+        if not self.factors.within:
+            return trials
+        conditions = self.factors.conditions
+        first_levels = next(iter(self.factors.within.values()))
+        comes = self.stays[:, None] | (np.arange(conditions) < conditions // len(first_levels))
+        return trials.repeat(conditions, axis=0) * comes.reshape(-1, 1)
 
     def dataset(self, draw: Draw) -> Dataset:
-        ids = participant_ids(self.people)
+        def by_condition(rows: Array | Indices) -> Array:
+            shape = self.people, *map(len, self.factors.within.values()), len(self.repetitions)
+            return np.moveaxis(rows.reshape(shape), -1, 1).astype(float)
+
+        variables = self.factors.labels(self.group * self.factors.conditions)[list(self.factors.between)]
+        if draw.covariate is not None:
+            variables[COVARIATE] = draw.covariate
         return Dataset.from_matrix(
-            draw.rates,
-            draw.trials,
-            participant_ids=ids,
+            by_condition(draw.rates),
+            by_condition(draw.trials),
+            participant_ids=participant_ids(self.people),
             stimulus_ids=list(self.population.disparities),
-            participant_variables=pd.DataFrame(self.variables(draw), index=ids if self.predictor else None),
+            levels=self.factors.within,
+            participant_variables=pd.DataFrame() if variables.columns.empty else variables,
             simulated=True,
         )
 
-    def variables(self, draw: Draw) -> dict[str, Array]:
-        if self.predictor == "group":
-            return {"group": np.array(GROUPS, dtype=object)[draw.predictor.astype(np.intp)]}
-        return {"covariate": draw.predictor} if self.predictor else {}
+    def truth(self, draw: Draw) -> pd.DataFrame:
+        """participant, threshold, noise, and the variables: a row for each person in each condition."""
+        person = np.arange(self.people).repeat(self.factors.conditions)
+        ids = np.array(participant_ids(self.people), dtype=object)[person]
+        table = pd.DataFrame({"participant": ids, "threshold": draw.threshold, "noise": draw.noise})
+        table = labelled(self.factors.labels(self.cell), table, after=len(table.columns))
+        return table if draw.covariate is None else table.assign(covariate=draw.covariate[person])
 
     def describe(self) -> str:
-        sizes = " ({:,} + {:,})".format(*self.group_sizes) if self.predictor == "group" else ""
-        count, least, most = len(self.repetitions), min(self.repetitions), max(self.repetitions)
-        gaps = [
-            f", of which each person sees {self.seen}" * (self.seen is not None),
-            ", the groups sharing the middle third" * (self.design == "by-group"),
-            ", with the 2015 paper's gaps" * self.gaps,
-        ]
-        times = f"{most:,}" if least == most else f"{least:,} to {most:,}"
-        return (
-            f"{self.people:,} people{sizes}, {count:,} {'stimulus' if count == 1 else 'stimuli'}{''.join(gaps)}, "
-            f"{times} trial{'s' * (most > 1)} of each"
-        )
-
-    def _predictor(self, rng: np.random.Generator) -> Array:
-        if self.predictor == "covariate":
-            return rng.standard_normal(self.people)
-        # Groups alternate, so that gaps in the design fall on both alike.
-        second = self.group_sizes[1] if self.predictor else 0
-        return np.diff(np.arange(self.people + 1) * second // self.people).astype(float)
-
-    def _trials(self, predictor: Array, rng: np.random.Generator) -> Indices:
-        trials = np.tile(self.repetitions, (self.people, 1))
-        if self.gaps:
-            trials[round(self.people * 66 / 165) :, [1, 4, 6, 7]] = 0
-            trials[round(self.people * 88 / 165) :, 5] = 0
-        if self.design == "by-group":
-            order, third = np.argsort(self.disparity), len(self.repetitions) // 3
-            trials[np.ix_(predictor == 0, order[:third])] = 0
-            trials[np.ix_(predictor == 1, order[-third:])] = 0
+        people = f"{self.people:,} people"
+        if self.factors.between:
+            people += f" ({' + '.join(f'{size:,}' for size in self.group_sizes())})"
+        parts = [people, counted(len(self.repetitions), "stimulus", "stimuli")]
         if self.seen is not None:
-            places = (rng.random(trials.shape) + (trials == 0)).argsort(axis=1).argsort(axis=1)
-            trials[places >= self.seen] = 0
-        return trials
+            parts.append(f"of which each person sees {self.seen}")
+        if self.design == BY_GROUP:
+            parts.append("the groups sharing the middle third")
+        if self.gaps:
+            parts.append("with the 2015 paper's gaps")
+        least, most = min(self.repetitions), max(self.repetitions)
+        times = counted(most, "trial") if least == most else f"{least:,} to {most:,} trials"
+        parts.append(f"{times} of each")
+        if self.factors.within:
+            within = self.factors.within.items()
+            parts[-1] += " at " + " and ".join(f"{len(levels)} levels of {name}" for name, levels in within)
+            change = self.population.threshold_sd * sqrt(2 * (1 - self.stability))
+            parts.append(f"people's changes in threshold having an SD of {change:.2g}")
+        if self.dropout:
+            parts.append(f"{percent(self.dropout)} dropping out")
+        return ", ".join(parts)
 
 
 def plan(
@@ -134,37 +283,51 @@ def plan(
     stimuli: Stimuli,
     trials: Trials,
     *,
-    design: str = "complete",
+    factors: Factorial = NO_FACTORS,
+    design: str = COMPLETE,
     paper: str | None = None,
     seen: int | None = None,
-    predictor: str | None = None,
-    share: float = 0.5,
+    share: float = EQUAL_SHARE,
+    change_sd: float | None = None,
+    dropout: float = 0.0,
 ) -> Study:
     """From the arguments that `simulate`, `power` and `recovery` share. `paper` names a paper-like source."""
     if isinstance(trials, Mapping):
         if stimuli is not None:
-            raise OptionError("These trials already name their stimuli, so leave out stimuli.", "stimuli")
-        chosen, repetitions = named(population, trials, "trials"), tuple(trials.values())
+            raise OptionError(
+                f"These trials already name their stimuli, so leave out {option('stimuli')}.", "stimuli"
+            )
+        chosen = named(population, trials, "trials")
+        repetitions = tuple(trials.values())
     else:
         if isinstance(stimuli, Iterable):
             chosen = named(population, stimuli, "stimuli")
         else:
-            chosen = _spread(population, stimuli, to_the_ends=design == "paper")
+            chosen = _spread(population, stimuli, to_the_ends=design == PAPER)
         repetitions = (trials,) * len(chosen)
     for count in repetitions:
         require_count("trials", count, 1, MAX_TRIALS_PER_CELL)
-    gaps = design == "paper" and paper == "2015" and list(chosen) == list(population.disparities)
     return Study(
-        replace(population, disparities=chosen), repetitions, people, design, gaps, seen, predictor, share
+        replace(population, disparities=chosen),
+        repetitions,
+        people,
+        factors=factors,
+        design=design,
+        gaps=design == PAPER and paper == "2015" and list(chosen) == list(population.disparities),
+        seen=seen,
+        share=share,
+        change_sd=change_sd,
+        dropout=dropout,
     )
 
 
-def named(population: Population, names: Iterable[str], option: str) -> dict[str, float]:
-    wanted, known = [names] if isinstance(names, str) else list(map(str, names)), population.disparities
+def named(population: Population, names: Iterable[str], keyword: str) -> dict[str, float]:
+    wanted = [names] if isinstance(names, str) else list(map(str, names))
+    known = population.disparities
     unknown = [name for name in wanted if name not in known]
     if unknown or not wanted:
         finding = f"The source has no stimulus {listing(unknown)}" if unknown else "No stimulus is named"
-        raise OptionError(f"{finding}. It has {listing(known, 20)}.", option)
+        raise OptionError(f"{finding}. It has {listing(known, 20)}.", keyword)
     return {name: known[name] for name in wanted}
 
 
@@ -172,10 +335,20 @@ def participant_ids(count: int) -> list[str]:
     return [f"p{i}" for i in range(1, count + 1)]
 
 
-def require_between(option: str, value: object, low: float, high: float) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
-        upper = f" and below {high:g}" if isfinite(high) else ""
-        raise OptionError(f"{option} must be a number above {low:g}{upper}, not {value!r}.", option)
+def require_between(keyword: str, value: object, low: float, high: float, *, ends: bool = False) -> None:
+    """With `ends`, the limits themselves are allowed."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if is_number and (low < cast(float, value) < high or (ends and value in (low, high))):
+        return
+    if ends:
+        limits = f"from {low:g} to {high:.3g}"
+    else:
+        limits = f"above {low:g} and below {high:g}" if isfinite(high) else f"above {low:g}"
+    raise OptionError(f"{option(keyword)} must be a number {limits}, not {value!r}.", keyword)
+
+
+def _evenly(chosen: int, total: int) -> Mask:
+    return np.diff(np.arange(total + 1) * chosen // total) > 0
 
 
 def _spread(population: Population, count: int | None, *, to_the_ends: bool) -> dict[str, float]:

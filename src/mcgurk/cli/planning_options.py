@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcgurk.cli.fit import load_calibration
-from mcgurk.cli.terminal import show, tell
+from mcgurk.cli.terminal import tell
 from mcgurk.support.errors import OptionError
-from mcgurk.support.output import write_folder
 
 if TYPE_CHECKING:
     from mcgurk.planning.sources import Source
@@ -25,6 +24,11 @@ _OWN_VALUES = {
     "correlation": "Of threshold with log noise.",
     "dispersion": "How far people's own rates stray from the model's.",
     "lapse": "Share of trials answered at random.",
+}
+_DESIGNS = {
+    "complete": "everyone sees everything",
+    "by-group": "two groups share a third of the stimuli",
+    "paper": "with the 2015 paper's gaps",
 }
 
 
@@ -56,6 +60,44 @@ def _disparities(_context: object, _parameter: object, text: str | None) -> dict
         raise click.BadParameter("give numbers with commas between them, as in 0.3,0.6,1.1.") from error
 
 
+def _factors(_context: object, _parameter: object, texts: tuple[str, ...]) -> dict[str, list[str]] | None:
+    factors: dict[str, list[str]] = {}
+    for text in texts:
+        name, _, levels = (part.strip() for part in text.partition("="))
+        if not levels or "=" in levels:
+            raise click.BadParameter(
+                "give one factor and its levels, as in visit=pre,post. Repeat the option for each further factor."
+            )
+        if name in factors:
+            raise click.BadParameter(f"'{name}' is given twice.")
+        factors[name] = items(levels)
+    return factors or None
+
+
+def _background(_context: object, _parameter: object, texts: tuple[str, ...]) -> dict[str, float] | None:
+    pairs = [item.partition("=") for text in texts for item in items(text)]
+    try:
+        sizes = {term.strip(): float(size) for term, _, size in pairs}
+    except ValueError as error:
+        raise click.BadParameter(
+            "give terms and differences in threshold, as in group=0.6,visit=0.3."
+        ) from error
+    if len(sizes) < len(pairs):
+        raise click.BadParameter("a term is given twice.")
+    return sizes or None
+
+
+def design_option(*designs: str, by_default: str | None = None) -> Callable[[Command], Command]:
+    """The first design is the default, unless the library chooses, as `by_default` then tells."""
+    meanings = " ".join(f"{name}: {_DESIGNS[name]}." for name in designs)
+    return click.option(
+        "--design",
+        type=click.Choice(designs),
+        default=None if by_default else designs[0],
+        help=f"{meanings}  [default: {by_default}]" if by_default else meanings,
+    )
+
+
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -65,7 +107,7 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-design_options = _together(
+stimulus_options = _together(
     click.option(
         "--source",
         default="2015",
@@ -93,14 +135,52 @@ own_values_options = _together(
         for name, text in _OWN_VALUES.items()
     ),
 )
-predictor_options = _together(
+factor_options = _together(
+    click.option(
+        "--groups",
+        metavar="NAME=LEVEL,...",
+        multiple=True,
+        callback=_factors,
+        help="A between-person factor, baseline first. Repeat it for more.  [default: group=A,B where needed]",
+    ),
+    click.option(
+        "--conditions",
+        metavar="NAME=LEVEL,...",
+        multiple=True,
+        callback=_factors,
+        help="A within-person factor, such as visit=pre,post. Repeat it for more.",
+    ),
+    click.option(
+        "--term",
+        help="What the effect is on, such as visit or group:visit.  [default: all the factors' interaction]",
+    ),
+    click.option(
+        "--background",
+        metavar="TERM=SIZE,...",
+        multiple=True,
+        callback=_background,
+        help="Differences in threshold on other terms, such as group=0.6,visit=0.3.",
+    ),
+    click.option(
+        "--change-sd",
+        type=float,
+        help="SD of people's changes in threshold between conditions.  [default: 0.15, where thresholds have 0.4]",
+    ),
+    click.option(
+        "--dropout", type=float, default=0.0, help="The share of people who leave after the first condition."
+    ),
     click.option(
         "--predictor",
         type=click.Choice(["group", "covariate"]),
         default="group",
-        help="Effects are of group B against A, or for each SD of a covariate.",
+        help="covariate: the effect is for each SD of a covariate.",
     ),
-    click.option("--share", type=float, default=0.5, help="The share of the people who are in group B."),
+    click.option(
+        "--share",
+        type=float,
+        default=0.5,
+        help="The share of people in the second of two groups.",
+    ),
 )
 
 
@@ -125,11 +205,3 @@ def take_source(options: dict[str, Any]) -> "Source":
     population, notes = population_of(source)
     tell(notes)
     return replace(population, **own)
-
-
-def deliver(result: Any, out: str | None, files: Callable[[], dict[str, bytes]], source: str) -> None:
-    """Prints first, so that a folder that cannot be written does not cost the answer."""
-    show(replace(result, notes=()))
-    tell(result.notes)
-    if out:
-        write_folder(out, files(), [source])
