@@ -39,3 +39,13 @@ def mcmc(fused, trials, draws=1000):
         )
         with np.load(result) as arrays:
             return dict(arrays)
+
+
+def mixed_glmer_seconds(data):
+    """Of a Dataset with a group and one condition: with random intercepts, and with random slopes."""
+    if not _succeeds("Rscript", "-e", "library(lme4)"):
+        return None
+    cells = data.cells
+    group = data.participants["group"].factorize()[0][cells.person]
+    table = np.column_stack([cells.person, group, cells.level, cells.stimulus, cells.fused, cells.trials])
+    return run_r("mixed.R", table, fmt="%d")

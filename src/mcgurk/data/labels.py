@@ -67,9 +67,10 @@ def usual_reference(levels: Sequence[str]) -> str:
 
 def labelled(labels: pd.DataFrame, table: pd.DataFrame, after: int = 0) -> pd.DataFrame:
     """`table` with the columns of `labels` put in. One whose name is taken, such as noise, becomes noise_level."""
-    names = {name: f"{name}_level" for name in labels.columns if name in table.columns}
-    parts = [table.iloc[:, :after], labels.rename(columns=names).set_axis(table.index), table.iloc[:, after:]]
-    return pd.concat(parts, axis="columns")
+    table = table.copy(deep=False)
+    for place, (name, column) in enumerate(labels.items(), start=after):
+        table.insert(place, f"{name}_level" if name in table.columns else name, column.array)
+    return table
 
 
 def _quantity(level: str) -> re.Match[str] | None:

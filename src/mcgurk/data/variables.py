@@ -40,6 +40,8 @@ def participant_variables(data: Dataset, names: str | Iterable[str], keyword: st
                 f"{option(keyword)}.",
                 keyword,
             )
+    if not names:
+        return pd.DataFrame(index=list(data.participant_ids))
     given = list(dict.fromkeys(map(data.variable_name, names)))
     table = data.with_variables(given).participant_variables
     for name in given:
@@ -58,7 +60,8 @@ def as_variable(column: pd.Series) -> pd.Series:
         return as_categories(column)
     numbers = column
     if column.dtype.kind not in "iuf":
-        text = _as_text(column)
+        text = column.astype(object).map(_written, na_action="ignore").astype(object)
+        text = text.where(text != "")
         numbers = pd.to_numeric(text, errors="coerce")
         if numbers.count() < text.count():
             return as_categories(column)
@@ -69,20 +72,20 @@ def as_variable(column: pd.Series) -> pd.Series:
 
 def as_categories(column: pd.Series) -> pd.Series:
     """In order, each under its commonest spelling."""
-    text = _as_text(column)
+    codes, values = pd.factorize(column.to_numpy(object))
+    texts = list(map(_written, values))
     spelling: dict[str, str] = {}
-    for value in text.value_counts().index:
-        spelling.setdefault(value.casefold(), value)
-    merged = text.map(lambda value: spelling[value.casefold()], na_action="ignore")
-    return merged.astype(pd.CategoricalDtype(in_order(spelling.values())))
+    for value in np.argsort(-np.bincount(codes[codes >= 0]), kind="stable"):
+        spelling.setdefault(texts[value].casefold(), texts[value])
+    levels = in_order(text for text in spelling.values() if text)
+    position = {level.casefold(): place for place, level in enumerate(levels)}
+    # A gap has the code −1, and so takes the last entry.
+    places = np.array([*(position.get(text.casefold(), -1) for text in texts), -1])
+    return pd.Series(pd.Categorical.from_codes(places[codes], levels), column.index, name=column.name)
 
 
-def _as_text(column: pd.Series) -> pd.Series:
-    def written(value: object) -> str:
-        return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
-
-    text = column.astype(object).map(written, na_action="ignore").astype(object)
-    return text.where(text != "")
+def _written(value: object) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value).strip()
 
 
 def _are_codes(numbers: pd.Series) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from math import exp
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -85,13 +86,13 @@ class Narrator:
     @cached_property
     def _effect_rows(self) -> dict[tuple[str, str, str], list[Any]]:
         rows = defaultdict(list)
-        for row in chain(self.effects.itertuples(), self.simple_effects.itertuples()):
+        for row in chain(_records(self.effects), _records(self.simple_effects)):
             rows[row.term, row.within, row.parameter].append(row)
         return rows
 
     @cached_property
     def _overall_rows(self) -> dict[tuple[str, str], Any]:
-        return {(row.term, row.parameter): row for row in self.overall.itertuples()}
+        return {(row.term, row.parameter): row for row in _records(self.overall)}
 
     @cached_property
     def _simple_terms(self) -> list[Term]:
@@ -383,6 +384,11 @@ class Narrator:
             "Equal shifts of threshold explain this interaction, since a shift changes the answers less near the floor "
             f"or the ceiling.{size}"
         )
+
+
+def _records(table: pd.DataFrame) -> list[Any]:
+    names = list(table.columns)
+    return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in table.to_numpy(object).tolist()]
 
 
 def _is_reliable(row: Any) -> bool:

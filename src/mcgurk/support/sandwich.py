@@ -28,7 +28,8 @@ _NO_VARIANCE = 1e-22
 _RANK_OF_LIMIT = 3
 _WORST_CONDITION = 1e10
 _UNIT_NODES, _UNIT_WEIGHTS = np.polynomial.hermite_e.hermegauss(11)
-_STRETCHES = np.geomspace(0.1, 10, 93)
+# In SDs of the unit's logarithm: where an interval's end is looked for. They reach past the nodes.
+_STRETCHES = 5.2 * np.linspace(-1, 1, 21) ** 3
 
 
 class Coefficients(NamedTuple):
@@ -169,12 +170,11 @@ def _welch_df(variances: Array, df: Array) -> Array:
 def _with_unit_in_doubt(tests: Tests, unit_sd: float) -> Tests:
     """The intervals of each t-distributed estimate times a log-normal unit."""
     units = np.exp(unit_sd * _UNIT_NODES)
-    # Ends on a grid that holds zero, so that an interval excludes it just when the test is significant.
-    ends = np.hstack(
-        [np.outer(tests.low, _STRETCHES), np.outer(tests.high, _STRETCHES), 0 * tests.low[:, None]]
-    )
-    ends.sort(axis=1)
     estimate, se, df = (each[:, None, None] for each in (tests.estimate, tests.se, tests.df))
-    below = stdtr(df, (ends[:, :, None] / units - estimate) / se) @ _UNIT_WEIGHTS / _UNIT_WEIGHTS.sum()
-    low, high = np.array([np.interp(TAILS, *pair) for pair in zip(below, ends, strict=True)]).T
-    return tests._replace(low=low, high=high)
+    ends = []
+    for end, tail in zip((tests.low, tests.high), TAILS, strict=True):
+        # An end is only ever stretched, so an interval excludes zero just when its test is significant.
+        tried = np.sort(np.outer(end, np.exp(unit_sd * _STRETCHES)))
+        below = stdtr(df, (tried[:, :, None] / units - estimate) / se) @ _UNIT_WEIGHTS / _UNIT_WEIGHTS.sum()
+        ends.append(np.array([np.interp(tail, *pair) for pair in zip(below, tried, strict=True)]))
+    return tests._replace(low=ends[0], high=ends[1])
