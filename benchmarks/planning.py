@@ -30,10 +30,17 @@ def studies(seed):
     rates = [mcgurk.simulate(seed=seed + offset).data.rates for offset in (0, 1)]
     baseline = seconds_of(lambda: [published_in_scipy(each) for each in rates])
     ours = seconds_of(lambda: mcgurk.power(people=80, effect=0.25, studies=1000, seed=seed, jobs=1))
+    visits = {"people": 60, "stimuli": 6, "conditions": {"visit": ["pre", "post"]}, "term": "group:visit"}
     rows = {
         "1,000 studies of 40 + 40 people × 14 stimuli, hierarchical test": ours,
         "two SciPy fits of 165 × 14": baseline,
         "ratio (target: at most 1)": ours / baseline,
+        "2,000 of those studies, raw-rate test": seconds_of(
+            lambda: mcgurk.power(people=80, effect=0.25, test="raw-rate", studies=2000, seed=seed, jobs=1)
+        ),
+        "200 studies of 30 + 30 people × 2 visits × 6 stimuli, hierarchical test": seconds_of(
+            lambda: mcgurk.power(effect=0.2, studies=200, seed=seed, jobs=1, **visits)
+        ),
     }
     print_table(
         ["one core", "seconds", "processor seconds"],

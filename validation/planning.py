@@ -12,8 +12,15 @@ import mcgurk
 from mcgurk.model.sampling import draw_people, draw_rates
 from mcgurk.planning.sources import PAPER_LIKE
 
-NEW_PEOPLE, SHORT = 100, 28
+NEW_PEOPLE = 100
+SHORT = 28
 ROUTES = ["adaptive, 28", "fixed schedule, 28", "raw mean, 140", "least squares, 140", "hierarchical, 140"]
+AGREEMENT = [
+    "hierarchical: predicted",
+    "simulate, then compare",
+    "raw rate: predicted",
+    "simulate, then compare",
+]
 
 
 def tracking(source, seed):
@@ -97,34 +104,48 @@ def levels(count):
     )
 
 
-def compared(parameter, effect, people, seed):
-    data = mcgurk.simulate(people=people, seed=seed, **{f"{parameter}_effect": effect}).data
-    found = mcgurk.compare_groups(data, by="group")
-    own = found.effects.set_index("parameter")["p_value"]["noise" if parameter == "noise" else "threshold"]
-    return own < 0.05, found.other_tests["p_value"].iloc[0] < 0.05
+def compared(parameter, effect, design, term, seed):
+    """Whether the hierarchical test and that of raw rates are significant, in a study of its own."""
+    data = mcgurk.simulate(seed=seed, **design, **{f"{parameter}_effect": effect}).data
+    p_values = mcgurk.compare(data, by="group").overall.set_index(["term", "parameter"])["p_value"]
+    tested = "noise" if parameter == "noise" else "threshold"
+    return [p_values.get((term, name), 1) < 0.05 for name in (tested, "fusion")]
+
+
+def predicted_and_found(predicted, design, count):
+    job = partial(compared, predicted.parameter, predicted.effect, design, predicted.term)
+    separate = repeat(job, max(count // 2, 2)).T
+    hierarchical, raw = shown_power(predicted)
+    return [hierarchical, percent(separate[0]), raw, percent(separate[1])]
 
 
 def agreement(count):
     def row(parameter, effect):
         predicted = mcgurk.power(parameter=parameter, effect=effect, studies=count, jobs=-1)
-        separate = repeat(partial(compared, parameter, effect, predicted.people), max(count // 2, 2)).T
-        (hierarchical, raw), people = shown_power(predicted), f"{predicted.people} ± {predicted.error:.0f}"
-        return [
-            f"{parameter} {effect}",
-            people,
-            hierarchical,
-            percent(separate[0]),
-            raw,
-            percent(separate[1]),
-        ]
+        found = predicted_and_found(predicted, {"people": predicted.people}, count)
+        return [f"{parameter} {effect}", f"{predicted.people} ± {predicted.error:.0f}", *found]
 
-    columns = [
-        "hierarchical: predicted",
-        "simulate, then compare",
-        "raw rate: predicted",
-        "simulate, then compare",
-    ]
-    print_table(["power (%)", "people for 80%", *columns], [row("fusion", 20), row("noise", 2)])
+    print_table(["power (%)", "people for 80%", *AGREEMENT], [row("fusion", 20), row("noise", 2)])
+
+
+def group_by_visit(count):
+    usual = {"people": 60, "stimuli": 6, "conditions": {"visit": ["pre", "post"]}, "term": "group:visit"}
+    apart = {"background": {"group": 0.6, "visit": 0.3}}
+    cases = {
+        "one group shifts by 0.2": ("threshold", 0.2, {}),
+        "the same, a fifth dropping out": ("threshold", 0.2, {"dropout": 0.2}),
+        "one group shifts by 0.4, 1 stimulus": ("threshold", 0.4, {"stimuli": 1}),
+        "one group's noise doubles": ("noise", 2, {}),
+        "no interaction: groups 0.6 apart, both shift by 0.3": ("threshold", 0, apart),
+    }
+
+    def row(name):
+        parameter, effect, changes = cases[name]
+        design = usual | changes
+        predicted = mcgurk.power(parameter=parameter, effect=effect, studies=count, jobs=-1, **design)
+        return [name, *predicted_and_found(predicted, design, count)]
+
+    print_table(["group × visit, 30 + 30 people, 6 stimuli: significant (%)", *AGREEMENT], map(row, cases))
 
 
 def published_pattern(count):
@@ -147,5 +168,5 @@ def published_pattern(count):
 
 if __name__ == "__main__":
     studies = study_count(1000)
-    for table in (short_tests, levels, agreement, published_pattern):
+    for table in (short_tests, levels, agreement, group_by_visit, published_pattern):
         table(studies)

@@ -133,10 +133,12 @@ def test_solving_for_three_groups_matches_the_anovas_closed_form():
 
 def test_an_interaction_from_equal_shifts_is_not_called_power():
     options = GROUP_BY_VISIT | {"background": {"group": 0.6, "visit": 0.3}, "stimuli": 6}
-    result = raw_power(effect=0, people=200, studies=300, **options)
+    result = raw_power(effect=0, people=200, studies=300, curves={"trials": [5]}, **options)
     (note,) = result.notes
     assert result.power > 0.4 and "not its power" in result.answer
     assert note.code == "raw_rates_show_background"
+    assert "Power" not in power_curve(result).get_ylabel()
+    assert result.summary[["inflation", "wrong_sign"]].isna().all(axis=None)
     assert note.fields["points"] == pytest.approx(100 * result.studies["estimate"].mean(), abs=0.5)
     with pytest.raises(mcgurk.NotEstimableError, match="nothing to solve"):
         raw_power(effect=0.2, **options)

@@ -67,6 +67,8 @@ class Power(Result):
         The power that was asked for.
     parameter, term, test : str
     level : float
+    raw_rate_is_power : bool
+        False where the raw-rate test would find the term even if it had no effect. A note then says why.
     design : str
         The study, in words.
     summary : DataFrame
@@ -93,6 +95,7 @@ class Power(Result):
     term: str
     test: str
     level: float
+    raw_rate_is_power: bool
     design: str
     answer: str
     summary: pd.DataFrame
@@ -101,9 +104,8 @@ class Power(Result):
     notes: tuple[Note, ...]
 
     def files(self) -> dict[str, bytes]:
-        settings = {
-            name: getattr(self, name) for name in ("parameter", "effect", "people", "level", "design", "term")
-        }
+        names = ("parameter", "effect", "people", "level", "design", "term", "raw_rate_is_power")
+        settings = {name: getattr(self, name) for name in names}
         tables = {"power.csv": self.summary.assign(**settings), "curves.csv": self.curves}
         return {name: csv_bytes(table, simulated=True) for name, table in tables.items() if len(table)}
 
@@ -256,6 +258,7 @@ def power(
         term=factors.term_name,
         test=test,
         level=level,
+        raw_rate_is_power=_why_raw_rates_mislead(study) is None,
         design=f"{study.describe()}; {effects.describe_effect(study, parameter)}",
         answer="",
         summary=summary,
@@ -331,7 +334,7 @@ def _answer(result: Power, study: Study) -> str:
         test += f" of {result.term}"
     if result.wanted is None:
         share = f"{result.power:.1%} ± {result.error:.1%}"
-        if result.test == RAW_RATE and _why_raw_rates_mislead(study):
+        if result.test == RAW_RATE and not result.raw_rate_is_power:
             return f"The {test} is significant in {share} of the studies, but that is not its power: see the note."
         return f"The {test} has a power of {share}."
     goal = f"For a power of {100 * result.wanted:g}%, the {test} needs"

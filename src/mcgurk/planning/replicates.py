@@ -11,7 +11,7 @@ import pandas as pd
 from mcgurk.data.design import MAX_MATRIX_ENTRIES
 from mcgurk.data.variables import FEWEST_IN_GROUP
 from mcgurk.model.constants import FEWEST_PEOPLE, SD_THRESHOLD
-from mcgurk.planning.effect_sizes import NOISE, THRESHOLD, true_raw_effect
+from mcgurk.planning.effect_sizes import NOISE, THRESHOLD, raw_effect_of_background, true_raw_effect
 from mcgurk.planning.study import Study
 from mcgurk.planning.study_tests import hierarchical_test, raw_rate_tests
 from mcgurk.support.parallel import Progress, one_thread, run_all
@@ -114,9 +114,9 @@ class Runner:
         }
 
     def _truth(self, study: Study, test: str) -> float:
-        """What the test estimates, on its own scale."""
+        """What the test estimates, on its own scale; NaN where that is not the effect alone."""
         if test == RAW_RATE:
-            return true_raw_effect(study)
+            return np.nan if raw_effect_of_background(study) else true_raw_effect(study)
         if self.parameter == NOISE:
             return study.log_noise_shift
         return study.threshold_shift * SD_THRESHOLD / (study.population.threshold_sd or np.nan)

@@ -1,5 +1,7 @@
 """The power of a planned study."""
 
+from textwrap import wrap
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -12,6 +14,10 @@ from mcgurk.support.errors import OptionError, require_choice
 _AXES = {"people": "People in all", "stimuli": "Stimuli", "trials": "Trials of each stimulus"}
 # The second is thinner, so that both show where they coincide.
 _TESTS = {"hierarchical": ("Hierarchical", BLUE, 1.6), "raw-rate": ("Raw rate", ORANGE, 0.8)}
+# Of the heading above the panels: the letters in a line, and inches for each line and for the room around them.
+_HEADING_LETTERS = 115
+_LINE_HEIGHT = 0.14
+_HEADING_ROOM = 0.47
 
 
 def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -46,7 +52,7 @@ def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = Non
         ax.plot(*whiskers(x, (y - error).clip(0), x, (y + error).clip(max=1)), color=colour, lw=0.8)
         lines += ax.plot(x, y, "o-", color=colour, lw=width, ms=1 + 2.5 * width, mew=0)
         labels.append(label)
-    rate_axis(ax, label="Power (%)")
+    rate_axis(ax, label="Power (%)" if result.raw_rate_is_power else "Significant studies (%)")
     ax.set_yticks([0, 0.2, 0.4, 0.6, 0.8, 1], ["0", "20", "40", "60", "80", "100"])
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     ax.set_xlim(left=0)
@@ -73,8 +79,17 @@ def power_figure(result: Power) -> Figure:
     >>> figure = mcgurk.plot.power_figure(result)
     """
     names = _curves_of(result)
+    design, _, effect = result.design.rpartition("; ")
+    heading = [
+        *wrap(f"Starting from {design}", _HEADING_LETTERS),
+        *wrap(f"Effect: {effect}", _HEADING_LETTERS),
+    ]
+    if not result.raw_rate_is_power:
+        heading.append("Raw rates differ here even with no such effect, so their curve is not power.")
     width = 6.3 / len(names) - 0.25
-    figure, axes = panels([0.6, *[width, 0.25] * len(names)], [0.75, 2.1, 0.6])
+    figure, axes = panels(
+        [0.6, *[width, 0.25] * len(names)], [_HEADING_ROOM + _LINE_HEIGHT * len(heading), 2.1, 0.6]
+    )
     for ax, over in zip(axes, names, strict=True):
         power_curve(result, over, ax=ax)
         if ax is not axes[0]:
@@ -82,8 +97,9 @@ def power_figure(result: Power) -> Figure:
         if ax is not axes[-1] and (legend := ax.get_legend()):
             legend.remove()
     letter(axes, [""] * len(axes))
-    design = result.design.replace("; ", "\nEffect: ")
-    figure.text(0.6 / figure.get_figwidth(), 0.97, f"Starting from {design}", va="top", size="small")
+    figure.text(
+        0.6 / figure.get_figwidth(), 0.97, "\n".join(heading), va="top", size="small", parse_math=False
+    )
     return figure
 
 
