@@ -10,6 +10,7 @@ from .inference.comparison import compare as compare
 from .inference.conditions import compare_conditions as compare_conditions
 from .inference.groups import compare_groups as compare_groups
 from .inference.reliability import reliability as reliability
+from .inference.senses import senses as senses
 from .model.fitted import Fit as Fit
 from .model.fitting import fit as fit
 from .model.group_fit import GroupFit as GroupFit

@@ -59,8 +59,8 @@ def test_scores_with_conditions_read_back(write):
     path = write(pd.DataFrame(trials, columns=COLUMNS).to_csv(index=False), "trials.csv")
     printed = run("score", path, "--condition", "visit", "--condition", "soa").stdout
     assert printed.splitlines()[:2] == [
-        "participant,stimulus,visit,soa,fused,trials,rate",
-        "p1,AbaVga,pre,-100,0.5,1,0.5",
+        "participant,stimulus,visit,soa,fused,trials,rate,n_auditory,n_fusion,n_visual,n_other",
+        "p1,AbaVga,pre,-100,0.5,1,0.5,0.5,0.5,0,0",
     ]
     assert run("score", write(printed), "--condition", "visit", "--condition", "soa").stdout == printed
 

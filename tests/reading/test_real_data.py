@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from support import REAL_DATA, needs_real_data, run
 
-from mcgurk import DataError
+from mcgurk import DataError, compare, senses
 from mcgurk.reading.reader import read
 
 pytestmark = needs_real_data
@@ -20,6 +20,21 @@ def test_gau_agrees_with_its_authors_trial_by_trial():
 def test_gau_totals(rule, fused):
     counts = read(GAU, where="trial_type=2", rule=rule).counts
     assert (counts.fused.sum(), counts.trials.sum()) == (fused, 3740)
+
+
+def test_lindborg_as_its_counts_of_each_answer():
+    folder = REAL_DATA / "lindborg-2021"
+    data = read(folder / "answers.csv", condition=["timing", "clarity"], min_accuracy=0)
+    result = compare(data)
+    means = result.means.groupby("timing")[["visual", "fusion"]].mean().loc[["synchronous", "asynchronous"]]
+    assert means.to_numpy().ravel() == pytest.approx([0.482, 0.277, 0.268, 0.293], abs=0.0006)
+    effects = result.effects.query("term == 'timing'").set_index("parameter")
+    assert (effects.estimate / effects.se)["visual"] == pytest.approx(-7.10, abs=0.005)
+    assert effects.p_value["fusion"] == pytest.approx(0.55, abs=0.005)
+    assert senses(data).means.set_index("clarity").mishearing["Ahi"] == pytest.approx(0.155)
+    counts = pd.read_csv(folder / "counts.csv").pivot(index="participant", columns="stimulus", values="n_D")
+    scored = read(folder / "counts.csv", fused="n_D")
+    assert (scored.rates == counts[list(scored.stimulus_ids)].to_numpy() / 25).all()
 
 
 def test_gau_exclusion_and_context():

@@ -108,7 +108,9 @@ def _fill_variables(menus: Menus, data: Dataset) -> None:
     labels = [level if isinstance(level, str) else f"{level:g}" for level in levels]
     menus.offer("by", {"": "No groups", **named(sorted(groups, key=natural_key))})
     menus.offer("reference", {"": "Automatic", **named(sorted(labels, key=natural_key))})
-    menus.offer_ticks("covariates", named(sorted(people | stimuli, key=natural_key)))
+    menus.offer_ticks(
+        "covariates", named(sorted({*people, *stimuli, *data.sense_variables}, key=natural_key))
+    )
 
 
 def _columns(*tables: pd.DataFrame) -> dict[str, pd.Series]:

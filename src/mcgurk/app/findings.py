@@ -17,6 +17,7 @@ _LONGEST_CELL = 40
 _LAYOUTS = {
     "trials": "Each row is one trial.",
     "counts": "Each row holds one person's fusions on one stimulus.",
+    "answer counts": "Each row holds one person's count of each answer to one stimulus.",
     "matrix": "Each row is a person, and each column a stimulus.",
     "survey": "Each row is a person, and each column a trial.",
 }

@@ -11,13 +11,16 @@ from mcgurk.cli.terminal import show, show_csv
 @click.option("--out", metavar="DIR", help="Write the counts and each table of the audit to this folder.")
 @reading_options
 def score(source: Source, audit: bool, out: str | None) -> None:
-    """Score trials, and print the fusion counts as CSV."""
+    """Score trials, and print the counts as CSV."""
+    from mcgurk.data.cells import ANSWERS
     from mcgurk.support.csv_text import csv_bytes
     from mcgurk.support.output import write_folder
 
     data = source.read(quiet=audit)
     assert data.audit is not None
     counts = data.counts.dropna(axis="columns", how="all")
+    if data.cells.answers is not None:
+        counts[[f"n_{name}" for name in ANSWERS]] = data.cells.answers
     for key, variables in [("participant", data.participants), ("stimulus", data.stimuli)]:
         counts = counts.merge(variables, on=key, how="left", suffixes=("", f"_of_{key}"))
     if out is not None:

@@ -33,7 +33,7 @@ class Audit(Result):
         One paragraph on what was read, and how it was scored.
     notes : tuple of Note
         Anything that needs the reader's attention.
-    layout : {"trials", "counts", "matrix", "survey"}
+    layout : {"trials", "counts", "answer counts", "matrix", "survey"}
         The layout of the input.
     files : int
         How many files had rows.

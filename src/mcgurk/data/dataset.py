@@ -27,6 +27,8 @@ MAX_TRIALS_PER_CELL = 100_000
 ITEM = "item"
 # In `Dataset.controls`, this keeps a condition's column apart from the table's own, whatever it is called.
 LEVEL_OF = "level of "
+# Participant variables that the unisensory trials give, to whoever names them.
+SENSE_VARIABLES = ("auditory_accuracy", "visual_accuracy", "mishearing")
 
 _PARTICIPANT_TABLES = ("participant_variables", "unnamed_participant_columns")
 _STIMULUS_TABLES = ("stimulus_variables", "unnamed_stimulus_columns")
@@ -68,6 +70,9 @@ class Dataset(Result):
         counts are NaN. `fused` is how many answers to a sound alone the rule would have counted as fused, had they
         been given to the fitted stimuli with that sound; it is NaN on every other row. Two sounds, here or in
         `syllables`, are the same exactly when `scoring.sounds.sound_key` gives the same for both.
+    confusions : DataFrame
+        The answers to one sense alone: participant, modality, presented, answer, "level of NAME" for each condition,
+        count. Answers are syllables or the study's own words, or else "fusion" or "other".
     participant_variables, stimulus_variables : DataFrame
         Indexed by id.
     unnamed_participant_columns, unnamed_stimulus_columns : DataFrame
@@ -75,6 +80,9 @@ class Dataset(Result):
         `with_variables` names them.
     audit : Audit or None
         How the files became these data. A part that was taken with `select` has none.
+    excluded_part : Dataset or None
+        The answers of the people who were excluded for their accuracy, from which `compare` gives results with
+        everyone kept. It is never saved or exported, and a part that was taken with `select` has none.
     """
 
     participant_ids: tuple[str, ...]
@@ -90,6 +98,8 @@ class Dataset(Result):
     simulated: bool = False
     reading_options: Mapping[str, Any] = field(default_factory=dict)
     audit: Audit | None = None
+    confusions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    excluded_part: "Dataset | None" = None
 
     @classmethod
     def from_matrix(
@@ -218,14 +228,45 @@ class Dataset(Result):
         """participant, modality ("auditory" or "visual"), the conditions, trials, accuracy, fusion (a share)."""
         levels = [LEVEL_OF + name for name in self.levels]
         keys = ["participant", "modality", *levels]
-        alone = self.controls.reindex(columns=[*keys, *ANSWERS, "trials"]).query("modality != 'congruent'")
-        alone["known"] = alone["trials"].where(alone["auditory"].notna())
-        sums = alone.groupby(keys, sort=False, observed=True).sum(min_count=1).reset_index()
-        correct = sums["auditory"].where(sums["modality"] == "auditory", sums["visual"])
+        sums = (
+            self.one_sense_counts()
+            .groupby(keys, sort=False, observed=True)
+            .sum(min_count=1, numeric_only=True)
+        )
+        sums = sums.reset_index()
         table = sums[["participant", "modality", "trials"]].assign(
-            accuracy=correct / sums["known"], fusion=sums["fusion"] / sums["trials"]
+            accuracy=sums["correct"] / sums["scored"], fusion=sums["fusion"] / sums["trials"]
         )
         return labelled(sums[levels].set_axis(self.conditions, axis="columns"), table, after=2)
+
+    def one_sense_counts(self) -> pd.DataFrame:
+        """The unisensory `controls`, with the `correct` among `scored` trials, and the trials `of_fitted` sounds."""
+        labels = ["participant", "modality", "sound", *(LEVEL_OF + name for name in self.levels)]
+        alone = self.controls.reindex(columns=[*labels, *ANSWERS, "fused", "trials"])
+        alone = alone[alone["modality"] != "congruent"]
+        correct = alone["auditory"].where(alone["modality"] == "auditory", alone["visual"])
+        trials = alone["trials"]
+        return alone.assign(
+            correct=correct,
+            scored=trials.where(correct.notna()),
+            of_fitted=trials.where(alone["fused"].notna()),
+        )
+
+    @cached_property
+    def sense_variables(self) -> pd.DataFrame:
+        """Those of `SENSE_VARIABLES` that the trials give, over all conditions, by participant."""
+        counts = self.one_sense_counts()
+        heard, seen = (
+            counts[counts["modality"] == modality].groupby("participant").sum(min_count=1, numeric_only=True)
+            for modality in ("auditory", "visual")
+        )
+        shares = [
+            heard["correct"] / heard["scored"],
+            seen["correct"] / seen["scored"],
+            heard["fused"] / heard["of_fitted"],
+        ]
+        table = pd.DataFrame(dict(zip(SENSE_VARIABLES, shares, strict=True)))
+        return table.reindex(list(self.participant_ids)).dropna(axis="columns", how="all")
 
     @property
     def participants(self) -> pd.DataFrame:
@@ -320,9 +361,10 @@ class Dataset(Result):
         participant_ids, stimulus_ids, *new_levels = new_labels
         tables = {name: _rows(getattr(self, name), participant_ids) for name in _PARTICIPANT_TABLES}
         tables |= {name: _rows(getattr(self, name), stimulus_ids) for name in _STIMULUS_TABLES}
-        controls = self.controls
-        if len(controls) and len(participant_ids) < len(self.participant_ids):
-            controls = controls[controls["participant"].isin(participant_ids)].reset_index(drop=True)
+        for name in ("controls", "confusions") if len(participant_ids) < len(self.participant_ids) else ():
+            if len(table := getattr(self, name)):
+                tables[name] = table[table["participant"].isin(participant_ids)].reset_index(drop=True)
+        is_whole = len(cells) == len(self.cells)
         return replace(
             self,
             participant_ids=participant_ids,
@@ -330,8 +372,8 @@ class Dataset(Result):
             cells=cells,
             levels=dict(zip(self.levels, new_levels, strict=True)),
             syllables={name: self.syllables[name] for name in stimulus_ids if name in self.syllables},
-            controls=controls,
-            audit=self.audit if len(cells) == len(self.cells) else None,
+            audit=self.audit if is_whole else None,
+            excluded_part=self.excluded_part if is_whole else None,
             **tables,
         )
 
@@ -358,7 +400,15 @@ class Dataset(Result):
         """The data's own spelling of a variable that the user named in any letter case."""
         tables = [getattr(self, table) for table in (*_PARTICIPANT_TABLES, *_STIMULUS_TABLES)]
         known = list(dict.fromkeys(column for table in tables for column in table.columns))
-        matches = [name] if name in known else [c for c in known if c.casefold() == name.strip().casefold()]
+        wanted = name.strip().casefold()
+        if wanted not in map(str.casefold, known):  # the user's own column comes first
+            known += list(self.sense_variables)
+        matches = [name] if name in known else [column for column in known if column.casefold() == wanted]
+        if not matches and wanted in SENSE_VARIABLES:
+            raise OptionError(
+                f"'{name}' is measured on {'visual' if wanted == 'visual_accuracy' else 'auditory'}-only trials, "
+                "and these data have none that give it."
+            )
         if len(matches) != 1:
             raise OptionError(
                 f"'{name}' is not a variable of these data. A variable is a column that is constant within each "
@@ -375,8 +425,10 @@ class Dataset(Result):
                 continue
             if name in self.unnamed_participant_columns:
                 people[name] = self.unnamed_participant_columns[name]
-            else:
+            elif name in self.unnamed_stimulus_columns:
                 stimuli[name] = self.unnamed_stimulus_columns[name]
+            else:
+                people[name] = self.sense_variables[name]
         return replace(self, participant_variables=people, stimulus_variables=stimuli)
 
     def describe(self) -> str:

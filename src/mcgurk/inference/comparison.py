@@ -1,7 +1,8 @@
 """`compare`: groups, conditions and covariates, in any design."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,20 @@ import pandas as pd
 
 from mcgurk.data.contrasts import Term, simple_terms_of, terms_of
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.design import Names, References, study_design
+from mcgurk.data.design import Names, References, StudyDesign, study_design
+from mcgurk.data.excluded import by_group, exclusions_by, with_everyone
 from mcgurk.data.labels import labelled
+from mcgurk.data.variables import participant_variables
 from mcgurk.inference.caveats import caveats_of
 from mcgurk.inference.evidence import Evidence
+from mcgurk.inference.exclusions import Losses, are_lopsided, exclusion_notes, lopsided_findings, too_few_left
 from mcgurk.inference.leverage import leverage_notes
+from mcgurk.inference.senses import hearing_notes
 from mcgurk.inference.sentences import Narrator
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitting import require_dataset
 from mcgurk.model.group_fit import GroupFit
+from mcgurk.scoring.rules import MIN_ACCURACY
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.parallel import one_thread
 from mcgurk.support.remedies import option
@@ -55,6 +61,10 @@ class Comparison(Analysis):
         A row for each person and condition: their shares, and threshold and noise with _low and _high.
     fit : GroupFit or None
         The model, which can be saved. None when the data allow none.
+    exclusions : DataFrame
+        The groups, tested, excluded, share: whom the rule on congruent accuracy removed. Empty if it removed nobody.
+    with_everyone : Comparison or None
+        The same comparison with nobody excluded, when the exclusions are lopsided.
     by, conditions, covariates : tuple of str
         The variables in the comparison.
     references : mapping
@@ -78,6 +88,8 @@ class Comparison(Analysis):
     covariates: tuple[str, ...]
     references: Mapping[str, str]
     on_common_stimuli: bool
+    exclusions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    with_everyone: "Comparison | None" = None
 
     def body(self) -> list[Block]:
         overall, effects = self.overall, self.effects
@@ -91,6 +103,8 @@ class Comparison(Analysis):
             ]
         if self.needs_simple_effects:
             blocks += ["Simple effects:", self.simple_effects.drop(columns="se")]
+        if len(self.exclusions):
+            blocks += ["Exclusions:", self.exclusions]
         return blocks
 
     @property
@@ -103,7 +117,18 @@ class Comparison(Analysis):
 
     def files(self, prefix: str) -> dict[str, bytes]:
         model = {f"{prefix}-fit.json": self.fit.to_json()} if self.fit else {}
-        return super().files(prefix) | model
+        # Of the excluded people, only what describes their groups is written.
+        everyone = self.with_everyone and replace(self.with_everyone, fit=None, participants=pd.DataFrame())
+        return super().files(prefix) | model | (everyone.files(f"{prefix}-with-everyone") if everyone else {})
+
+
+@dataclass(frozen=True, kw_only=True)
+class _EvidenceAfterExclusions(Evidence):
+    """`design_with_everyone` is the same design had nobody been excluded, where that is needed and can be tested."""
+
+    exclusions: pd.DataFrame
+    losses: Losses
+    design_with_everyone: StudyDesign | None
 
 
 def compare(
@@ -159,13 +184,63 @@ def evidence_for(
             f"or conditions with {option('condition')} when the data are read.",
             "by",
         )
-    design = study_design(data, by, covariates, reference)
+    if isinstance(covariates, Iterator):  # they may be needed twice
+        covariates = list(covariates)
+    groups = list(participant_variables(data, by or (), "by").columns)
+    exclusions = exclusions_by(data, groups)
+    losses = by_group(exclusions, groups)
+
+    def design_with_everyone() -> StudyDesign | None:
+        try:
+            return study_design(with_everyone(data), groups, covariates, reference)
+        except (NotEstimableError, OptionError):
+            return None
+
+    try:
+        design = study_design(data, groups, covariates, reference)
+    except (NotEstimableError, OptionError) as error:
+        if losses and design_with_everyone():
+            raise too_few_left(losses, _least_accuracy(data)) from error
+        raise
     if not (design.factors or design.covariates):
         raise NotEstimableError(" ".join(design.notes), "covariates" if covariates else "condition")
-    return Evidence(design, calibration)
+    if not losses:
+        return Evidence(design, calibration)
+    everyone = design_with_everyone() if are_lopsided(losses) else None
+    return _EvidenceAfterExclusions(
+        design, calibration, exclusions=exclusions, losses=losses, design_with_everyone=everyone
+    )
 
 
 def comparison_of(evidence: Evidence) -> Comparison:
+    comparison, on_groups = _compared(evidence)
+    if not isinstance(evidence, _EvidenceAfterExclusions):
+        return comparison
+    losses = evidence.losses
+    least = _least_accuracy(evidence.design.data)
+    findings = list(comparison.findings)
+    everyone = None
+    if are_lopsided(losses):
+        beside: list[str] = []
+        if evidence.design_with_everyone:
+            everyone, beside = _compared(Evidence(evidence.design_with_everyone, evidence.calibration))
+        after = findings.index(on_groups[-1]) + 1 if on_groups else len(findings)
+        findings[after:after] = lopsided_findings(losses, least, beside)
+    return replace(
+        comparison,
+        findings=tuple(findings),
+        notes=(*exclusion_notes(losses, least), *comparison.notes),
+        exclusions=evidence.exclusions,
+        with_everyone=everyone,
+    )
+
+
+def _least_accuracy(data: Dataset) -> float:
+    return float(data.reading_options.get("min_accuracy", MIN_ACCURACY))
+
+
+def _compared(evidence: Evidence) -> tuple[Comparison, list[str]]:
+    """Without regard to exclusions. Beside it are those of its findings that concern the groups."""
     design, model = evidence.design, evidence.model
     terms = terms_of(design)
     with one_thread():
@@ -176,23 +251,33 @@ def comparison_of(evidence: Evidence) -> Comparison:
         fit = model.fit() if model else None
     extreme = leverage_notes(evidence)
     narrator = Narrator(evidence, effects, simple_effects, overall, means)
-    return Comparison(
+    by = tuple(factor.name for factor in design.factors if not factor.within)
+    provisos = {each.fields["covariate"]: each for each in extreme}
+    sentences = [list(narrator.findings([term], provisos)) for term in terms]
+    on_groups = [
+        sentence
+        for term, own in zip(terms, sentences, strict=True)
+        if any(not design.factors[position].within for position in term.factors)
+        for sentence in own
+    ]
+    comparison = Comparison(
         estimator="hierarchical" if model else None,
         simulated=design.data.simulated,
-        notes=(*design.notes, *caveats_of(evidence, terms), *extreme),
-        findings=tuple(narrator.findings(terms, {each.fields["covariate"]: each for each in extreme})),
+        notes=(*design.notes, *caveats_of(evidence, terms), *extreme, *hearing_notes(design.data, by)),
+        findings=tuple(chain(*sentences)),
         effects=effects[["term", "level", "reference", "parameter", *_TEST_COLUMNS]],
         overall=overall,
         simple_effects=simple_effects[["term", "within", "level", "reference", "parameter", *_TEST_COLUMNS]],
         means=labelled(design.labels, means),
         participants=_participants(evidence, fit),
         fit=fit,
-        by=tuple(factor.name for factor in design.factors if not factor.within),
+        by=by,
         conditions=tuple(factor.name for factor in design.factors if factor.within),
         covariates=tuple(covariate.name for covariate in design.covariates),
         references={factor.name: factor.levels[factor.reference] for factor in design.factors},
         on_common_stimuli=evidence.on_common_stimuli,
     )
+    return comparison, on_groups
 
 
 def main_effect(evidence: Evidence, name: str) -> Term:

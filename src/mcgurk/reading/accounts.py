@@ -1,7 +1,7 @@
 """The tables and notes of the audit."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,29 +9,36 @@ import pandas as pd
 
 from mcgurk.data.audit import FATES
 from mcgurk.data.dataset import Dataset
+from mcgurk.data.excluded import by_group, exclusions_by, makes_groups
 from mcgurk.data.labels import natural_key
 from mcgurk.reading.columns.names import is_summary
 from mcgurk.reading.columns.presented import Presented
 from mcgurk.reading.layouts.answered import Scores
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.table import Column, combinations
-from mcgurk.scoring.exclusion import falls_short
+from mcgurk.reading.options import Options
+from mcgurk.reading.table import Column, combinations, find_name
+from mcgurk.scoring.exclusion import falls_short, people_excluded
 from mcgurk.scoring.rules import CATEGORIES, MIN_ACCURACY
 from mcgurk.scoring.scorer import UNSCORED
 from mcgurk.scoring.syllables import written
 from mcgurk.scoring.trial_types import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN
-from mcgurk.support.arrays import Indices, Mask
+from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
-from mcgurk.support.wording import counted
+from mcgurk.support.wording import counted, percent
 
 _SHOWN = 4  # examples in a note
 _LONGEST_EXAMPLE = 30
 
 
-def fate_table(dropped: Counter[str], **fates: Mask) -> pd.DataFrame:
-    """A record has the first of `fates` that holds for it."""
+def fate_table(dropped: Counter[str], records: Records, **fates: Mask) -> pd.DataFrame:
+    """A record has the first of `fates` that holds for it, and a row of counts the first that holds for any."""
+    if records.times is not None:
+        fates = {
+            fate: np.asarray(each.reshape(-1, len(records.header.values)).any(axis=1))
+            for fate, each in fates.items()
+        }
     counts = dropped.copy()
     settled = np.zeros(1, bool)
     for fate, rows in fates.items():
@@ -54,12 +61,29 @@ def _people_without_data(participants: Sequence[str]) -> str:
     return f"There are no data to fit for {listing(participants)}."
 
 
-def tally(rows: Mask | Indices, times: Indices | None = None, **columns: Column) -> pd.DataFrame:
+def with_exclusions_by_group(notes: list[Note], data: Dataset, options: Options) -> list[Note]:
+    """The note on exclusion gains the groups of each variable that was named and that could make groups."""
+    if data.excluded_part is None:
+        return notes
+    named = dict.fromkeys(find_name(name, data.participant_variables.columns) for name in options.variables)
+    groups = [name for name in named if name and makes_groups(data, name)]
+    losses = {
+        group: each
+        for name in groups
+        for group, each in by_group(exclusions_by(data, [name]), [name]).items()
+    }
+    return [
+        people_excluded(**each.fields, by_group=losses) if losses and each.code == "people_excluded" else each
+        for each in notes
+    ]
+
+
+def tally(rows: Mask | Indices, times: Array | Indices | None = None, **columns: Column) -> pd.DataFrame:
     """How many of these rows have each combination of values, commonest first. Each row counts so many `times`."""
     chosen = {name: column[rows] for name, column in columns.items()}
     joint, firsts = combinations(*(column.codes for column in chosen.values()))
     table = pd.DataFrame({name: column[firsts].texts() for name, column in chosen.items()})
-    table = table.assign(count=np.bincount(joint, times).astype(np.int64)).sort_values(list(columns))
+    table = table.assign(count=np.bincount(joint, times).round().astype(np.int64)).sort_values(list(columns))
     return table.sort_values("count", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -133,7 +157,9 @@ def answer_tables(
     if len(unscored):
         notes.append(_answers_unscored(int(unscored["count"].sum()), list(dict.fromkeys(unscored.answer))))
     alone = presented.where(AUDITORY_ONLY) & scores.scored & kept
-    alone &= np.array([bool(pair.auditory) for pair in presented.pairs])[presented.pair]
+    if alone.any():  # where some answers are codes, nothing is known of accuracy
+        alone &= np.array([bool(pair.auditory) for pair in presented.pairs])[presented.pair]
+        alone &= ~np.isin(presented.kind, presented.kind[alone & scores.vague])
     return {
         "answers": answers,
         "shares": _shares(records.stimulus, scores, used),
@@ -152,7 +178,7 @@ def _answers_unscored(count: int, answers: Sequence[str]) -> str:
 
 def _distinct_answers(presented: Presented, scores: Scores) -> pd.DataFrame:
     uses = presented.use.values
-    times = np.bincount(scores.code * len(uses) + presented.use.codes)
+    times = np.bincount(scores.code * len(uses) + presented.use.codes, scores.times)
     found = np.flatnonzero(times)
     code, use = np.divmod(found, len(uses))
     examples = scores.examples[code]
@@ -169,33 +195,61 @@ def _shares(stimulus: Column, scores: Scores, rows: Mask) -> pd.DataFrame:
     # A trial can be shared out in only a few ways, so it is enough to count each stimulus's trials of each way.
     ways, way = np.unique(scores.table, axis=0, return_inverse=True)
     place = stimulus.codes * len(ways) + way.ravel()[scores.code]
-    times = np.bincount(place, rows, len(stimulus.values) * len(ways)).reshape(-1, len(ways))
-    trials = times.sum(axis=1).astype(np.int64)
+    times = np.bincount(
+        place, rows if scores.times is None else rows * scores.times, len(stimulus.values) * len(ways)
+    ).reshape(-1, len(ways))
+    trials = times.sum(axis=1)
     seen = trials > 0
-    table = pd.DataFrame({"stimulus": np.array(stimulus.values, dtype=object)[seen], "trials": trials[seen]})
+    table = pd.DataFrame(
+        {
+            "stimulus": np.array(stimulus.values, dtype=object)[seen],
+            "trials": trials[seen].round().astype(np.int64),
+        }
+    )
     table[list(CATEGORIES)] = times[seen] @ ways / trials[seen, None]
     return in_id_order(table)
 
 
 def _misheard(
-    records: Records, presented: Presented, scores: Scores, rows: Mask, notes: list[Note]
+    records: Records, presented: Presented, scores: Scores, alone: Mask, notes: list[Note]
 ) -> pd.DataFrame:
     sound = records.stimulus
     if "stimulus" not in records.roles and not records.wide:  # with no face, pairs that share a sound are one
         sound = Column.of(["A" + written(pair.auditory) for pair in presented.pairs])[presented.pair]
-    table = _shares(sound, scores, rows).rename(columns={"auditory": "accuracy"})
+    table = _shares(sound, scores, alone).rename(columns={"auditory": "accuracy"})
     table = table.loc[
         falls_short(table.accuracy.to_numpy(), MIN_ACCURACY), ["stimulus", "trials", "accuracy"]
     ]
-    errors = tally(rows & (scores.share("auditory") < 1), stimulus=sound, heard_as=scores.answer)
-    if len(table):
-        notes.append(_sounds_misheard(table.stimulus.tolist()))
-    return table.merge(errors.drop_duplicates("stimulus").drop(columns="count"), on="stimulus")
+    if table.empty:
+        return table.assign(heard_as="")
+    rows = np.flatnonzero(alone & sound.test(set(table.stimulus).__contains__))
+    joint, firsts = combinations(sound.codes[rows], scores.code[rows])
+    errors: dict[str, Counter[str]] = {name: Counter() for name in table.stimulus}
+    fitted = {}
+    for row, times in zip(rows[firsts], np.bincount(joint, scores.times_at(rows)), strict=True):
+        played = presented.pair_at(row).heard.text
+        said = scores.said[scores.code[row]]
+        for answer in said:
+            errors[sound.at(row)][answer] += 0 if answer == played else times / len(said)
+        if not np.isnan(scores.as_mcgurk[scores.code[row]]):
+            fitted[sound.at(row)] = played
+    table["heard_as"] = [max(sorted(errors[name]), key=errors[name].__getitem__) for name in table.stimulus]
+    table = table.reset_index(drop=True)
+    if fitted:
+        listed = table.assign(sound=table.stimulus.map(fitted)).dropna().to_dict("records")
+        notes.append(_sounds_misheard([each["stimulus"] for each in listed], listed))
+    return table
 
 
 @note(CAUTION)
-def _sounds_misheard(stimuli: Sequence[str]) -> str:
+def _sounds_misheard(stimuli: Sequence[str], sounds: Sequence[Mapping[Any, Any]]) -> str:
+    clauses = [
+        f"'{each['sound']}' in {each['stimulus']} on {percent(each['accuracy'])}"
+        + ("" if each["heard_as"] in CATEGORIES else f" (most often taken for '{each['heard_as']}')")
+        for each in sounds[:_SHOWN]
+    ]
+    more = f"; and {len(stimuli) - _SHOWN:,} more" if len(stimuli) > _SHOWN else ""
     return (
-        f"Without the face, people hear {listing(stimuli)} correctly on under {MIN_ACCURACY:.0%} of trials. "
-        "Some of what counts as fusion for these sounds may be mishearing; see the audit's table."
+        f"Without the face, people hear some fitted sounds correctly on under {MIN_ACCURACY:.0%} of trials: "
+        f"{'; '.join(clauses)}{more}. Some of the observed fusion for these sounds may be mishearing."
     )

@@ -1,41 +1,66 @@
-"""Adding records up into a Dataset: its cells, its control trials and its stimuli's syllables."""
+"""Adding records up into a Dataset: its cells, its variables and its stimuli's syllables."""
 
 from dataclasses import replace
 from math import prod
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from mcgurk.data.cells import ANSWERS, Cells
-from mcgurk.data.dataset import LEVEL_OF, MAX_CELLS, Dataset, Spoken, require_size
-from mcgurk.data.labels import in_order, natural_key
+from mcgurk.data.cells import Cells
+from mcgurk.data.dataset import MAX_CELLS, Dataset, Spoken, require_size
 from mcgurk.reading.columns.describing import SIMULATED, variable_tables
 from mcgurk.reading.columns.presented import Presented
+from mcgurk.reading.controls import ControlTrials
 from mcgurk.reading.copies import check_repeats
-from mcgurk.reading.layouts.answered import Scores
-from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.layouts.answered import DECIMALS
+from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.options import Options
 from mcgurk.reading.outcomes import ScoredRecords
 from mcgurk.reading.table import Column, TextTable, combinations, first_repeat
-from mcgurk.scoring.rules import CATEGORIES, Pair, spoken
-from mcgurk.scoring.syllables import written
-from mcgurk.scoring.trial_types import AUDITORY_ONLY, CONGRUENT, VISUAL_ONLY
-from mcgurk.support.arrays import Array, Indices
+from mcgurk.scoring.rules import Pair, spoken
+from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError
-from mcgurk.support.notes import Note
+from mcgurk.support.notes import CAUTION, Note, note
 from mcgurk.support.remedies import option
 
 MAX_LEVELS = 1_000
 MAX_LEVEL_COMBINATIONS = 1_000_000_000
-# Sums are rounded to this many decimals, so that the order of the rows cannot change a sum of thirds.
-_DECIMALS = 9
-_MODALITY_OF_CONTROL = {CONGRUENT: "congruent", AUDITORY_ONLY: "auditory", VISUAL_ONLY: "visual"}
 
 
 def assemble(
     records: Records, presented: Presented, outcomes: ScoredRecords, options: Options, notes: list[Note]
 ) -> Dataset:
-    rows = np.flatnonzero(outcomes.used)
+    """The data of the people who are kept, with those of the excluded as a part of their own."""
+    controls = outcomes.scores and ControlTrials(records, presented, outcomes.scores)
+
+    def dataset(chosen: Mask, notes: list[Note]) -> Dataset:
+        data = _fitted_part(records, presented, outcomes, np.flatnonzero(chosen), options, notes)
+        tables: dict[str, Any] = controls.tables(data.participant_ids) if controls else {}
+        return replace(data, **tables)
+
+    data = dataset(outcomes.used, notes)
+    if outcomes.of_excluded is None or not outcomes.of_excluded.any():
+        return data
+    try:
+        return replace(data, excluded_part=dataset(outcomes.of_excluded, []))
+    except DataError as error:  # a fault in rows that are not fitted is no reason to stop
+        notes.append(_excluded_rows_unusable(str(error)))
+        return data
+
+
+@note(CAUTION)
+def _excluded_rows_unusable(fault: str) -> str:
+    return f"Exclusions cannot be given by group, nor results with everyone kept. {fault}"
+
+
+def _fitted_part(
+    records: Records,
+    presented: Presented,
+    outcomes: ScoredRecords,
+    rows: Indices,
+    options: Options,
+    notes: list[Note],
+) -> Dataset:
     keys = [records.person, records.stimulus, *records.levels.values()]
     cell, firsts = combinations(*(key.codes[rows] for key in keys))
     firsts = rows[firsts]  # the first record of each cell
@@ -52,6 +77,8 @@ def assemble(
         )
     if records.layout in ("matrix", "counts"):
         check_repeats(records, cell, rows, notes)
+    elif records.layout == TALLIES:
+        check_repeats(records, combinations(cell, records.header.codes[rows])[0], rows, notes)
     level = np.array([each.codes for each in levels.values()], np.intp).reshape(len(levels), len(firsts)).T
     data = Dataset(
         tuple(person.values),
@@ -62,10 +89,7 @@ def assemble(
         simulated=any(map(_says_simulated, records.tables)),
         **variable_tables(records, rows, options),
     )
-    data = data.checked().in_order()
-    if outcomes.scores is None:
-        return data
-    return replace(data, controls=_controls(records, presented, outcomes.scores, data.participant_ids))
+    return data.checked().in_order()
 
 
 def _levels(records: Records, rows: Indices) -> dict[str, Column]:
@@ -96,25 +120,14 @@ def _sums(outcomes: ScoredRecords, cell: Indices, rows: Indices) -> tuple[Array,
     fused = np.bincount(cell, amounts.fused[rows])
     if amounts.trials is None:
         return fused / np.bincount(cell), None, None
-    trials = np.bincount(cell, amounts.trials[rows]).astype(float)
-    rate = fused.round(_DECIMALS) / trials
+    trials = np.bincount(cell, amounts.trials[rows]).astype(float).round(DECIMALS)
+    rate = fused.round(DECIMALS) / trials
+    if amounts.answers is not None:
+        answers = np.column_stack([np.bincount(cell, each) for each in amounts.answers[rows].T])
+        return rate, trials, answers.astype(float).round(DECIMALS)
     if scores is None or scores.vague[rows].any():
         return rate, trials, None
-    return rate, trials, _answer_counts(scores, cell, rows)
-
-
-def _answer_counts(scores: Scores, cell: Indices, rows: Indices) -> Array:
-    """Cells × `ANSWERS`. Most trials go whole to one answer, so all are counted so, and the rest corrected."""
-    shares = scores.table[:, [CATEGORIES.index(answer) for answer in ANSWERS]]
-    code = scores.code[rows]
-    largest = shares.argmax(axis=1)
-    size = (cell.max() + 1) * len(ANSWERS)
-    whole = np.bincount(cell * len(ANSWERS) + largest[code], minlength=size)
-    counts = whole.reshape(-1, len(ANSWERS)).astype(float)
-    split = np.flatnonzero((shares.max(axis=1) < 1)[code])
-    correction = shares - np.eye(len(ANSWERS))[largest]
-    np.add.at(counts, cell[split], correction[code[split]])
-    return counts.round(_DECIMALS)
+    return rate, trials, scores.counts(cell, rows)
 
 
 def _syllables(records: Records, presented: Presented, rows: Indices) -> dict[str, Spoken]:
@@ -140,63 +153,6 @@ def _require_one_pair_each(records: Records, presented: Presented, rows: Indices
             f"at {records.table.locate(rows[earlier])}. Give each pair of syllables its own name.",
             "stimulus",
         )
-
-
-def _controls(
-    records: Records, presented: Presented, scores: Scores, people: tuple[str, ...]
-) -> pd.DataFrame:
-    """The congruent and unisensory trials of `people`, in their order."""
-    rows = np.flatnonzero(presented.use.test(_MODALITY_OF_CONTROL.__contains__) & scores.scored)
-    place = {name: position for position, name in enumerate(people)}
-    person = np.array([place.get(name, -1) for name in records.person.values])[records.person.codes[rows]]
-    controls, control_of_kind = _distinct_controls(records, presented)
-    control = control_of_kind[presented.kind[rows]]
-    fused = np.where(presented.where(AUDITORY_ONLY)[rows], scores.as_mcgurk[scores.code[rows]], np.nan)
-    # Leaving out just the answers that cannot be told apart would bias the rest, so their whole control is vague.
-    is_vague = np.bincount(control[scores.vague[rows]], minlength=len(controls)) > 0
-    kept = np.flatnonzero((person >= 0) & ~(is_vague[control] & np.isnan(fused)))
-    if not len(kept):
-        return pd.DataFrame()
-
-    rows = rows[kept]
-    levels = {LEVEL_OF + name: _in_order(level[rows].compact()) for name, level in records.levels.items()}
-    keys = [person[kept], control[kept], *(level.codes for level in levels.values())]
-    cell, firsts = combinations(*keys)
-    order = np.lexsort([codes[firsts] for codes in reversed(keys)])
-    firsts = firsts[order]
-    answers = _answer_counts(scores, cell, rows)[order]
-    answers[np.ix_(is_vague[keys[1][firsts]], np.array(ANSWERS) != "fusion")] = np.nan
-    columns = {
-        "participant": pd.Series(people).array.take(keys[0][firsts]),
-        **{name: labels.array.take(keys[1][firsts]) for name, labels in controls.items()},
-        **{name: level[firsts].texts() for name, level in levels.items()},
-        **dict(zip(ANSWERS, answers.T, strict=True)),
-        "fused": np.bincount(cell, fused[kept])[order].round(_DECIMALS),
-        "trials": np.bincount(cell)[order].astype(float),
-    }
-    return pd.DataFrame(columns)
-
-
-def _distinct_controls(records: Records, presented: Presented) -> tuple[pd.DataFrame, Indices]:
-    """A table of stimulus, modality and sound, in order, and the row in it of each kind of record."""
-    each = [
-        (
-            records.stimulus.at(row),
-            _MODALITY_OF_CONTROL.get(presented.use.at(row), ""),
-            written(presented.pair_at(row).auditory),
-        )
-        for row in presented.examples
-    ]
-    distinct = sorted(set(each), key=lambda labels: tuple(map(natural_key, labels)))
-    place = {labels: position for position, labels in enumerate(distinct)}
-    table = pd.DataFrame(distinct, columns=["stimulus", "modality", "sound"])
-    return table, np.array([place[labels] for labels in each])
-
-
-def _in_order(column: Column) -> Column:
-    values = in_order(column.values)
-    place = {value: position for position, value in enumerate(values)}
-    return Column(np.array([place[value] for value in column.values])[column.codes], values)
 
 
 def _says_simulated(table: TextTable) -> bool:

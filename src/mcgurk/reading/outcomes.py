@@ -1,22 +1,25 @@
 """How much of each record is fused, and whose records are kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from mcgurk.reading import accounts
 from mcgurk.reading.columns.presented import Presented
+from mcgurk.reading.columns.tallies import answers_counted, counts_categories
 from mcgurk.reading.layouts.answered import Scores, score
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.layouts.scored import Amounts, amounts_of
+from mcgurk.reading.layouts.tallied import with_categories
 from mcgurk.reading.options import Options
 from mcgurk.reading.selection import Selection
 from mcgurk.scoring.exclusion import accuracy_figures, accuracy_table, exclusion_not_run
 from mcgurk.scoring.scorer import UNSCORED, Scorer
 from mcgurk.scoring.trial_types import CONGRUENT, FITTED
 from mcgurk.support.arrays import Mask
+from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, Note, note
 from mcgurk.support.remedies import option
 
@@ -27,9 +30,10 @@ _ONLY_FOR_ANSWERS = ("rule", "answers", "min_accuracy")
 class ScoredRecords:
     amounts: Amounts
     used: Mask
-    fates: dict[str, Mask] = field(default_factory=dict)  # why a fitted stimulus's answer is not used
+    fates: dict[str, Mask] = field(default_factory=dict)  # of the answers to fitted stimuli
     details: dict[str, Any] = field(default_factory=dict)  # for the audit
     scores: Scores | None = None  # None when the input is already scored
+    of_excluded: Mask | None = None  # the records that would be used had nobody been excluded, and are not
 
 
 def of_numbers(records: Records, presented: Presented, options: Options, notes: list[Note]) -> ScoredRecords:
@@ -37,7 +41,7 @@ def of_numbers(records: Records, presented: Presented, options: Options, notes: 
         notes.append(exclusion_not_run("scored"))
     if idle := [name for name in options.changed() if name in _ONLY_FOR_ANSWERS]:
         notes.append(_scoring_options_idle(idle))
-    amounts = amounts_of(records, options)
+    amounts = with_categories(amounts_of(records, options), records, options, notes)
     answered = ~np.isnan(amounts.fused)
     if amounts.trials is not None:
         answered &= amounts.trials > 0
@@ -68,10 +72,19 @@ def of_answers(
         notes.append(
             exclusion_not_run("codes" if checks.any() else _why_no_checks(selection, presented, options))
         )
-    used = presented.where(FITTED) & kept & scores.scored
+    answered = presented.where(FITTED) & scores.scored
+    used = answered & kept
     details |= accounts.answer_tables(records, presented, scores, used, kept, notes)
-    fates = {"excluded": ~kept, "unscored": scores.category.test(UNSCORED.__eq__)}
-    return ScoredRecords(scores.amounts(scorer), used, fates, details, scores)
+    fates = {"excluded": ~kept, "used": used, "unscored": scores.category.test(UNSCORED.__eq__)}
+    amounts = scores.amounts(scorer)
+    if counts_categories(records.roles):
+        columns = [
+            name for name, each in answers_counted(records.roles).items() if each in scorer.fused_categories
+        ]
+        amounts = replace(
+            amounts, description=f"Counted as fused: {listing(columns) or 'no column'} (rule {options.rule})."
+        )
+    return ScoredRecords(amounts, used, fates, details, scores, answered & ~kept)
 
 
 def _exclude(
@@ -81,10 +94,11 @@ def _exclude(
     person = records.person.compact()
     rows = np.flatnonzero(checks)
     checked = person[rows]
-    correct = np.bincount(checked.codes, scores.share("auditory", rows=rows), len(person.values))
-    accuracy = accuracy_table(person.values, correct, checked.counts, least)
+    correct = np.bincount(checked.codes, scores.trials_of("auditory", rows=rows), len(person.values))
+    trials = np.bincount(checked.codes, scores.times_at(rows), len(person.values)).round().astype(np.intp)
+    accuracy = accuracy_table(person.values, correct, trials, least)
     kept = ~accuracy.excluded.to_numpy()[person.codes]
-    fusions = float(scores.share("fusion", rows=rows[kept[rows]]).sum())
+    fusions = float(scores.trials_of("fusion", rows=rows[kept[rows]]).sum())
     return kept, accuracy_figures(accuracy, least, fusions, notes)
 
 

@@ -14,8 +14,10 @@ from mcgurk.reading.assembly import assemble
 from mcgurk.reading.columns.describing import with_conditions, with_named_variables
 from mcgurk.reading.columns.presented import Presented, presented_in
 from mcgurk.reading.columns.side_tables import answer_meanings
+from mcgurk.reading.columns.tallies import counts_categories
 from mcgurk.reading.files.loading import load
-from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.layouts.records import TALLIES, Records
+from mcgurk.reading.layouts.tallied import by_answer
 from mcgurk.reading.options import Options
 from mcgurk.reading.outcomes import of_answers, of_numbers
 from mcgurk.reading.selection import select
@@ -57,7 +59,7 @@ def read(
     sheet: str | int | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """Reads trials, counts, a matrix or a survey, and scores the answers.
+    """Reads trials, counts of fusions or of each answer, a matrix or a survey, and scores the answers.
 
     The layout and the columns' roles are recognised from usual names. Name a column where they are not, or give an
     empty name to say that no column has the role.
@@ -130,10 +132,14 @@ def read(
     options = Options.of(**{name: value for name, value in locals().items() if name != "source"})
     notes: list[Note] = []
     selection = select(load(source, options, notes), options, notes)
-    records = selection.records
+    records = (
+        by_answer(selection.records, options) if selection.records.layout == TALLIES else selection.records
+    )
     is_scored = "fused" in records.roles or records.layout == "matrix"
     meanings = {} if is_scored else answer_meanings(options)
-    unaided = not is_scored and needs_syllables(options.fusion, meanings)
+    unaided = (
+        not is_scored and needs_syllables(options.fusion, meanings) and not counts_categories(records.roles)
+    )
     presented = presented_in(records, options, needs_syllables=unaided)
     scorer = (
         None
@@ -155,14 +161,19 @@ def read(
 
     accounted = data.participant_ids + outcomes.details.get("excluded", ())
     no_data = accounts.without_data(selection.everyone, accounted, notes)
-    fates = {"congruent": presented.where(CONGRUENT), "control": ~fitted, **outcomes.fates}
+    fates = {
+        "congruent": presented.where(CONGRUENT),
+        "control": ~fitted,
+        **outcomes.fates,
+        "used": outcomes.used,
+    }
     audit = Audit(
-        notes=tuple(notes),
+        notes=tuple(accounts.with_exclusions_by_group(notes, data, options)),
         layout=records.layout,
         files=len(records.table.origins),
         scoring=outcomes.amounts.description,
         columns=accounts.column_roles(records, presented, data),
-        rows=accounts.fate_table(selection.dropped, **fates, used=outcomes.used, unanswered=fitted),
+        rows=accounts.fate_table(selection.dropped, records, **fates, unanswered=fitted),
         controls=controls,
         no_data=no_data,
         **outcomes.details,

@@ -13,7 +13,7 @@ from mcgurk.reading.columns.side_tables import joined, side_table
 from mcgurk.reading.copies import require_no_copies
 from mcgurk.reading.layouts.long import long_records
 from mcgurk.reading.layouts.recognising import records_of
-from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.options import Filter, Options
 from mcgurk.reading.platforms import bookkeeping
 from mcgurk.reading.table import Column, TextTable
@@ -94,7 +94,7 @@ def _trials_only(records: Records, options: Options, notes: list[Note]) -> Recor
     nobody = ~records.person.test(bool)
     empty = records.value.test(lambda cell: is_blank(cell, options.missing))
     skipped = ~records.stimulus.test(bool) | (nobody & empty)
-    if records.layout == "counts":
+    if records.layout in ("counts", TALLIES):
         totals = records.person.test(is_summary) | records.stimulus.test(lambda s: is_summary(s, whole=True))
         if (lost := skipped & ~nobody & ~empty & ~totals).any():
             table.refuse(lost.argmax(), "there is a count but no stimulus. Fill it in on every row.")

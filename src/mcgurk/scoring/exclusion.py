@@ -1,6 +1,6 @@
 """Excluding people on their accuracy with congruent syllables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.notes import INFO, Note, note
 from mcgurk.support.remedies import option
+from mcgurk.support.wording import joined
 
 # Keeps a person who is exactly at the limit, whatever the rounding of thirds.
 _MARGIN = 1e-9
@@ -39,7 +40,7 @@ def accuracy_table(
             "trials": trials,
             "accuracy": accuracy,
             "excluded": excluded,
-            "reason": np.where(excluded, _reason(least), reason),
+            "reason": np.where(excluded, reason_for(least), reason),
         }
     )
 
@@ -54,7 +55,7 @@ def accuracy_figures(
     accuracy = accuracy.iloc[sorted(range(len(keys)), key=keys.__getitem__)].reset_index(drop=True)
     excluded = tuple(accuracy.participant[accuracy.excluded])
     if excluded:
-        notes.append(_people_excluded(excluded, len(accuracy), least))
+        notes.append(people_excluded(excluded, len(accuracy), least))
     if unchecked := tuple(accuracy.participant[accuracy.trials == 0]):
         notes.append(_people_unchecked(unchecked))
     kept = accuracy[~accuracy.excluded]
@@ -69,15 +70,23 @@ def accuracy_figures(
     }
 
 
-def _reason(least: float) -> str:
+def reason_for(least: float) -> str:
     return f"congruent accuracy below {100 * least:.4g}%"
 
 
+def in_groups(by_group: Mapping[str, tuple[int, int]]) -> str:
+    """Such as: 14 of 24 in group 'A' and 0 of 24 in group 'B'."""
+    return joined([f"{lost:,} of {tested:,} in {group}" for group, (lost, tested) in by_group.items()])
+
+
 @note(INFO)
-def _people_excluded(participants: Sequence[str], tested: int, least: float) -> str:
+def people_excluded(
+    participants: Sequence[str], tested: int, least: float, by_group: Mapping[str, tuple[int, int]] = {}
+) -> str:
+    groups = f" That is {in_groups(by_group)}." if by_group else ""
     return (
         f"{len(participants):,} of {tested:,} people {'is' if len(participants) == 1 else 'are'} excluded for "
-        f"{_reason(least)}: {listing(participants)}. {option('min_accuracy')} sets the limit."
+        f"{reason_for(least)}: {listing(participants)}.{groups} {option('min_accuracy')} sets the limit."
     )
 
 

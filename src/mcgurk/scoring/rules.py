@@ -97,13 +97,7 @@ class Pair:
             return next(
                 (name for name, each in classes.items() if part.consonant in _consonants(each)), "other"
             )
-        likeness = {
-            name: max(
-                (vocabulary.likeness(part, sound) for sound in sounds if sound.consonant or sound.letters),
-                default=0,
-            )
-            for name, sounds in classes.items()
-        }
+        likeness = {name: vocabulary.likeness(part, sounds) for name, sounds in classes.items()}
         best = max(likeness, key=likeness.__getitem__)
         # An answer that only begins as both map and mat do is neither.
         is_torn = likeness["auditory"] == likeness["visual"] == likeness[best] and not self.congruent

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import compress
 
 from mcgurk.scoring.rules import CATEGORIES, RULES, Pair, Shares
-from mcgurk.scoring.sounds import Vocabulary, sound_of
+from mcgurk.scoring.sounds import Vocabulary, is_word, sound_of
 from mcgurk.scoring.syllables import Syllable, Syllables, is_remark, stimulus_syllables
 from mcgurk.support.errors import OptionError, listing
 
@@ -161,6 +161,23 @@ class Scorer:
             and text not in CATEGORIES
             and self.meaning(answer) == "other"
         )
+
+    def said(self, meaning: Meaning, pair: Pair) -> list[str]:
+        """An answer to one sense alone, with an entry for each syllable. No typing is kept but the study's words."""
+        sound = pair.heard if pair.auditory else pair.seen
+        if isinstance(meaning, str):
+            sense = "auditory" if pair.auditory else "visual"
+            return [sound.text if meaning == sense else meaning if meaning == "fusion" else "other"]
+
+        def text(part: Syllable) -> str:
+            if pair.category(part, frozenset(), self.vocabulary) != "other":
+                return sound.text
+            if part in self.vocabulary:
+                return part.text
+            folded = part.consonant + sound.vowel
+            return "other" if is_word((part, sound)) or folded in (sound.text, "") else folded
+
+        return list(map(text, pair.parts(meaning)))
 
     def _is_named(self, part: Syllable) -> bool:
         folded = part if part in self.vocabulary or not part.vowel else part._replace(letters="")

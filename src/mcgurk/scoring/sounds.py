@@ -62,8 +62,13 @@ class Vocabulary:
             return (_word(words[0]),)
         return syllables and _with_letters(syllables, words)
 
-    def likeness(self, answer: Syllable, sound: Syllable) -> int:
-        """3 for the same text, 2 for the same opening letters, 1 for the same consonant, and otherwise 0."""
+    def likeness(self, answer: Syllable, sounds: Iterable[Syllable]) -> int:
+        """To the nearest: 3 for the same text, 2 for the same opening letters, 1 for the same consonant, else 0."""
+        return max(
+            (self._likeness(answer, each) for each in sounds if each.consonant or each.letters), default=0
+        )
+
+    def _likeness(self, answer: Syllable, sound: Syllable) -> int:
         if answer.text == sound.text:
             return 3
         are_whole = all(each.letters or each.vowel for each in (answer, sound))

@@ -1,4 +1,4 @@
-"""A Dataset in a saved file: its cells, controls, syllables and named variables, and no other column."""
+"""A Dataset in a saved file: its cells, controls, confusions, syllables and named variables, and no other column."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
@@ -195,6 +195,29 @@ class SavedControls(Saved):
         return table.assign(fused=fused, trials=trials)
 
 
+class SavedConfusions(Saved):
+    labels: dict[str, SavedLabels]
+    counts: list[Count]
+
+    @classmethod
+    def of(cls, data: Dataset) -> "SavedConfusions":
+        table = data.confusions
+        labels = {name: SavedLabels.of(table[name]) for name in _confusion_columns(data.levels)}
+        return cls(labels, _counts(table["count"].to_numpy(float)))
+
+    def table(self, participants: Ids, levels: Mapping[str, Ids]) -> pd.DataFrame:
+        names = _confusion_columns(levels)
+        require(self.labels.keys() == set(names), "'confusions' has the wrong columns")
+        require_length(
+            len(self.counts), "confusions", {name: each.rows for name, each in self.labels.items()}
+        )
+        known = set(self.labels["participant"].names) <= set(participants)
+        require(known, "'confusions' has an unknown participant")
+        msgspec.convert(self.labels["modality"].names, list[Literal["auditory", "visual"]])
+        table = pd.DataFrame({name: self.labels[name].column(name) for name in names})
+        return table.assign(count=_floats(self.counts))
+
+
 class SavedDescription(Saved):
     """What every format says of the data, beside their numbers."""
 
@@ -232,6 +255,7 @@ class SavedData(SavedDescription):
     syllables: dict[str, SavedSyllables]
     cells: SavedCells
     controls: SavedControls | None
+    confusions: SavedConfusions | None
 
     @classmethod
     def of(cls, data: Dataset) -> "SavedData":
@@ -246,25 +270,28 @@ class SavedData(SavedDescription):
             syllables={name: SavedSyllables(*Spoken(*each)) for name, each in data.syllables.items()},
             cells=SavedCells.of(data),
             controls=SavedControls.of(data) if len(data.controls) else None,
+            confusions=SavedConfusions.of(data) if len(data.confusions) else None,
         )
 
     def dataset(self) -> Dataset:
         for name, levels in self.conditions.items():
             require_distinct(name, levels)
         require(self.syllables.keys() <= set(self.stimuli), "'syllables' has an unknown stimulus")
-        controls = self.controls
+        saved = {"controls": self.controls, "confusions": self.confusions}
         return self.described(
             self.cells.cells(self.participants, self.stimuli, self.conditions),
             levels=self.conditions,
             syllables={name: Spoken(*msgspec.structs.astuple(each)) for name, each in self.syllables.items()},
-            controls=pd.DataFrame()
-            if controls is None
-            else controls.table(self.participants, self.conditions),
+            **{name: each.table(self.participants, self.conditions) for name, each in saved.items() if each},
         )
 
 
 def _label_columns(levels: Mapping[str, Any]) -> list[str]:
     return ["participant", "stimulus", "modality", "sound", *(LEVEL_OF + name for name in levels)]
+
+
+def _confusion_columns(levels: Mapping[str, Any]) -> list[str]:
+    return ["participant", "modality", "presented", "answer", *(LEVEL_OF + name for name in levels)]
 
 
 def _require_total(answers: Array | None, trials: Array) -> None:

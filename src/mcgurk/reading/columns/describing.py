@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.dataset import Dataset
+from mcgurk.data.dataset import SENSE_VARIABLES, Dataset
 from mcgurk.reading.columns.names import usual_ranks
 from mcgurk.reading.columns.numbers import is_blank, maybe_thousands, numbers
+from mcgurk.reading.columns.tallies import answers_counted
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, TextTable, combinations, find_name, first_repeat, name_key
@@ -78,7 +79,7 @@ def variable_tables(records: Records, rows: Indices, options: Options) -> dict[s
     people = constants(records.about_people, records.person)
     stimuli = constants(records.about_stimuli, records.stimulus, keys)
     taken = playing("participant", "stimulus", "response", "fused", "trials")
-    taken |= {*records.header.values, *people.columns, *stimuli.columns}
+    taken |= {*answers_counted(records.roles), *records.header.values, *people.columns, *stimuli.columns}
     of_people = constants(records.table, records.person, taken | playing("auditory", "visual", "expected"))
     of_stimuli = constants(None if records.wide else records.table, records.stimulus, taken | {*of_people})
     return {
@@ -95,6 +96,9 @@ def with_named_variables(
     for name in options.variables:
         if find_name(name, data.conditions):
             continue
+        # A measure of the senses must not stand in for the user's own column, even one that is no variable.
+        if find_name(name, SENSE_VARIABLES) and (message := _where_it_varies(records, name, rows, options)):
+            raise NoSuchVariableError(message, "variables", name)
         try:
             data = data.with_variables([name])
         except OptionError as error:
@@ -181,7 +185,9 @@ def _note_missing_codes(
     if not (codes := _missing_codes(options)):
         return
     for name in variables.columns:
-        table = next(table for table in reversed(records.tables) if name in table.cells)
+        table = next((table for table in reversed(records.tables) if name in table.cells), None)
+        if table is None:
+            continue  # a measure of the senses
         if found := [value for value in table[name][rows].present() if plain(value) in codes]:
             notes.append(_variable_has_missing_codes(name, found))
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from mcgurk.reading.columns.names import is_absent, modality_of
 from mcgurk.reading.columns.roles import Roles, fill_word_roles, guess
-from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.columns.tallies import counts_categories
+from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, Row, TextTable, combinations
 from mcgurk.scoring.rules import Pair, own_fusions
@@ -67,10 +68,10 @@ def presented_in(records: Records, options: Options, *, needs_syllables: bool) -
         finding = f"The data have {len(firsts):,} stimuli and controls; the limit is {_MOST_KINDS:,}."
         raise DataError(f"{finding} Check {option('stimulus')}.", "stimulus")
     named = _syllables_in_names(records)
-    all_pairs = options.all_pairs or records.layout in (
-        "matrix",
-        "counts",
-    )  # whose stimuli are already chosen
+    # Whoever scored the answers has already chosen the stimuli.
+    all_pairs = (
+        options.all_pairs or records.layout in ("matrix", "counts") or counts_categories(records.roles)
+    )
     pairs = []
     uses = []
     for row in firsts:
@@ -107,7 +108,7 @@ def _side_roles(records: Records, options: Options) -> Roles:
 def _syllables_in_names(records: Records) -> dict[str, tuple[str, str] | None]:
     """A name such as "Aba" is a sound alone only among names such as "AbaVga"."""
     named = {name: pair_in_name(name) for name in records.stimulus.present()}
-    if records.layout in ("trials", "survey") and any(named.values()):
+    if records.layout in ("trials", "survey", TALLIES) and any(named.values()):
         return {name: pair or single_in_name(name) for name, pair in named.items()}
     return named
 

@@ -15,11 +15,12 @@ import numpy as np
 from mcgurk.reading.columns.names import PERSONAL, candidates, is_absent, modality_of
 from mcgurk.reading.columns.numbers import is_blank, number, numbers
 from mcgurk.reading.columns.side_tables import answer_meanings
+from mcgurk.reading.columns.tallies import counts_categories, tally_roles
 from mcgurk.reading.files.header import repeats_of
 from mcgurk.reading.options import FILE_NAME, ROLES, Options
 from mcgurk.reading.platforms import bids
 from mcgurk.reading.table import TextTable, name_key
-from mcgurk.scoring.scorer import unwrap
+from mcgurk.scoring.scorer import plain, unwrap
 from mcgurk.scoring.sounds import is_word, sound_key, sound_of
 from mcgurk.scoring.syllables import is_remark, stem, stimulus_syllables
 from mcgurk.support.errors import DataError, listing
@@ -155,7 +156,8 @@ def _fill_stimulus_roles(table: TextTable, options: Options, roles: Roles) -> No
 
 def _likely_answers(table: TextTable, roles: Roles) -> list[str]:
     names = [roles["response"]] if "response" in roles else chain(*candidates("response", table.names))
-    return [answer for name in names for answer in table[name].present()]
+    in_headers = [word for name in table.names for word in re.split("[ _.]", name)[1:]]  # as in n_bait
+    return [answer for name in names for answer in table[name].present()] or in_headers
 
 
 def _has_both_syllables(roles: Roles) -> bool:
@@ -179,11 +181,24 @@ def _stimulus_by_another_name(table: TextTable, options: Options, roles: Roles) 
 def _fill_outcome_roles(table: TextTable, options: Options, roles: Roles) -> None:
     """Either the answers, or else fusions that are already scored, with their trials."""
     options_ask_for_answers = options.response or options.fusion or options.answers is not None
+    tallies = _tallies(table, options, roles)
+    if tallies and "fused" not in roles:
+        scored = (
+            None
+            if options_ask_for_answers or options.fused == ""
+            else guess(table, "fused", tallies.values())
+        )
+        if not scored and _tallies_are_whole(table, options, roles, tallies):
+            roles |= tallies
+            fill_roles(table, options, roles, "trials")
+            return
+        roles |= {"fused": scored} if scored else {}
     if not options_ask_for_answers:
         fill_roles(table, options, roles, "fused")
     if "fused" in roles:
+        roles |= {role: name for role, name in tallies.items() if counts_categories(tallies)}
         if not options.fused:
-            _require_no_answers_beside(table, roles["fused"])
+            _require_no_answers_beside(table, roles["fused"], tallies.values())
         fill_roles(table, options, roles, "trials")
         return
     fill_roles(table, options, roles, "response")
@@ -195,8 +210,35 @@ def _fill_outcome_roles(table: TextTable, options: Options, roles: Roles) -> Non
         )
 
 
-def _require_no_answers_beside(table: TextTable, fused: str) -> None:
-    answers = [name for name in chain(*candidates("response", table.names)) if name != fused]
+def _tallies(table: TextTable, options: Options, roles: Roles) -> Roles:
+    """Columns that each count one answer. Beside a column of answers there are none."""
+    outright, *likely = candidates("response", table.names)
+    if "response" in roles or outright or any(_holds_text(table, name) for name in chain(*likely)):
+        return {}
+    known = {*options.fusion, *answer_meanings(options)}
+    for side in roles.keys() & {"auditory", "visual"}:
+        known |= {sound_key(unwrap(cell)) for cell in table[roles[side]].present()[:_VALUES_TO_JUDGE]}
+    taken = [name for role, name in roles.items() if role != "fused"]
+    try:
+        return tally_roles(table, taken, set(map(plain, known)))
+    except DataError:
+        if options.fused or guess(table, "fused"):
+            return {}
+        raise
+
+
+def _tallies_are_whole(table: TextTable, options: Options, roles: Roles, tallies: Roles) -> bool:
+    """False if the fusions have a usual name and the categories leave some trials out. They are then plain counts."""
+    if not any(chain(*candidates("fused", tallies.values()))):
+        return True
+    name = roles.get("trials") or (guess(table, "trials") if options.trials is None else None)
+    trials = numbers(table[name].values)[table[name].codes] if name else number(options.trials or "")
+    counts = [numbers(table[each].values)[table[each].codes] for each in tallies.values()]
+    return not (np.round(np.nansum(counts, axis=0)) < trials).any()
+
+
+def _require_no_answers_beside(table: TextTable, fused: str, tallies: Collection[str]) -> None:
+    answers = [name for name in chain(*candidates("response", table.names)) if name not in (fused, *tallies)]
     if answers:
         finding = f"both '{answers[0]}' and '{fused}' could be what to score"
         ask(table, "response", finding, f" or {option('fused')}")

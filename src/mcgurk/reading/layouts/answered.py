@@ -7,6 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
+from mcgurk.data.cells import ANSWERS
 from mcgurk.reading.columns.presented import Presented, ambiguous_na
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.layouts.scored import Amounts
@@ -18,6 +19,8 @@ from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.remedies import option
 
+# Sums are rounded to this many decimals, so that the order of the rows cannot change a sum of thirds.
+DECIMALS = 9
 _BUTTON = "(num_?)?[0-9]+"
 # Shares of the answers, from which on they are taken for codes that nobody has explained.
 _MOST_BUTTONS = 0.5
@@ -31,7 +34,8 @@ class Scores:
 
     Of a `vague` record the input tells whether it is a fusion, but not whether it is auditory, visual or other.
     `as_mcgurk[code]` is the share that would count as fused had the answer been given to the fitted stimuli with
-    the record's sound. It is NaN if there are none.
+    the record's sound. It is NaN if there are none. `said[code]` has the syllables of an answer to one sense alone.
+    A record is one trial, unless `times` says how many.
     """
 
     answer: Column
@@ -42,14 +46,39 @@ class Scores:
     scored: Mask
     vague: Mask
     as_mcgurk: Array
+    said: dict[int, list[str]]
+    times: Array | None
+
+    def times_at(self, rows: Mask | Indices | slice) -> Array | None:
+        return None if self.times is None else self.times[rows]
+
+    def trials_of(self, *categories: str, rows: Mask | Indices | slice = slice(None)) -> Array:
+        share = self.share(*categories, rows=rows)
+        return share if self.times is None else share * self.times[rows]
+
+    def counts(self, cell: Indices, rows: Indices) -> Array:
+        """Cells × `ANSWERS`. Most trials go whole to one answer, so all are counted so, and the rest corrected."""
+        shares = self.table[:, [CATEGORIES.index(answer) for answer in ANSWERS]]
+        code = self.code[rows]
+        times = self.times_at(rows)
+        largest = shares.argmax(axis=1)
+        size = (cell.max() + 1) * len(ANSWERS)
+        whole = np.bincount(cell * len(ANSWERS) + largest[code], times, size)
+        counts = whole.reshape(-1, len(ANSWERS)).astype(float)
+        split = np.flatnonzero((shares.max(axis=1) < 1)[code])
+        correction = (shares - np.eye(len(ANSWERS))[largest])[code[split]]
+        np.add.at(counts, cell[split], correction if times is None else correction * times[split, None])
+        return counts.round(DECIMALS)
 
     def share(self, *categories: str, rows: Mask | Indices | slice = slice(None)) -> Array:
         return self.table[:, [CATEGORIES.index(each) for each in categories]].sum(axis=1)[self.code[rows]]
 
     def amounts(self, scorer: Scorer) -> Amounts:
         not_fused = self.answer[self.scored & (self.share("fusion") == 0)].present() if scorer.fusion else []
-        fused = np.where(self.scored, self.share(*scorer.fused_categories), np.nan)
-        return Amounts(fused, np.ones(len(fused)), scorer.describe(not_fused))
+        fused = np.where(self.scored, self.trials_of(*scorer.fused_categories), np.nan)
+        return Amounts(
+            fused, np.ones(len(fused)) if self.times is None else self.times, scorer.describe(not_fused)
+        )
 
 
 def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
@@ -66,6 +95,9 @@ def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
     category = Column.of(list(map(category_of, meanings, shares)))
     table = np.array(shares)
     scored = (table.sum(axis=1) > 0)[code]
+    if records.times is not None:  # a row of zeros has no trial
+        counted = (records.times * scored).reshape(-1, len(records.header.values))
+        scored &= np.repeat(counted.any(axis=1), counted.shape[1])
 
     vague = (
         np.array([not isinstance(meaning, str) for meaning in meanings])[code] & presented.lacks_syllables()
@@ -75,7 +107,14 @@ def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
     if "other" in meanings and not table[:, [CATEGORIES.index("auditory"), CATEGORIES.index("visual")]].any():
         vague |= scored  # beside only "fusion", the word "other" may cover both
     as_mcgurk = _fused_as_mcgurk(meanings, pairs, presented, scorer)
-    scores = Scores(answer, category[code], code, firsts, table, scored, vague, as_mcgurk)
+    said = {
+        position: scorer.said(meaning, pair)
+        for position, (meaning, pair) in enumerate(zip(meanings, pairs, strict=True))
+        if bool(pair.auditory) != bool(pair.visual) and any(shares[position])
+    }
+    scores = Scores(
+        answer, category[code], code, firsts, table, scored, vague, as_mcgurk, said, records.times
+    )
     _check_understood(records, scores, presented.where(FITTED), scorer)
     return scores
 
@@ -112,11 +151,11 @@ class _Given:
     """The distinct answers that were given on some rows, with how often each was."""
 
     def __init__(self, scores: Scores, rows: Mask) -> None:
-        times = np.bincount(scores.code[rows], minlength=len(scores.examples))
+        times = np.bincount(scores.code[rows], scores.times_at(rows), len(scores.examples))
         chosen = (times > 0) & scores.category[scores.examples].test(UNANSWERED.__ne__)
         examples = scores.examples[chosen]
         self.answer = scores.answer[examples]
-        self.unscored = ~scores.scored[examples]
+        self.unscored = ~scores.table[chosen].any(axis=1)
         self.share = partial(scores.share, rows=examples)
         self._times = times[chosen]
 

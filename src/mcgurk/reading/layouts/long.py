@@ -1,14 +1,15 @@
-"""The counts and trials layouts: a row is a record."""
+"""The layouts with a row for each trial, or for each person and stimulus."""
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 import numpy as np
 
-from mcgurk.reading.columns.names import TRIAL_DETAIL, candidates, is_absent
+from mcgurk.reading.columns.names import TRIAL_DETAIL, USUAL, candidates, is_absent
 from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.columns.roles import Roles, ask, fill_roles
-from mcgurk.reading.layouts.records import Records, constant
+from mcgurk.reading.columns.tallies import answers_counted
+from mcgurk.reading.layouts.records import TALLIES, Records, constant
 from mcgurk.reading.options import FILE_NAME, Options
 from mcgurk.reading.platforms import bids
 from mcgurk.reading.platforms.jspsych import trials_of_screens
@@ -25,21 +26,31 @@ _MOST_SINGLE_TRIALS = 20
 def long_records(table: TextTable, options: Options, roles: Roles, notes: list[Note]) -> Records:
     fill_roles(table, options, roles, "participant")
     _check_columns(table, roles, notes)
-    scored = roles.get("fused") or roles["response"]
     person = _people(table, options, roles, notes)
-    layout = "counts" if "fused" in roles else "trials"
     stimulus = stimulus_ids(table, roles)
+    if not (scored := roles.get("fused") or roles.get("response")):
+        counts = join(_any_count, *(table[name] for name in answers_counted(roles)))
+        return Records(TALLIES, roles, table, person, stimulus, counts, constant("", len(table)))
+    layout = "counts" if "fused" in roles else "trials"
     value = table[scored]
     if layout == "trials":
         stimulus, value = trials_of_screens(table, stimulus, value)
     return Records(layout, roles, table, person, stimulus, value, constant(scored, len(table)))
 
 
+def _any_count(*cells: str) -> str:
+    return next((cell for cell in cells if not is_blank(cell)), "")
+
+
 def stimulus_ids(table: TextTable, roles: Roles) -> Column:
     if "stimulus" not in roles:
         return join(_pair_name, table[roles["auditory"]], table[roles["visual"]])
     ids = table[roles["stimulus"]].map(lambda cell: unwrap(cell, first=True))  # jsPsych lists each format
-    ids = ids if "fused" in roles else ids.map(lambda name: "" if name != "na" and is_blank(name) else name)
+    ids = (
+        ids
+        if "response" not in roles
+        else ids.map(lambda name: "" if name != "na" and is_blank(name) else name)
+    )
     if {"auditory", "visual"} <= roles.keys():
 
         def named(name: str, auditory: str, visual: str) -> str:
@@ -113,7 +124,7 @@ def _check_columns(table: TextTable, roles: Roles, notes: list[Note]) -> None:
     lacking = []
     for origin in table.origins:
         absent = [role for role, name in roles.items() if name not in origin.columns]
-        for role in absent:
+        for role in filter(USUAL.__contains__, absent):
             others = [
                 n for names in candidates(role, origin.columns)[:2] for n in names if n not in roles.values()
             ]

@@ -7,13 +7,17 @@ import numpy as np
 
 from mcgurk.reading.columns.roles import Roles
 from mcgurk.reading.table import Column, TextTable, combinations
+from mcgurk.support.arrays import Array
+
+# The layout with a column of counts for each answer.
+TALLIES = "answer counts"
 
 
 @dataclass(frozen=True)
 class Records:
     """`table` has each record's row of the input, and `about_people` and `about_stimuli` its rows of the
     two side tables. `value` is its answer or its number, from the column `header`. `levels` has its
-    level of each condition, once the rows have been chosen.
+    level of each condition, once the rows have been chosen. A record is one trial, unless `times` says how many.
     """
 
     layout: str
@@ -26,6 +30,7 @@ class Records:
     about_people: TextTable | None = None
     about_stimuli: TextTable | None = None
     levels: dict[str, Column] = field(default_factory=dict)
+    times: Array | None = None
 
     def __len__(self) -> int:
         return len(self.table)
@@ -47,6 +52,7 @@ class Records:
         columns: dict[str, Any] = {
             name: getattr(self, name)[rows] for name in ("person", "stimulus", "value", "header")
         }
+        columns["times"] = None if self.times is None else self.times[rows]
         tables = {name: getattr(self, name) for name in ("table", "about_people", "about_stimuli")}
         return replace(self, **columns, **{name: t.take(rows) for name, t in tables.items() if t is not None})
 

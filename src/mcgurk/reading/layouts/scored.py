@@ -28,6 +28,9 @@ class Amounts:
     fused: Array
     trials: Array | None
     description: str
+    answers: Array | None = (
+        None  # records × `ANSWERS`, where they stand beside counts that are already scored
+    )
 
 
 def are_single_trials(records: Records, options: Options) -> bool:
@@ -42,10 +45,10 @@ def are_single_trials(records: Records, options: Options) -> bool:
 
 
 def amounts_of(records: Records, options: Options) -> Amounts:
-    values = _numbers(records, options, truth=not records.wide)
+    values = numbers_in(records, options, truth=not records.wide)
     if records.layout == "trials":
         return Amounts(values, np.ones(len(values)), f"Trials are scored as in '{records.roles['fused']}'.")
-    trials = _trials(records, options, np.isnan(values))
+    trials = trials_of(records, options, np.isnan(values))
     if trials is not None and (trials > 1).any() and _marks_trials(records, values):
         raise DataError(
             f"{records.table.title}: each row looks like one trial, marked 0 or 1, and yet there is a number "
@@ -57,12 +60,12 @@ def amounts_of(records: Records, options: Options) -> Amounts:
     if (values[in_header & ~percent] > 1).any():
         percent |= in_header
     values = np.where(percent, values / 100, values)
-    _refuse_any(records, percent & (values > 1), "is more than 100%. Correct it.")
+    refuse_any(records, percent & (values > 1), "is more than 100%. Correct it.")
     if trials is not None and not percent.any() and _are_counts(records, values):
         over = values > trials
-        _refuse_any(records, over, f"is more than the {trials[over.argmax()]:g} trials. Correct one of them.")
+        refuse_any(records, over, f"is more than the {trials[over.argmax()]:g} trials. Correct one of them.")
         return Amounts(values, trials, "The values are counts of fused trials.")
-    _refuse_any(
+    refuse_any(
         records,
         values > 1,
         "is more than 1. Are these counts or percent? For counts, give the number of trials with "
@@ -81,14 +84,24 @@ def _marks_trials(records: Records, values: Array) -> bool:
     return len(records) > 2 * records.count_cells()
 
 
+def are_uneven(values: Array) -> Mask:
+    """Which numbers cannot be counts of trials."""
+    parts = values * _PARTS_OF_A_TRIAL
+    return np.abs(parts - np.round(parts)) > _ROUNDING_OF_PARTS
+
+
+def as_exact_counts(values: Array) -> Array:
+    """With 0.333 as a third again."""
+    return np.where(are_uneven(values), values, np.round(values * _PARTS_OF_A_TRIAL) / _PARTS_OF_A_TRIAL)
+
+
 def _are_counts(records: Records, values: Array) -> bool:
     """Or else proportions, given that the number of trials is known."""
     large = values > 1
     if records.wide:
-        parts = values * _PARTS_OF_A_TRIAL
-        uneven = np.abs(parts - np.round(parts)) > _ROUNDING_OF_PARTS
+        uneven = are_uneven(values)
         other = records.value.at(uneven.argmax())
-        _refuse_any(
+        refuse_any(
             records, large & uneven.any(), f"is a count, but '{other}' is not. Use one kind of number."
         )
         return bool(large.any())
@@ -98,16 +111,16 @@ def _are_counts(records: Records, values: Array) -> bool:
     return bool(large.any() or not (values % (0.5 if "trials" in records.roles else 1) > 0).any())
 
 
-def _trials(records: Records, options: Options, empty: Mask) -> Array | None:
+def trials_of(records: Records, options: Options, empty: Mask) -> Array | None:
     rule = f"a whole number of trials in plain digits, up to {MAX_TRIALS_PER_CELL}"
     if name := records.roles.get("trials"):
         column = replace(
             records, layout="counts", value=records.table[name], header=constant(name, len(records))
         )
-        trials = _numbers(column, options)
+        trials = numbers_in(column, options)
         whole = (trials % 1 == 0) & (trials <= MAX_TRIALS_PER_CELL)
         thousands = column.value.test(re.compile(r"[1-9][0-9]?\.000").fullmatch)
-        _refuse_any(column, ~empty & (thousands | ~whole), f"is not {rule}. Correct it.")
+        refuse_any(column, ~empty & (thousands | ~whole), f"is not {rule}. Correct it.")
         return trials
     if not options.trials:
         return None
@@ -117,21 +130,21 @@ def _trials(records: Records, options: Options, empty: Mask) -> Array | None:
     return np.full(len(records), count)
 
 
-def _numbers(records: Records, options: Options, *, truth: bool = False) -> Array:
+def numbers_in(records: Records, options: Options, *, truth: bool = False) -> Array:
     column = records.value
     blank = column.test(lambda cell: is_blank(cell, options.missing))
     values = np.where(blank, np.nan, numbers(column.values, truth=truth)[column.codes])
     remedy = f"Correct it, or list it in {option('missing')} if it means no data."
-    _refuse_any(records, np.isnan(values) & ~blank, f"is not a number. {remedy}")
-    _refuse_any(records, values < 0, f"is negative. {remedy}")
+    refuse_any(records, np.isnan(values) & ~blank, f"is not a number. {remedy}")
+    refuse_any(records, values < 0, f"is negative. {remedy}")
     if (values > 1).any() and (doubtful := maybe_thousands(column.present())):
-        _refuse_any(
+        refuse_any(
             records, column.test(doubtful.__eq__), "could be thousands or a decimal. Leave out the comma."
         )
     return values
 
 
-def _refuse_any(records: Records, wrong: Mask, problem: str, keyword: str | None = None) -> None:
+def refuse_any(records: Records, wrong: Mask, problem: str, keyword: str | None = None) -> None:
     if wrong.any():
         row = wrong.argmax()
         if records.wide:

@@ -1,0 +1,83 @@
+"""Whether the accuracy rule picked on a group, and what a comparison then says."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.special import gammaln
+
+from mcgurk.scoring.exclusion import in_groups, reason_for
+from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.remedies import option
+from mcgurk.support.wording import LEVEL
+
+# Each group's excluded and tested people.
+Losses = Mapping[str, tuple[int, int]]
+
+_FEWEST_LOST = 2
+_WIDE_GAP = 0.2
+
+
+def are_lopsided(losses: Losses) -> bool:
+    """Whether some group lost two people or more, and a larger share than the other groups together.
+
+    The share must be larger by 20 points, or else beyond chance: by Fisher's exact test, one-sided, at 0.05 divided
+    by the number of groups.
+    """
+    all_lost, everyone = (sum(each) for each in zip((0, 0), *losses.values(), strict=True))
+    for lost, tested in losses.values():
+        if lost < _FEWEST_LOST or tested == everyone:
+            continue
+        gap = lost / tested - (all_lost - lost) / (everyone - tested)
+        if round(gap, 9) >= _WIDE_GAP or _chance_of_losing(lost, tested, all_lost, everyone) < LEVEL / len(
+            losses
+        ):
+            return True
+    return False
+
+
+def _chance_of_losing(lost: int, tested: int, all_lost: int, everyone: int) -> float:
+    """That a group loses this many or more: the hypergeometric tail, since scipy.stats is slow to import."""
+
+    def log_ways(among: int, chosen: int | np.ndarray) -> np.ndarray:
+        return np.asarray(gammaln(among + 1) - gammaln(chosen + 1) - gammaln(among - chosen + 1))
+
+    more = np.arange(lost, min(tested, all_lost) + 1)
+    ways = log_ways(tested, more) + log_ways(everyone - tested, all_lost - more)
+    return float(np.exp(ways - log_ways(everyone, all_lost)).sum())
+
+
+def exclusion_notes(losses: Losses, least: float) -> list[Note]:
+    if not any(lost for lost, _ in losses.values()):
+        return []
+    return [(_exclusions_lopsided if are_lopsided(losses) else _exclusions_by_group)(losses, least)]
+
+
+@note(INFO)
+def _exclusions_by_group(by_group: Losses, least: float) -> str:
+    return f"Excluded for {reason_for(least)}: {in_groups(by_group)}."
+
+
+@note(CAUTION)
+def _exclusions_lopsided(by_group: Losses, least: float) -> str:
+    return (
+        f"Excluded for {reason_for(least)}: {in_groups(by_group)}. With losses this uneven, those who are left may "
+        f"not stand for their group. To keep everyone, read the data with {option('min_accuracy', 0)}."
+    )
+
+
+def lopsided_findings(losses: Losses, least: float, with_everyone: Sequence[str]) -> list[str]:
+    """`with_everyone` are the findings on the groups when nobody is excluded."""
+    opening = (
+        f"The exclusions are lopsided: {reason_for(least)} removed {in_groups(losses)}, so these results describe "
+        "only those who passed."
+    )
+    return [opening, *(f"With everyone kept: {sentence}" for sentence in with_everyone)]
+
+
+def too_few_left(losses: Losses, least: float) -> NotEstimableError:
+    return NotEstimableError(
+        f"Too few people are left to compare, because {reason_for(least)} excluded {in_groups(losses)}. Lower "
+        f"{option('min_accuracy')}; at 0 it keeps everyone.",
+        "min_accuracy",
+    )
