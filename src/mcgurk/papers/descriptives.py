@@ -124,7 +124,7 @@ def _notes(data: Dataset) -> Iterator[Note]:
     if data.trials is not None and data.trials.max() <= 1:
         yield single_trials()
     if len(data.participant_ids) > 1 and len(set(clip_names(data))) > 1 and barely_differ(data):
-        yield stimuli_barely_differ(*fusion_range(data))
+        yield stimuli_barely_differ(*fusion_range(data), pooled=bool(data.conditions))
 
 
 def _spread(columns: Array) -> pd.DataFrame:
@@ -167,9 +167,10 @@ def single_trials() -> str:
 
 
 @note(CAUTION)
-def stimuli_barely_differ(weakest: float, strongest: float) -> str:
+def stimuli_barely_differ(weakest: float, strongest: float, pooled: bool) -> str:
+    mean = "each clip's mean fusion over all conditions" if pooled else "their mean fusion"
     return (
-        f"The stimuli barely differ: their mean fusion runs only from {percent(weakest)} to {percent(strongest)}. "
+        f"The stimuli barely differ: {mean} runs only from {percent(weakest)} to {percent(strongest)}. "
         "Noise is the slope of a person's curve from weak to strong stimuli, so these data say little about it. "
         "Weaker and stronger stimuli would help."
     )

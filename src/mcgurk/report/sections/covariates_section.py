@@ -46,8 +46,11 @@ def section(study: Analyses) -> Section | None:
     # The groups are only held constant here. Their own tests are the comparison's.
     by = comparison.by if comparison else ()
     rows = result.effects[~result.effects["variable"].isin(by)]
-    notes = [note for note in result.notes if not (comparison and note in comparison.notes)]
     already_tested = bool(comparison and comparison.covariates)
+    told = comparison.notes if comparison else ()
+    # Of the same covariates, this model's notes would repeat the comparison's with slightly different numbers.
+    repeated = {note.code for note in told if already_tested}
+    notes = [note for note in result.notes if note not in told and note.code not in repeated]
     held = f", with {quoted(by)} held constant" if by else ""
     prose = (
         f"This is exploratory. All the variables entered a model of their own at once{held}, with no selection, for "
