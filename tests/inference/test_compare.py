@@ -197,6 +197,35 @@ def test_controls_who_came_once_leave_the_simple_effects(visits):
     assert "empty_cells" in codes(result)
 
 
+def test_a_condition_that_never_changes_for_anyone_names_groups(visits):
+    data = visits([[0], [0.3]])
+    is_b = (data.participants["group"] == "b").to_numpy()[:, None]
+    rates = np.stack([np.where(is_b, np.nan, data.rates), np.where(is_b, data.rates, np.nan)], axis=2)
+    result = mcgurk.compare(Dataset.from_matrix(rates, 10, levels={"group": ["a", "b"]}))
+    assert (result.by, result.conditions) == (("group",), ())
+    assert result.findings == mcgurk.compare(data, "group").findings
+
+
+def test_conditions_that_change_together_get_their_rates():
+    rates = np.full((8, 1, 2, 2), np.nan)
+    rates[:, 0, 0, 0], rates[:, 0, 1, 1] = SCORES[:2]
+    result = mcgurk.compare(Dataset.from_matrix(rates, 10, levels={"visit": ["1", "2"], "list": ["a", "b"]}))
+    (finding,) = result.findings
+    assert "change together" in finding
+    assert "40.0% for visit '1', list 'a'" in finding
+
+
+def test_sentences_say_what_a_wide_rule_counted():
+    answers = np.random.default_rng(0).multinomial(30, [[0.2, 0.5, 0.3]] * 8 + [[0.8, 0.1, 0.1]] * 8)
+    table = pd.DataFrame(answers, columns=["n_ba", "n_da", "n_ga"]).assign(
+        participant=range(16), stimulus="s", auditory="ba", visual="ga", group=["a"] * 8 + ["b"] * 8
+    )
+    text = " ".join(mcgurk.compare(mcgurk.read(table, rule="non-auditory"), "group").findings)
+    assert text.startswith("The share of non-auditory answers was lower for group 'b'")
+    assert "fusion" not in text.lower()
+    assert "share of auditory" not in text
+
+
 def test_numeric_levels_are_in_order_with_trends():
     soa = np.array([100, -400, 0, -200, 400])
     truth = 0.5 + 0.1 * soa / 400 - 0.3 * (soa / 400) ** 2

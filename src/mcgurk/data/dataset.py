@@ -179,6 +179,11 @@ class Dataset(Result):
         """The names of the variables that vary within participants."""
         return tuple(self.levels)
 
+    @property
+    def rule(self) -> str:
+        """The scoring rule that decided which answers are fused."""
+        return str(self.reading_options.get("rule", "fusion"))
+
     @cached_property
     def _matrices(self) -> tuple[Array, Array | None]:
         shape = len(self.participant_ids), len(self.stimulus_ids)

@@ -155,6 +155,8 @@ def study_design(
 ) -> StudyDesign:
     """The groups that `by` names, crossed with the data's conditions. People who cannot be tested are left out."""
     groups = participant_variables(data, by or (), "by")
+    data, between = _without_fixed_conditions(data)
+    groups = groups.assign(**between)
     others = participant_variables(data, covariates or (), "covariates").drop(
         columns=groups.columns, errors="ignore"
     )
@@ -206,6 +208,24 @@ def describe_levels(factors: Iterable[Factor], levels: Iterable[int]) -> str:
     return ", ".join(
         f"{factor.name} '{factor.levels[level]}'" for factor, level in zip(factors, levels, strict=True)
     )
+
+
+def _without_fixed_conditions(data: Dataset) -> tuple[Dataset, dict[str, pd.Categorical]]:
+    """A column that was read as a condition, but never changes for anyone, becomes a variable that names groups."""
+    cells, fixed = data.cells, {}
+    for (name, levels), codes in zip(data.levels.items(), cells.level.T, strict=True):
+        of_person = np.empty(len(data.participant_ids), np.intp)
+        of_person[cells.person] = codes
+        if len(levels) > 1 and (of_person[cells.person] == codes).all():
+            fixed[name] = pd.Categorical.from_codes(of_person, pd.Index(levels))
+    if fixed:
+        data = replace(
+            data,
+            cells=replace(cells, level=cells.level[:, [name not in fixed for name in data.levels]]),
+            levels={name: levels for name, levels in data.levels.items() if name not in fixed},
+            participant_variables=data.participant_variables.assign(**fixed),
+        )
+    return data, fixed
 
 
 def _part(data: Dataset, people: Mask) -> Dataset:

@@ -40,7 +40,7 @@ def caveats_of(evidence: Evidence, terms: Sequence[Term]) -> Iterator[Note]:
         yield empty_cells(untested)
     if len(evidence.observed) == 1:
         yield only_fusion_known()
-    rule = design.data.reading_options.get("rule", "fusion")
+    rule = design.data.rule
     if rule in RULES and RULES[rule][1] != ("fusion",):
         yield fusion_includes_other_answers(rule)
     if (few := np.flatnonzero(design.sizes < _FEW_IN_GROUP)).size:

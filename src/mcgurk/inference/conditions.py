@@ -87,7 +87,11 @@ def conditions_of(evidence: Evidence) -> ConditionComparison:
     design = evidence.design
     position = next((position for position, factor in enumerate(design.factors) if factor.within), None)
     if position is None:
-        raise NotEstimableError("No condition has two levels.", "condition")
+        raise NotEstimableError(
+            "Nobody was tested at two levels of any condition. Different people at each level are groups, which "
+            "compare tests.",
+            "condition",
+        )
     factor = design.factors[position]
     term = main_effect(evidence, factor.name)
     model = evidence.require_model()

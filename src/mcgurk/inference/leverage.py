@@ -31,7 +31,11 @@ def leverage_notes(evidence: Evidence) -> list[Note]:
         if extreme.any():
             ids = np.array(design.data.participant_ids, dtype=object)[extreme].tolist()
             without = _slopes_without(evidence, term.name, extreme)
-            notes.append(great_leverage(term.name, ids, float(share[extreme].sum()), without))
+            notes.append(
+                great_leverage(
+                    term.name, ids, float(share[extreme].sum()), without, evidence.design.data.rule
+                )
+            )
     return notes
 
 
@@ -50,9 +54,13 @@ def _slopes_without(evidence: Evidence, covariate: str, people: Mask) -> dict[st
 
 @note(CAUTION)
 def great_leverage(
-    covariate: str, participants: Sequence[str], share: float, without: Mapping[str, Mapping[str, float]]
+    covariate: str,
+    participants: Sequence[str],
+    share: float,
+    without: Mapping[str, Mapping[str, float]],
+    rule: str,
 ) -> str:
-    slopes = [slope_clause(parameter, covariate, **test) for parameter, test in without.items()]
+    slopes = [slope_clause(rule, parameter, covariate, **test) for parameter, test in without.items()]
     rest = joined(slopes) if slopes else "it cannot be tested"
     return (
         f"The '{covariate}' of {listing(participants)} is so far from the others' that it has {percent(share)} of "

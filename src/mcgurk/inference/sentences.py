@@ -19,6 +19,7 @@ import pandas as pd
 from mcgurk.data.contrasts import LINEAR, QUADRATIC, Term, describe_place, margin, simple_terms_of
 from mcgurk.data.design import StudyDesign
 from mcgurk.inference.evidence import Evidence
+from mcgurk.scoring.rules import fusion_name, restated_by_fusion
 from mcgurk.support.wording import (
     LEVEL,
     capitalised,
@@ -32,7 +33,6 @@ from mcgurk.support.wording import (
 )
 
 _SUBJECTS = {
-    "fusion": "fusion",
     "auditory": "the share of auditory answers",
     "visual": "the share of visual answers",
     "other": "the share of other answers",
@@ -44,15 +44,20 @@ _MOST_LISTED = 4
 _MOSTLY = 0.5
 
 
+def subject_of(parameter: str, rule: str) -> str:
+    """What the sentences call a parameter. Under a wide scoring rule, "fusion" is named by what was counted."""
+    return fusion_name(rule) if parameter == "fusion" else _SUBJECTS[parameter]
+
+
 def slope_clause(
-    parameter: str, covariate: str, estimate: float, low: float, high: float, p_value: float
+    rule: str, parameter: str, covariate: str, estimate: float, low: float, high: float, p_value: float
 ) -> str:
     """Such as: the threshold rose with 'age' (0.034 a unit, 95% CI 0.020 to 0.048; p < 0.001)."""
     scale, unit = {"threshold": (1, ""), "noise": (1, " in its logarithm")}.get(parameter, (100, " points"))
     value, low_end, high_end = (significant(scale * each) for each in (estimate, low, high))
     verdict = "did not go reliably" if p_value >= LEVEL else "rose" if estimate > 0 else "fell"
     figures = f"{value}{unit} a unit, 95% CI {low_end} to {high_end}; {p_phrase(p_value)}"
-    return f"{_SUBJECTS[parameter]} {verdict} with '{covariate}' ({figures})"
+    return f"{subject_of(parameter, rule)} {verdict} with '{covariate}' ({figures})"
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,9 @@ class Narrator:
     def _simple_terms(self) -> list[Term]:
         return simple_terms_of(self.design)
 
+    def _subject(self, parameter: str) -> str:
+        return subject_of(parameter, self.design.data.rule)
+
     def _rows(self, term: Term, parameter: str) -> list[Any]:
         return self._effect_rows[term.name, describe_place(self.design, term.at), parameter]
 
@@ -131,7 +139,9 @@ class Narrator:
     def _reported_shares(self, term: Term) -> list[str]:
         """Fusion always. Another share when it is reliable allowing for the three, and not just fusion's mirror."""
         occurring = [share for share in self.evidence.shares if self.evidence.observed[share].any()]
-        others = [share for share in occurring if share != "fusion"]
+        others = [
+            share for share in occurring if share not in ("fusion", restated_by_fusion(self.design.data.rule))
+        ]
         if len(occurring) <= 2 and "fusion" in occurring:
             return ["fusion"]
         tests = {share: self._overall(term, share) for share in others}
@@ -165,7 +175,7 @@ class Narrator:
             if _is_reliable(row)
             else f"did not differ reliably between {sides[0]} and {sides[1]}"
         )
-        return f"{_SUBJECTS[row.parameter]} {verdict}: {rate} against {reference_rate} ({_test(row, 'difference')})."
+        return f"{self._subject(row.parameter)} {verdict}: {rate} against {reference_rate} ({_test(row, 'difference')})."
 
     def _many_levels(self, term: Term, share: str) -> str:
         (position,) = term.factors
@@ -177,7 +187,7 @@ class Narrator:
         )
         verdict = "differed" if test.p_value < LEVEL else "did not differ reliably"
         sentences = [
-            f"{_SUBJECTS[share]} {verdict} among the {len(rates)} levels of '{factor.name}' ({_f_test(test)}), and "
+            f"{self._subject(share)} {verdict} among the {len(rates)} levels of '{factor.name}' ({_f_test(test)}), and "
             f"ran from {lowest} to {highest}."
         ]
         clear = [row for row in self._rows(term, share) if _is_reliable(row) and test.p_value < LEVEL]
@@ -199,7 +209,7 @@ class Narrator:
             else _f_test(test)
         )
         verdict = "depended on" if reliable else "did not depend reliably on"
-        sentence = f"the effect of '{last.name}' on {_SUBJECTS[share]} {verdict} {on} ({figures})."
+        sentence = f"the effect of '{last.name}' on {self._subject(share)} {verdict} {on} ({figures})."
         return f"{sentence} {self._simple_effects(term, share)}".rstrip() if reliable else sentence
 
     def _simple_effects(self, term: Term, share: str) -> str:
@@ -233,6 +243,15 @@ class Narrator:
         """With empty cells, the simple effects are all that can be tested."""
         simple = [each for each in self._simple_terms if len(each.at) == len(term.factors) - 1]
         rows = [(each, row) for each in simple for row in self._rows(each, "fusion") if row.reference]
+        if not rows:
+            rates = [
+                f"{fine_percent(rate)} for {self.design.describe_cell(cell)}"
+                for cell, rate in enumerate(self.means["fusion"])
+            ]
+            yield (
+                f"The levels of {quoted([factor.name for factor in self.design.factors])} change together, so the "
+                f"effect of none can be tested alone. As observed, {self._subject('fusion')} was {_some(rates, 'more')}."
+            )
         for each, row in sorted(rows, key=lambda pair: pair[1].p_holm)[:_MOST_LISTED]:
             yield capitalised(self._opening(each, of_answers=True) + self._pair(each, row))
 
@@ -245,8 +264,8 @@ class Narrator:
                 for code, level in enumerate(factor.levels)
             ]
             yield (
-                f"Observed fusion was {_some(rates, 'more')}. These levels of '{factor.name}' saw different stimuli, "
-                "so they cannot be compared."
+                f"As observed, {self._subject('fusion')} was {_some(rates, 'more')}. These levels of "
+                f"'{factor.name}' saw different stimuli, so they cannot be compared."
             )
 
     def _covariate(self, term: Term) -> Iterator[str]:
@@ -261,13 +280,15 @@ class Narrator:
         rows, test, subject = (
             self._rows(term, parameter),
             self._overall(term, parameter),
-            _SUBJECTS[parameter],
+            self._subject(parameter),
         )
         if test is None:
             return ""
         if not rows[0].level:
             row = rows[0]
-            return slope_clause(parameter, term.name, row.estimate, row.low, row.high, row.p_value)
+            return slope_clause(
+                self.design.data.rule, parameter, term.name, row.estimate, row.low, row.high, row.p_value
+            )
         clear = [
             f"{_direction(row)} for {term.name} '{row.level}' than for '{row.reference}' ({_test(row, 'difference')})"
             for row in rows
@@ -353,7 +374,7 @@ class Narrator:
         )
 
     def _explanation(self, term: Term, parameter: str, test: Any) -> str:
-        reliable, subject = test.p_value < LEVEL, _SUBJECTS[parameter]
+        reliable, subject = test.p_value < LEVEL, self._subject(parameter)
         *others, last = (self.design.factors[position] for position in term.factors)
         row = self._rows(term, parameter)[0] if self._is_pairwise(term) else None
         if others:

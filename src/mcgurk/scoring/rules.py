@@ -30,6 +30,19 @@ _EXPECTED = {"b": ("d", "th"), "p": ("t",), "m": ("n",)}
 _SILENT = Syllable("-", "")
 
 
+def fusion_name(rule: str) -> str:
+    """What a sentence calls the share that the rule counts as fused."""
+    return {
+        "non-auditory": "the share of non-auditory answers",
+        "neither": "the share of answers that match neither sense",
+    }.get(rule, "fusion")
+
+
+def restated_by_fusion(rule: str) -> str | None:
+    """The category whose share tells nothing more, once the fused share under this rule is known."""
+    return {"non-auditory": "auditory", "neither": "other"}.get(rule)
+
+
 @dataclass(frozen=True)
 class Pair:
     """What a stimulus says and shows. A side is empty when it is absent or unknown."""

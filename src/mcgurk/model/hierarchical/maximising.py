@@ -57,7 +57,7 @@ def estimate(counts: Counts, layout: Layout, known: Array | None, grid: Grid | N
 
 
 def _net_of_lapses(found: Estimate) -> Estimate:
-    """Lapses give fusion answers to the sound alone too. They come off the rates of mishearing, or would count twice."""
+    """Lapses give fusion answers to the sound alone too. They come off the mishearing, or would count twice."""
     measured, layout = found.model.counts, found.model.layout
     if measured.misheard is None:
         return found
