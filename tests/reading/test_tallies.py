@@ -87,6 +87,7 @@ def test_labels(parse, text, options, expected):
         ("n_ba,n_da\np,AbaVga,1.3,2", "'1.3' in the column 'n_ba' is not a count"),
         ("n_ba,n_da\np,AbaVga,1,2\nq,AbaVga,1,2\nr,AbaVga,l,2", "row 4.*not a number"),
         ("n_ba,n_da\np,AbaVga,1,0\np,AbaVga,0,2", "again"),
+        ("n_ba,n_da\np,AbaVga,0,2\nq,AbaVga,3,", "row 3.*'n_da' has no count"),
         ("n_ba,n_da\np,clip,1,2", "syllables of 'clip' are not known"),
         ("n_ba,n_da,resp_A,resp_F\np,AbaVga,1,2,1,2", "Keep one set"),
     ],
@@ -107,3 +108,8 @@ def test_the_output_of_score_reads_back_with_all_four_answers(write, parse, rule
     data = mcgurk.read(path, condition="visit", rule=rule, min_accuracy=0)
     pd.testing.assert_frame_equal(again.answers, data.answers)
     pd.testing.assert_frame_equal(again.counts, data.counts)
+
+
+def test_counts_with_one_syllable_column_are_not_taken_for_a_matrix(parse):
+    with pytest.raises(mcgurk.DataError, match="no column is clearly the stimulus"):
+        parse("id,auditory,n_ba,n_da\np,ba,0,1\n")

@@ -56,7 +56,8 @@ def fill_long_roles(table: TextTable, options: Options, roles: Roles) -> bool:
     """Adds the roles of a table with a row per trial or count. False if it has a row per person instead."""
     _fill_stimulus_roles(table, options, roles)
     if "stimulus" not in roles and not _has_both_syllables(roles):
-        if roles.keys() & {"response", "fused"} or _has_answers(table):
+        has_tallies = roles.keys() & {"auditory", "visual"} and _tallies(table, options, roles)
+        if roles.keys() & {"response", "fused"} or has_tallies or _has_answers(table):
             other_way = f", or its syllables with {option('auditory')} and {option('visual')}"
             ask(table, "stimulus", other_way=other_way)
         return False

@@ -63,8 +63,8 @@ def stimulus_ids(table: TextTable, roles: Roles) -> Column:
 
 def _pair_name(auditory: str, visual: str) -> str:
     sides = {mark: unwrap(cell) for mark, cell in [("A", auditory), ("V", visual)] if not is_absent(cell)}
-    if all(cell.isalpha() for cell in sides.values()):
-        return "".join(mark + cell.lower() for mark, cell in sides.items())
+    if all(cell.rstrip(".").isalpha() for cell in sides.values()):
+        return "".join(mark + cell.rstrip(".").lower() for mark, cell in sides.items())
     return " + ".join(sides.values())
 
 

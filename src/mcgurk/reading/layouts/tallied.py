@@ -30,7 +30,8 @@ _MOST_OF_PROPORTIONS = 1.05  # the sum of some that were rounded
 def by_answer(records: Records, options: Options) -> Records:
     """A record for each count, row by row."""
     answers = answers_counted(records.roles)
-    counts = _counts(records, options)
+    written = _counts(records, options)
+    counts = np.nan_to_num(written)
     total = counts.sum(axis=1)
     if total.max() < _MOST_OF_PROPORTIONS and (counts % 1).any():
         raise DataError(
@@ -42,7 +43,9 @@ def by_answer(records: Records, options: Options) -> Records:
         wrong = are_uneven(column) | (column > MAX_TRIALS_PER_CELL)
         refuse_any(_of_column(records, name), wrong, "is not a count of answers. Correct it.")
     trials = trials_of(records, options, total == 0)
-    if trials is not None and (differs := (total > 0) & (abs(total - trials) > _ROUNDING)).any():
+    if trials is None:
+        _require_no_gaps(records, written)
+    elif (differs := (total > 0) & (abs(total - trials) > _ROUNDING)).any():
         row = differs.argmax()
         records.table.refuse(
             row,
@@ -59,12 +62,30 @@ def by_answer(records: Records, options: Options) -> Records:
     )
 
 
+def _require_no_gaps(records: Records, counts: Array) -> None:
+    """An empty cell is 0 in a table that never writes 0, or where the stimulus never has that answer."""
+    empty = np.isnan(counts)
+    if not (counts == 0).any():
+        return
+    stimulus = records.stimulus.codes
+    for gaps, name in zip(empty.T, answers_counted(records.roles), strict=True):
+        offered = np.bincount(stimulus, ~gaps)[stimulus] > 0
+        if (lost := gaps & offered & ~empty.all(axis=1)).any():
+            records.table.refuse(
+                lost.argmax(),
+                f"'{name}' has no count, though the table writes 0 elsewhere. Fill it in, or empty the row's "
+                "other counts too.",
+            )
+
+
 def with_categories(amounts: Amounts, records: Records, options: Options, notes: list[Note]) -> Amounts:
     """Counts that are already scored may have the four categories beside them, as `mcgurk score` writes them."""
     answers = answers_counted(records.roles)
     if not answers or amounts.trials is None:
         return amounts
-    counts = _counts(records, options) @ (np.array(list(answers.values()))[:, None] == np.array(ANSWERS))
+    counts = np.nan_to_num(_counts(records, options)) @ (
+        np.array(list(answers.values()))[:, None] == np.array(ANSWERS)
+    )
     if "fusion" not in answers.values():
         counts[:, ANSWERS.index("fusion")] = amounts.fused
     answered = ~np.isnan(amounts.fused) & (amounts.trials > 0)
@@ -83,9 +104,9 @@ def _categories_do_not_add_up(columns: list[str], place: str) -> str:
 
 
 def _counts(records: Records, options: Options) -> Array:
-    """Rows × columns. An empty cell is an answer that was not given."""
+    """Rows × columns. NaN is an empty cell."""
     columns = [numbers_in(_of_column(records, name), options) for name in answers_counted(records.roles)]
-    return as_exact_counts(np.nan_to_num(np.column_stack(columns)))
+    return as_exact_counts(np.column_stack(columns))
 
 
 def _of_column(records: Records, name: str) -> Records:
