@@ -189,7 +189,8 @@ def _nothing_to_fit(records: Records, presented: Presented) -> NoReturn:
         names = records.stimulus[presented.where(NOT_MCGURK)].present()
         raise DataError(
             f"{title}: no stimulus is a McGurk pair (auditory b or p with visual g or k): there are "
-            f"{listing(names, 4)}. Check that {option('auditory')} and {option('visual')} are not swapped. To fit other pairs, use "
+            f"{listing(names, 4)}. Check that {option('auditory')} and {option('visual')} are not swapped. "
+            f"To fit other pairs, use "
             f"{option('all_pairs', True)} or {option('rule', 'non-auditory')}, or give each its own fusion in the "
             f"{option('stimuli')} table and use {option('rule', 'expected-fusion')}.",
             "all_pairs",
