@@ -175,7 +175,8 @@ class Narrator:
             if _is_reliable(row)
             else f"did not differ reliably between {sides[0]} and {sides[1]}"
         )
-        return f"{self._subject(row.parameter)} {verdict}: {rate} against {reference_rate} ({_test(row, 'difference')})."
+        figures = f"{rate} against {reference_rate} ({_test(row, 'difference')})"
+        return f"{self._subject(row.parameter)} {verdict}: {figures}."
 
     def _many_levels(self, term: Term, share: str) -> str:
         (position,) = term.factors
@@ -249,8 +250,8 @@ class Narrator:
                 for cell, rate in enumerate(self.means["fusion"])
             ]
             yield (
-                f"The levels of {quoted([factor.name for factor in self.design.factors])} change together, so the "
-                f"effect of none can be tested alone. As observed, {self._subject('fusion')} was {_some(rates, 'more')}."
+                f"The levels of {quoted([factor.name for factor in self.design.factors])} change together, so "
+                f"none can be tested alone. As observed, {self._subject('fusion')} was {_some(rates, 'more')}."
             )
         for each, row in sorted(rows, key=lambda pair: pair[1].p_holm)[:_MOST_LISTED]:
             yield capitalised(self._opening(each, of_answers=True) + self._pair(each, row))
