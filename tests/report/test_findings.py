@@ -226,3 +226,28 @@ def test_least_squares_ranges_cover_everyone(report):
     threshold = report.fit.threshold
     assert not report.fit.threshold_measured.all()
     assert f"Threshold ran from {threshold.min():.3f} to {threshold.max():.3f} over all 12" in page(report)
+
+
+def test_lopsided_exclusions_come_with_the_tables_of_everyone():
+    table = crossed_table()
+    rows = [
+        (row.participant, row.group, row.stimulus, "ba", "ga", "da" if trial < row.fused else "ba")
+        for row in table.itertuples()
+        for trial in range(row.trials)
+    ]
+    for person in range(24):
+        answer = "ma" if person % 2 and person < 14 else "ba"
+        rows += [(f"p{person}", ["control", "patient"][person % 2], "congruent", "ba", "ba", answer)] * 10
+    trials = pd.DataFrame(
+        rows, columns=["participant", "group", "stimulus", "auditory", "visual", "response"]
+    )
+    report = mcgurk.analyze(mcgurk.read(trials), by="group")
+    assert 'id="table-comparison-with-everyone-effects"' in page(report)
+    for name, column, expected in [
+        ("exclusions", "excluded", [0, 7]),
+        ("with-everyone-means", "people", [12, 12]),
+    ]:
+        assert (
+            pd.read_csv(io.BytesIO(report.files[f"tables/comparison-{name}.csv"]))[column].tolist()
+            == expected
+        )

@@ -10,7 +10,7 @@ from mcgurk.inference.evidence import SHARES
 from mcgurk.plot.design_plots import design_layout, design_means
 from mcgurk.plot.drawing import WIDTH, Chart, panels
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.parts import ASKED, Column, Items, Part, Section, table_of
+from mcgurk.report.parts import ASKED, Column, Items, Part, Section, Table, table_of
 from mcgurk.report.sections.shared_columns import F_TEST, HOLM, PARAMETER, P, with_interval
 from mcgurk.support.notes import CAUTION, at_least, below
 from mcgurk.support.wording import count, fine_percent, percent, precise, significant, text
@@ -52,12 +52,35 @@ def section(study: Analyses) -> Section | None:
             _people_view(result),
             folded=True,
         ),
+        *_exclusion_tables(result, effect),
     ]
     kinds = [kind for kind, names in [("groups", result.by), ("conditions", result.conditions)] if names]
     title = f"Do the {' and '.join(kinds)} differ?" if kinds else "The comparison"
     return Section(
         "design", title, parts, result.findings, at_least(CAUTION, result.notes), result.estimator, ASKED
     )
+
+
+def _exclusion_tables(result: Comparison, effect: dict[str, Column]) -> list[Table]:
+    """Whom each group lost and, where that was lopsided, the comparison with nobody excluded."""
+    if result.exclusions.empty:
+        return []
+    *groups, tested, excluded, share = result.exclusions.columns
+    view: dict[str, Column] = {column: (name, text) for column, name in zip(groups, result.by, strict=True)}
+    view |= {tested: ("Tested", count), excluded: ("Excluded", count), share: ("Share", percent)}
+    everyone = result.with_everyone
+    caption = "Exclusions for congruent accuracy."
+    tables = [table_of(result, "comparison", "exclusions", caption, view, folded=everyone is None)]
+    if everyone:
+        # Their names are too long for a sheet's.
+        table = partial(table_of, everyone, "comparison-with-everyone", sheet=False)
+        tables += [
+            table("means", f"With nobody excluded. {_means_caption(everyone)}", _means_view(everyone)),
+            table("overall", "With nobody excluded: the overall tests.", {}),
+            table("effects", "With nobody excluded: the effects.", {**_TERM, **effect}),
+            table("simple_effects", "With nobody excluded: the simple effects.", {}),
+        ]
+    return tables
 
 
 def _introduction(result: Comparison) -> str:
