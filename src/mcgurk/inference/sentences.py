@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.data.contrasts import LINEAR, QUADRATIC, Term, describe_place, margin, simple_terms_of
-from mcgurk.data.design import StudyDesign
+from mcgurk.data.design import Factor, StudyDesign
 from mcgurk.inference.evidence import Evidence
 from mcgurk.scoring.rules import fusion_name, restated_by_fusion
 from mcgurk.support.wording import (
@@ -104,6 +104,8 @@ class Narrator:
         return simple_terms_of(self.design)
 
     def _subject(self, parameter: str) -> str:
+        if parameter == "noise" and any("noise" in factor.name.lower() for factor in self.design.factors):
+            return "sensory noise"  # not the noise that was played
         return subject_of(parameter, self.design.data.rule)
 
     def _rows(self, term: Term, parameter: str) -> list[Any]:
@@ -196,21 +198,22 @@ class Narrator:
             sentences += [_trend(row) for row in clear if not row.reference]
         elif clear:
             pairs = [f"{_direction(row)} for '{row.level}' than for '{row.reference}'" for row in clear]
-            sentences.append(f"Pair by pair, it was {_some(pairs, 'other pairs differed')}.")
+            sentences.append(f"Pair by pair, it was {joined(pairs[:_MOST_LISTED])}.")
+            if len(pairs) > _MOST_LISTED:
+                sentences.append(f"In all, {len(pairs)} pairs differed.")
         return " ".join(sentences)
 
     def _interaction(self, term: Term, share: str) -> str:
         *others, last = (self.design.factors[position] for position in term.factors)
         test = self._overall(term, share)
         reliable = test.p_value < LEVEL
-        on = quoted([factor.name for factor in others]) + (" together" if len(others) > 1 else "")
         figures = (
             _test(self._rows(term, share)[0], "difference of differences")
             if self._is_pairwise(term)
             else _f_test(test)
         )
         verdict = "depended on" if reliable else "did not depend reliably on"
-        sentence = f"the effect of '{last.name}' on {self._subject(share)} {verdict} {on} ({figures})."
+        sentence = f"the effect of '{last.name}' on {self._subject(share)} {verdict} {_together(others)} ({figures})."
         return f"{sentence} {self._simple_effects(term, share)}".rstrip() if reliable else sentence
 
     def _simple_effects(self, term: Term, share: str) -> str:
@@ -382,7 +385,7 @@ class Narrator:
             change = "shift of threshold" if parameter == "threshold" else "change of noise"
             verdict = "depended on" if reliable else "did not depend reliably on"
             figures = _test(row, "difference") if row else _f_test(test)
-            return f"the {change} with '{last.name}' {verdict} {quoted([each.name for each in others])} ({figures})"
+            return f"the {change} with '{last.name}' {verdict} {_together(others)} ({figures})"
         if row and reliable:
             return f"{subject} was {_direction(row)} for {last.name} '{row.level}' ({_test(row, 'shift')})"
         figures = _test(row, "difference") if row else _f_test(test)
@@ -411,6 +414,11 @@ class Narrator:
 def _records(table: pd.DataFrame) -> list[Any]:
     names = list(table.columns)
     return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in table.to_numpy(object).tolist()]
+
+
+def _together(factors: Sequence[Factor]) -> str:
+    names = quoted([factor.name for factor in factors])
+    return f"{names} together" if len(factors) > 1 else names
 
 
 def _is_reliable(row: Any) -> bool:
