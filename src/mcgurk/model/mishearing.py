@@ -40,10 +40,9 @@ def misheard_rates(data: Dataset, group: Indices | None = None) -> Array | None:
     person = pd.Index(data.participant_ids).get_indexer(alone["participant"])
     fused, trials = alone["fused"].to_numpy(float), alone["trials"].to_numpy(float)
     # A stimulus whose syllables are unknown can still have been played alone under its own name.
-    played = (
-        alone["sound"].astype(object).where(alone["sound"] != "", None).map(sound_key, na_action="ignore")
-    )
-    played = played.where(played.notna(), alone["stimulus"].astype(object))
+    keys = {sound: sound_key(sound) for sound in alone["sound"].unique() if sound}
+    played = alone["sound"].astype(object).map(keys)
+    played = played.astype(object).where(played.notna(), alone["stimulus"].astype(object))
     sounds = [
         sound_key(data.syllables[name].auditory) if name in data.syllables else name
         for name in data.stimulus_ids
