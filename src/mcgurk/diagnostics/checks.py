@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.model.equation import fusion_matrix, with_lapses, with_mishearing
@@ -82,13 +81,7 @@ def check_model(fit: Dataset | HierarchicalFit, *, seed: int = 0) -> ModelChecks
             _, threshold, noise = batch
             misheard = None if fit.misheard is None else fit.misheard[batch.people]
             probability = with_mishearing(fusion_matrix(threshold, noise, fit.disparity), misheard)
-            if misheard is None:
-                true_rates = draw_rates(population, threshold, noise, fit.disparity, rng)
-            else:
-                # The model disperses rates around the probability with mishearing, so each cell is drawn as an
-                # observer who has just that probability.
-                margin = ndtri(probability)
-                true_rates = draw_rates(population, margin, np.ones_like(margin), np.zeros(1), rng)[..., 0]
+            true_rates = draw_rates(population, threshold, noise, fit.disparity, rng, misheard)
             simulated = rng.binomial(trials.astype(int), true_rates) / np.maximum(trials, 1)
             expected = with_lapses(probability, population.lapse)
             for side, rates in enumerate([np.nan_to_num(data.rates[batch.people]), simulated]):

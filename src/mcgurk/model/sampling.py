@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcgurk.model.equation import fusion_matrix, with_lapses
+from mcgurk.model.equation import fusion_matrix, with_lapses, with_mishearing
 from mcgurk.model.hierarchical.normals import Normals
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import OptionError
@@ -119,10 +119,16 @@ def draw_people(population: Population, count: int, rng: np.random.Generator) ->
 
 
 def draw_rates(
-    population: Population, threshold: Array, noise: Array, disparity: Array, rng: np.random.Generator
+    population: Population,
+    threshold: Array,
+    noise: Array,
+    disparity: Array,
+    rng: np.random.Generator,
+    misheard: Array | None = None,
 ) -> Array:
-    """Each person's own long-run rate on each stimulus."""
-    rate = np.clip(fusion_matrix(threshold, noise, disparity), _LEAST_RATE, 1 - _LEAST_RATE)
+    """Each person's own long-run rate on each stimulus. As in the likelihood: mishearing, dispersion, then lapses."""
+    probability = with_mishearing(fusion_matrix(threshold, noise, disparity), misheard)
+    rate = np.clip(probability, _LEAST_RATE, 1 - _LEAST_RATE)
     if population.dispersion > 0:
         rate = rng.beta(rate / population.dispersion, (1 - rate) / population.dispersion)
     return with_lapses(rate, population.lapse)

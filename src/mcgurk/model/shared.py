@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcgurk.model.equation import fusion_probability, margin, normal_cdf, with_lapses, with_mishearing
+from mcgurk.model.equation import fusion_probability, margin, normal_cdf, with_lapses
 from mcgurk.model.hierarchical.intervals import central_interval, moments, widened
 from mcgurk.model.hierarchical.likelihood import evaluate
 from mcgurk.model.hierarchical.nodes import Grid, Nodes
@@ -111,7 +111,7 @@ class Shared:
         population = self.population()
         trials, misheard = np.ceil(like.trials[people]), like.misheard_of(people)
         threshold, noise = draw_people(population, len(people), rng)
-        rates = with_mishearing(draw_rates(population, threshold, noise, self.disparity, rng), misheard)
+        rates = draw_rates(population, threshold, noise, self.disparity, rng, misheard)
         return (
             threshold,
             noise,
