@@ -10,10 +10,9 @@ from mcgurk.data.contrasts import terms_of
 from mcgurk.inference.comparison import evidence_for
 from mcgurk.planning.factorial import COVARIATE
 from mcgurk.planning.study import Draw, Study
-from mcgurk.support.arrays import Array, Indices
+from mcgurk.support.arrays import Array
 from mcgurk.support.errors import NotEstimableError
-from mcgurk.support.sandwich import _NO_VARIANCE, _RANK_OF_LIMIT, Sandwich, _welch_df
-from mcgurk.support.statistics import t_p_value
+from mcgurk.support.sandwich import Sandwich
 
 
 class Outcome(NamedTuple):
@@ -61,17 +60,18 @@ def raw_rate_tests(study: Study, draws: Iterable[Draw]) -> list[Outcome]:
     steps = rows.sum() / trials
 
     group = study.group[study.stays]
+    person = np.arange(len(group)).repeat(factors.conditions)
     cells = np.eye(len(factors.cell_labels))[study.cell[rows]]
     if factors.has_covariate:
         # Beside the cells' means there is a slope in each condition, and the test is of their average.
         slopes = np.kron(covariates[:, study.stays, None], np.eye(factors.conditions))
         matrices = np.dstack([np.broadcast_to(cells, (len(means), *cells.shape)), slopes])
         contrast = np.repeat([0, 1 / factors.conditions], [cells.shape[1], factors.conditions])
-        return _t_tests(matrices, contrast, group, means, steps)
-    if len(factors.joint) == 1:
-        return _t_tests(cells[None], factors.effect_weights, group, means, steps)
+        return _outcomes(*Sandwich(matrices, person, group).test_each(means, steps, contrast))
 
-    sandwich = Sandwich(cells, np.arange(len(group)).repeat(factors.conditions), group)
+    sandwich = Sandwich(cells, person, group)
+    if len(factors.joint) == 1:
+        return _outcomes(*sandwich.test_each(means, steps, factors.effect_weights))
     return [
         Outcome(
             float(factors.effect_weights @ found.values),
@@ -81,33 +81,5 @@ def raw_rate_tests(study: Study, draws: Iterable[Draw]) -> list[Outcome]:
     ]
 
 
-def _t_tests(matrices: Array, contrast: Array, group: Indices, means: Array, steps: Array) -> list[Outcome]:
-    """`Sandwich.tests` of one contrast for many studies at once, which one by one would take as long as to draw.
-
-    The symbols are those of its module. `means` is studies × rows, and there is a matrix for each study, or one.
-    """
-
-    def by_person(values: Array) -> Array:
-        return values.reshape(len(values), len(group), -1).sum(axis=2)
-
-    solvers = np.linalg.inv(matrices.mT @ matrices) @ matrices.mT
-    a = contrast @ solvers
-    h = np.einsum("srk,skr->sr", matrices, solvers)
-    residuals = means - (matrices @ (solvers @ means[:, :, None]))[:, :, 0]
-    leverage = by_person(h) * len(group) / h.shape[1]
-    of_people = by_person(a**2), by_person(a**2 * (1 - h)), by_person(a * residuals), leverage
-
-    variances, dfs = [], []
-    for members in group == np.arange(group.max() + 1)[:, None]:
-        whole, shown, influence, leverage = (values[:, members] for values in of_people)
-        restraint = np.minimum(np.sort(whole)[:, [-_RANK_OF_LIMIT]] / whole, 1)
-        shown = restraint * shown
-        variances.append(whole.sum(axis=1) / shown.sum(axis=1) * (restraint * influence**2).sum(axis=1))
-        people = shown.sum(axis=1) ** 2 / (shown**2).sum(axis=1)
-        dfs.append(np.maximum(people * (1 - leverage.mean(axis=1)), 1))
-
-    variance = np.sum(variances, axis=0)
-    variance = np.where(variance > _NO_VARIANCE, variance, (a**2).max(axis=1) * steps**2)
-    estimate = (a * means).sum(axis=1)
-    p_value = t_p_value(estimate / np.sqrt(variance), _welch_df(np.array(variances), np.array(dfs)))
-    return list(map(Outcome, estimate.tolist(), p_value.tolist()))
+def _outcomes(estimates: Array, p_values: Array) -> list[Outcome]:
+    return list(map(Outcome, estimates.tolist(), p_values.tolist()))

@@ -68,7 +68,10 @@ class JointTest(NamedTuple):
 
 @dataclass(frozen=True)
 class Sandwich:
-    """`person` gives each row's person, in order, and `group` each person's group."""
+    """`person` gives each row's person, in order, and `group` each person's group.
+
+    For `test_each` alone, `matrix` may be a stack of matrices of full rank, one for each outcome.
+    """
 
     matrix: Array
     person: Indices
@@ -77,11 +80,14 @@ class Sandwich:
     @cached_property
     def solver(self) -> Array:
         """Coefficients × rows: the weights of least squares."""
-        return np.asarray(np.linalg.pinv(self.matrix), dtype=float)
+        matrix = self.matrix
+        if matrix.ndim > 2:  # the normal equations are many times quicker
+            return np.asarray(np.linalg.inv(matrix.mT @ matrix) @ matrix.mT, dtype=float)
+        return np.asarray(np.linalg.pinv(matrix), dtype=float)
 
     @cached_property
     def leverage(self) -> Array:
-        return np.minimum(np.einsum("rk,kr->r", self.matrix, self.solver), 1)
+        return np.minimum(np.einsum("...rk,...kr->...r", self.matrix, self.solver), 1)
 
     def regress(self, outcome: Array, step: float = 0.0) -> Coefficients:
         values = self.solver @ outcome
@@ -96,15 +102,16 @@ class Sandwich:
         return (self.group == np.arange(self.group.max() + 1)[:, None]).astype(float)
 
     def _by_person(self, values: Array) -> Array:
-        return np.add.reduceat(values, self._first_rows)
+        return values if len(values) == len(self.group) else np.add.reduceat(values, self._first_rows)
 
     def _corrections(self, squared_weights: Array) -> tuple[Array, Array]:
         """c as people × contrasts, and the degrees of freedom as groups × contrasts, from a² as rows × contrasts."""
         members = self._members
+        leverage = np.atleast_2d(self.leverage).T
         whole = self._by_person(squared_weights)
         limit = np.array([np.sort(whole[each > 0], axis=0)[-_RANK_OF_LIMIT:][0] for each in members])
         restraint = np.minimum((limit[self.group] + 1e-150) / (whole + 1e-150), 1)
-        shown = restraint * self._by_person(squared_weights * (1 - self.leverage[:, None]))
+        shown = restraint * self._by_person(squared_weights * (1 - leverage))
         total = members @ shown
         # In a model, a group that has no weight in a contrast can still move it, through the disparities.
         takes_part = total > 1e-14 * whole.sum(axis=0)
@@ -112,19 +119,33 @@ class Sandwich:
         correction = np.where(takes_part[self.group], restraint * (members @ whole / total)[self.group], 1)
         sizes = members.sum(axis=1, keepdims=True)
         people = np.where(takes_part, total**2 / np.maximum(members @ shown**2, 1e-300), sizes)
-        leverage = self._by_person(self.leverage) / np.bincount(self.person)
-        return correction, np.maximum(people * (1 - members @ leverage[:, None] / sizes), 1)
+        leverage = self._by_person(leverage) / np.bincount(self.person)[:, None]
+        return correction, np.maximum(people * (1 - members @ leverage / sizes), 1)
+
+    def _errors(
+        self, weights: Array, influence: Array, step: Array | float, held: Array | float = 0.0
+    ) -> tuple[Array, Array]:
+        """Each estimate's standard error and degrees of freedom, from a and ψ as rows × estimates."""
+        squared_weights = weights**2
+        correction, df = self._corrections(squared_weights)
+        parts = self._members @ (correction * self._by_person(influence) ** 2)
+        variance = parts.sum(axis=0) + held
+        variance = np.where(variance > _NO_VARIANCE, variance, squared_weights.max(axis=0) * step**2)
+        return np.sqrt(variance), _welch_df(parts, df)
+
+    def test_each(self, outcomes: Array, steps: Array, contrast: Array) -> tuple[Array, Array]:
+        """The estimates and p-values of `regress` and `tests`, for one contrast of many outcomes (outcomes × rows)."""
+        values = self.solver @ outcomes[:, :, None]
+        residuals = outcomes - (self.matrix @ values)[:, :, 0]
+        weights = np.atleast_2d(contrast @ self.solver)
+        se, df = self._errors(weights.T, (weights * residuals).T, steps)
+        estimate = values[:, :, 0] @ contrast
+        return estimate, t_p_value(estimate / se, df)
 
     def tests(self, found: Coefficients, contrasts: Array) -> Tests:
-        squared_weights = (contrasts @ self.solver).T ** 2
-        correction, df = self._corrections(squared_weights)
-        parts = self._members @ (correction * self._by_person(found.influence @ contrasts.T) ** 2)
-        variance = parts.sum(axis=0)
-        if found.held is not None:
-            variance = variance + np.einsum("ck,ck->c", contrasts @ found.held, contrasts)
-        df = _welch_df(parts, df)
-        variance = np.where(variance > _NO_VARIANCE, variance, squared_weights.max(axis=0) * found.step**2)
-        estimate, se = contrasts @ found.values, np.sqrt(variance)
+        held = 0.0 if found.held is None else np.einsum("ck,ck->c", contrasts @ found.held, contrasts)
+        se, df = self._errors((contrasts @ self.solver).T, found.influence @ contrasts.T, found.step, held)
+        estimate = contrasts @ found.values
         estimate[np.abs(estimate) < 1e-14] = 0
         half = stdtrit(df, TAILS[1]) * se
         tests = Tests(estimate, estimate - half, estimate + half, se, df, t_p_value(estimate / se, df))
