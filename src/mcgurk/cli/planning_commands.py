@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcgurk.cli.planning_options import (
+    by_group_option,
     count_or_names,
     design_option,
     factor_options,
+    hearing_options,
     items,
     own_values_options,
     source_named,
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
 @click.option("--noise-effect", type=float, help="A ratio of noise.")
 @click.option("--fusion-effect", type=float, help="A difference in mean fusion, in percentage points.")
 @factor_options
+@hearing_options
+@by_group_option("--visual-share", "The mean share of the unfused answers that are the visual syllable.")
 @own_values_options
 @click.option("--raw", is_flag=True, help="A row for each trial, in place of counts.")
 @seed_option
@@ -62,6 +66,7 @@ def simulate(raw: bool, out: str | None, **options: Any) -> None:
 @click.option("--level", type=float, default=0.05, help="The test's two-sided level.")
 @click.option("--lower", is_flag=True, help="Solve for an effect that lowers the parameter.")
 @factor_options
+@hearing_options
 @stimulus_options
 @design_option("complete", "by-group")
 @own_values_options

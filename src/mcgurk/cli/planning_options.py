@@ -87,6 +87,27 @@ def _background(_context: object, _parameter: object, texts: tuple[str, ...]) ->
     return sizes or None
 
 
+def _by_group(_context: object, _parameter: object, text: str | None) -> float | dict[str, float] | None:
+    if text is None:
+        return None
+    pairs = [item.rpartition("=") for item in items(text)]
+    try:
+        if "=" not in text:
+            return float(text)
+        rates = {name.strip(): float(rate) for name, _, rate in pairs}
+    except ValueError as error:
+        raise click.BadParameter(
+            "give a number from 0 to 1, or one for each group, as in A=0.02,B=0.35."
+        ) from error
+    if len(rates) < len(pairs):
+        raise click.BadParameter("a group is given twice.")
+    return rates
+
+
+def by_group_option(flag: str, meaning: str) -> Callable[[Command], Command]:
+    return click.option(flag, metavar="P|GROUP=P,...", callback=_by_group, help=meaning)
+
+
 def design_option(*designs: str, by_default: str | None = None) -> Callable[[Command], Command]:
     """The first design is the default, unless the library chooses, as `by_default` then tells."""
     meanings = " ".join(f"{name}: {_DESIGNS[name]}." for name in designs)
@@ -180,6 +201,14 @@ factor_options = _together(
         type=float,
         default=0.5,
         help="The share of people in the second of two groups.",
+    ),
+)
+hearing_options = _together(
+    by_group_option("--mishearing", "The mean rate of hearing the sound alone as the fusion."),
+    click.option(
+        "--unisensory-trials",
+        type=int,
+        help="Auditory-only trials, and as many visual-only ones.  [default: 18 with --mishearing, otherwise 0]",
     ),
 )
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from mcgurk.data.dataset import Dataset, Spoken
-from mcgurk.planning.simulation import AUDITORY, VISUAL
+from mcgurk.planning.perception import AUDITORY, VISUAL
 from mcgurk.scoring.rules import RULES, Pair, own_fusions
 from mcgurk.scoring.scorer import Scorer, needs_syllables, unwrap
 from mcgurk.scoring.sounds import sound_of

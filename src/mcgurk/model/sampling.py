@@ -64,13 +64,17 @@ class Population:
             if not holds:
                 raise OptionError(f"A population cannot have {name} = {getattr(self, name)}.", name)
 
-    def mean_fusion(self, threshold_shift: Array, log_noise_shift: Array) -> Array:
+    def mean_fusion(
+        self, threshold_shift: Array, log_noise_shift: Array, misheard: Array | None = None
+    ) -> Array:
         """Gives the average fusion of people like these, with their means moved.
 
         Parameters
         ----------
         threshold_shift, log_noise_shift : ndarray
             Pairs of shifts, as two arrays of one length.
+        misheard : ndarray, optional
+            With each pair, the mean rate of fusion answers to the sound alone.
 
         Returns
         -------
@@ -90,7 +94,10 @@ class Population:
             np.arctanh(self.correlation),
         )
         disparity = np.array(list(self.disparities.values()), dtype=float)
-        return with_lapses(Normals(*columns).mean_fusion(disparity), self.lapse)
+        means = Normals(*columns).mean_fusion(disparity)
+        return with_lapses(
+            with_mishearing(means, None if misheard is None else misheard[:, None]), self.lapse
+        )
 
     def people_at(self, first: Array, second: Array) -> tuple[Array, Array]:
         """Turns independent standard normal scores into people.

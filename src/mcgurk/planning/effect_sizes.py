@@ -1,14 +1,20 @@
-"""Effects in the user's terms (threshold, ratio of noise, points of mean fusion) as shifts of a population."""
+"""Effects in the user's terms (threshold, ratio of noise, points of mean fusion) as shifts of a population, and what
+else sets groups apart: a background, and mishearing.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from math import exp, hypot, log
 
 import numpy as np
 
+from mcgurk.data.dataset import MAX_TRIALS_PER_CELL
+from mcgurk.planning.factorial import Factorial
+from mcgurk.planning.perception import COUNT_COLUMNS, FACE_ALONE, SOUND_ALONE, Perception
 from mcgurk.planning.study import Study, require_between
 from mcgurk.support.arrays import Array
-from mcgurk.support.errors import OptionError
+from mcgurk.support.errors import OptionError, listing, require_count
 from mcgurk.support.remedies import option
 from mcgurk.support.wording import joined
 
@@ -20,8 +26,10 @@ _SDS_TO_SATURATION = 5
 _NODES_OF_COVARIATE = 40
 # A difference in mean fusion that shows as a tenth of a point.
 _LEAST_VISIBLE = 0.0005
+_USUAL_UNISENSORY_TRIALS = 18
 
 Background = Mapping[str, float] | None
+ByGroup = float | Mapping[str, float] | None
 
 
 def with_effect(study: Study, parameter: str, effect: float, keyword: str = "effect") -> Study:
@@ -66,6 +74,54 @@ def with_background(study: Study, background: Background) -> Study:
         _require_in_reach(study, size, "background", f"{option('background')} is always in threshold.")
         shifts[term] = float(size)
     return replace(study, background=shifts) if shifts else study
+
+
+def names_groups(*rates: ByGroup) -> bool:
+    return any(isinstance(each, Mapping) for each in rates)
+
+
+def with_perception(study: Study, mishearing: ByGroup, visual_share: ByGroup, trials: int | None) -> Study:
+    """`trials` are of each sense alone."""
+    if mishearing is None and visual_share is None and trials is None:
+        return study
+    if trials is None:
+        trials = 0 if mishearing is None else _USUAL_UNISENSORY_TRIALS
+    require_count("unisensory_trials", trials, 0, MAX_TRIALS_PER_CELL)
+    factors = study.factors
+    taken = {SOUND_ALONE, FACE_ALONE}.intersection(study.population.disparities)
+    taken |= {name for name in factors.levels if name.casefold() in COUNT_COLUMNS.values()}
+    if taken:
+        raise OptionError(
+            f"No stimulus or factor can be called {listing(sorted(taken))} here: the simulated data use that name."
+        )
+    rates = _by_group(factors, mishearing, "mishearing"), _by_group(factors, visual_share, "visual_share")
+    return replace(study, perception=Perception(*rates, trials))
+
+
+def _by_group(factors: Factorial, rates: ByGroup, keyword: str) -> tuple[float, ...]:
+    """A group that is not named has 0. With several factors, its name is its levels joined by ':'."""
+    if not isinstance(rates, Mapping):
+        return (_checked_rate(0.0 if rates is None else rates, keyword),) * factors.groups
+    groups = [":".join(levels) for levels in product(*factors.between.values())]
+    known = [name.casefold() for name in groups]
+    given = {}
+    for name, rate in rates.items():
+        folded = str(name).strip().casefold()
+        if folded not in known:
+            raise OptionError(
+                f"{option(keyword)} names '{name}', but the groups are {listing(filter(None, groups)) or 'none'}. "
+                f"Name your own with {option('groups')}.",
+                keyword,
+            )
+        if folded in given:
+            raise OptionError(f"{option(keyword)} has '{name}' twice.", keyword)
+        given[folded] = _checked_rate(rate, keyword)
+    return tuple(given.get(name, 0.0) for name in known)
+
+
+def _checked_rate(rate: float, keyword: str) -> float:
+    require_between(keyword, rate, 0, 1, ends=True)
+    return float(rate)
 
 
 def with_shift(study: Study, parameter: str, shift: float) -> Study:
@@ -122,11 +178,16 @@ def raw_effect_of_background(study: Study) -> float:
     """The term's largest contrast of mean fusion when it has no effect, or 0 if that is too small to show.
 
     Equal shifts of threshold move fusion less near its floor and ceiling, which gives raw rates an interaction.
+    Mishearing counts as background.
     """
-    if not study.background:
+    if not _has_background(study):
         return 0.0
     largest = max(_fusion_contrasts(_without_effect(study)).tolist(), key=abs)
     return float(largest) if abs(largest) >= _LEAST_VISIBLE else 0.0
+
+
+def _has_background(study: Study) -> bool:
+    return bool(study.background) or study.mishearing.any().item()
 
 
 def _without_effect(study: Study) -> Study:
@@ -136,24 +197,26 @@ def _without_effect(study: Study) -> Study:
 def _fusion_contrasts(study: Study) -> Array:
     factors = study.factors
     background = study.background_shifts
+    mishearing = study.mishearing
     if factors.has_covariate:
         # On a standard normal covariate x, the slope of y is the mean of x × y.
         values, weights = np.polynomial.hermite_e.hermegauss(_NODES_OF_COVARIATE)
         contrasts = np.kron(factors.from_baseline, values * weights / weights.sum())
         pattern = np.tile(values, len(background))
         background = background.repeat(len(values))
+        mishearing = mishearing.repeat(len(values))
     else:
         contrasts = factors.from_baseline
         pattern = factors.pattern(factors.term)
     rates = study.population.mean_fusion(
-        background + study.threshold_shift * pattern, study.log_noise_shift * pattern
+        background + study.threshold_shift * pattern, study.log_noise_shift * pattern, mishearing
     )
     return contrasts @ rates.mean(axis=1)
 
 
 def _points_added(study: Study) -> float:
     """By the effect, to whatever the background gives the term."""
-    without = true_raw_effect(_without_effect(study)) if study.background else 0.0
+    without = true_raw_effect(_without_effect(study)) if _has_background(study) else 0.0
     return 100 * (true_raw_effect(study) - without)
 
 

@@ -8,8 +8,12 @@ import pandas as pd
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.model.sampling import draw_people, draw_rates
+from mcgurk.planning.clinical_example import clinical_tables
 from mcgurk.planning.sources import PAPER_LIKE
 from mcgurk.reading.reader import read
+from mcgurk.support.errors import require_choice
+
+STANDARD, CLINICAL = EXAMPLES = ("standard", "clinical")
 
 _PEOPLE = 85
 _INATTENTIVE = 5
@@ -41,8 +45,13 @@ _SCRIPTS = [
 ]
 
 
-def example_tables() -> dict[str, pd.DataFrame]:
+def example_tables(name: str = STANDARD) -> dict[str, pd.DataFrame]:
     """The raw `trials`, and the `participants` and `stimuli` tables. They are the same on every call."""
+    require_choice("example", name, EXAMPLES)
+    return clinical_tables() if name == CLINICAL else _standard_tables()
+
+
+def _standard_tables() -> dict[str, pd.DataFrame]:
     rng = np.random.default_rng(_SEED)
     population = PAPER_LIKE["2024"]
     people = _people(rng)
@@ -75,25 +84,28 @@ def example_tables() -> dict[str, pd.DataFrame]:
     return {"trials": trials, "participants": people, "stimuli": stimuli}
 
 
-def example_data(**options: Any) -> Dataset:
-    """Reads the bundled, simulated study, in which group B has twice the noise of group A.
+def example_data(name: str = STANDARD, **options: Any) -> Dataset:
+    """Reads a bundled, simulated study.
 
     Parameters
     ----------
+    name : {"standard", "clinical"}, default "standard"
+        In the standard study, group B has twice the noise of group A. In the clinical one, implant users have the
+        same thresholds and noise as their controls, but mishear the sound and give more visual answers.
     **options
         Any of `read`'s options.
 
     Returns
     -------
     Dataset
-        Labelled as simulated. Its participant variables are group, age, gender and english.
+        Labelled as simulated. Its participant variables are group and, in the standard study, age, gender and english.
 
     Examples
     --------
     >>> mcgurk.fit(mcgurk.example_data()).participants
     """
-    tables = example_tables()
-    given = {name: value for name, value in options.items() if value is not None}
+    tables = example_tables(name)
+    given = {keyword: value for keyword, value in options.items() if value is not None}
     return replace(read(tables.pop("trials"), **(tables | given)), simulated=True)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from mcgurk.planning import effect_sizes as effects
-from mcgurk.planning.effect_sizes import FUSION, NOISE, THRESHOLD, Background
+from mcgurk.planning.effect_sizes import FUSION, NOISE, THRESHOLD, Background, ByGroup
 from mcgurk.planning.factorial import GROUP, Factors, factorial
 from mcgurk.planning.power_curves import Curves, curve_points, curve_table
 from mcgurk.planning.replicates import (
@@ -139,6 +139,8 @@ def power(
     share: float = EQUAL_SHARE,
     design: str = COMPLETE,
     seen: int | None = None,
+    mishearing: ByGroup = None,
+    unisensory_trials: int | None = None,
     level: float = 0.05,
     lower: bool = False,
     curves: Curves = False,
@@ -167,6 +169,8 @@ def power(
         As for `simulate`. By default there are two groups, and their difference is tested.
     design : {"complete", "by-group"}, default "complete"
         As for `simulate`.
+    mishearing, unisensory_trials
+        As for `simulate`. The hierarchical test is corrected by the auditory-only trials, so it needs some.
     level : float, default 0.05
         Of the two-sided test.
     lower : bool, default False
@@ -213,7 +217,7 @@ def power(
         term,
         predictor,
         other_terms=effects.background_terms(background),
-        needs_groups=design == BY_GROUP or share != EQUAL_SHARE,
+        needs_groups=design == BY_GROUP or share != EQUAL_SHARE or effects.names_groups(mishearing),
     )
     study = plan(
         population,
@@ -230,6 +234,7 @@ def power(
     if people is None:
         study = replace(study, people=fewest_people(study))
     study = effects.with_background(study, background)
+    study = effects.with_perception(study, mishearing, None, unisensory_trials)
     if effect is not None:
         study = effects.with_effect(study, parameter, effect)
     runner = Runner(parameter, test, level, seed, jobs, progress)
@@ -302,6 +307,17 @@ def _require_testable(study: Study, runner: Runner) -> None:
             f"person. Plan for more {option('stimuli')}.",
             "stimuli",
         )
+    if (
+        runner.test == HIERARCHICAL
+        and study.perception
+        and not study.perception.trials
+        and study.mishearing.any()
+    ):
+        raise NotEstimableError(
+            "Without auditory-only trials, the model takes mishearing for a difference in threshold and noise, so its "
+            f"share of significant studies is not power. Plan for some {option('unisensory_trials')}.",
+            "unisensory_trials",
+        )
 
 
 def _require_solvable(study: Study, runner: Runner, solved: str) -> None:
@@ -323,6 +339,8 @@ def _why_raw_rates_mislead(study: Study) -> Note | None:
     if study.design == BY_GROUP and any(name in factors.between for name in factors.term):
         return raw_rates_on_different_stimuli()
     if contrast := effects.raw_effect_of_background(study):
+        if study.mishearing.any():
+            return raw_rates_show_mishearing(factors.term_name, 100 * contrast, bool(study.background))
         return raw_rates_show_background(factors.term_name, 100 * contrast)
     return None
 
@@ -385,6 +403,15 @@ def raw_rates_show_background(term: str, points: float) -> str:
         f"With no effect on {term} at all, the background gives it {points:+.1f} points of mean fusion, because equal "
         "shifts of threshold move fusion less near its floor or ceiling. The raw-rate test finds that too, and its "
         "share of significant studies is not power."
+    )
+
+
+@note(CAUTION)
+def raw_rates_show_mishearing(term: str, points: float, with_background: bool) -> str:
+    cause = "mishearing and the background give" if with_background else "mishearing gives"
+    return (
+        f"With no effect on {term} at all, {cause} it {points:+.1f} points of mean fusion. Raw rates are not "
+        "corrected, so the raw-rate test finds that too, and its share of significant studies is not power."
     )
 
 

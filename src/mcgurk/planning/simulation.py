@@ -6,8 +6,17 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.data.dataset import Dataset
-from mcgurk.planning.effect_sizes import Background, background_terms, with_background, with_effect
+from mcgurk.planning.effect_sizes import (
+    Background,
+    ByGroup,
+    background_terms,
+    names_groups,
+    with_background,
+    with_effect,
+    with_perception,
+)
 from mcgurk.planning.factorial import GROUP, NO_FACTORS, Factors, factorial
+from mcgurk.planning.perception import AUDITORY, COUNT_COLUMNS, FUSION, VISUAL
 from mcgurk.planning.sources import Source, population_of
 from mcgurk.planning.study import BY_GROUP, COMPLETE, EQUAL_SHARE, PAPER, Stimuli, Trials, plan
 from mcgurk.support.csv_text import csv_bytes
@@ -19,8 +28,8 @@ from mcgurk.support.results import Block, Result
 PAPER_PEOPLE = {"2015": 165, "2024": 80}
 _USUAL_PEOPLE = 80
 MAX_RAW_TRIALS = 5_000_000
-# What simulated stimuli say and show, and the fusion of the two.
-AUDITORY, VISUAL, FUSION = "ba", "ga", "da"
+# In a cell, before its trials are shuffled. The order must stay, so that a seed keeps giving the same trials.
+_ORDER_OF_ANSWERS = (FUSION, AUDITORY, VISUAL)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -32,13 +41,15 @@ class Simulation(Result):
     data : Dataset
         Labelled as simulated. It has the groups and the covariate as variables, and the conditions.
     counts : DataFrame
-        participant, stimulus, the conditions, fused, trials, and the groups or covariate.
+        participant, stimulus, the conditions, fused, trials, and the groups or covariate. With mishearing, visual
+        answers or unisensory trials, it has auditory, visual, n_ba, n_da and n_ga in place of fused.
     trials : DataFrame
         The same counts as raw trials: participant, trial, stimulus, the conditions, the groups or covariate,
         auditory, visual, response. Each person has one condition after another, each in a random order.
     participants : DataFrame
         The truth, with a row for each person in each condition, whether or not they came to it: participant,
-        threshold, noise, the groups, the conditions and the covariate.
+        threshold, noise, the groups, the conditions and the covariate; and with any of those three, mishearing,
+        visual_share and lipreading.
     stimuli : DataFrame
         The truth: stimulus, disparity.
     seed : int
@@ -54,10 +65,13 @@ class Simulation(Result):
     stimuli: pd.DataFrame
     seed: int = 0
     notes: tuple[Note, ...] = ()
+    _tallies: pd.DataFrame | None = None
 
     @property
     def counts(self) -> pd.DataFrame:
-        counts = self.data.counts.drop(columns="rate").astype({"fused": int, "trials": int})
+        counts = self._tallies
+        if counts is None:
+            counts = self.data.counts.drop(columns="rate").astype({"fused": int, "trials": int})
         return counts.merge(self.data.participants)
 
     @property
@@ -70,16 +84,21 @@ class Simulation(Result):
                 "counts.",
                 "trials",
             )
-        cell = np.repeat(np.arange(len(counts)), sizes)
-        fused = np.arange(len(cell)) < (sizes.cumsum() - sizes + counts["fused"].to_numpy())[cell]
+        if self._tallies is None:
+            fused = counts.pop("fused").to_numpy()
+            answers = np.column_stack([fused, sizes - fused, np.zeros_like(sizes)])
+            counts = counts.assign(auditory=AUDITORY, visual=VISUAL)
+        else:
+            answers = np.column_stack([counts.pop(COUNT_COLUMNS[answer]) for answer in _ORDER_OF_ANSWERS])
+            counts = counts.assign(auditory=counts.pop("auditory"), visual=counts.pop("visual"))
+        cell, answer = np.divmod(np.repeat(np.arange(answers.size), answers.ravel()), len(_ORDER_OF_ANSWERS))
         person = pd.factorize(counts["participant"])[0][cell]
+        levels = [pd.Index(each).get_indexer(counts[name])[cell] for name, each in self.data.levels.items()]
         chance = np.random.default_rng([self.seed, 1]).random(len(cell))
-        order = np.lexsort([chance, *self.data.cells.level[cell].T[::-1], person])
-        rows = counts.drop(columns=["fused", "trials"]).iloc[cell[order]].reset_index(drop=True)
+        order = np.lexsort([chance, *reversed(levels), person])
+        rows = counts.drop(columns="trials").iloc[cell[order]].reset_index(drop=True)
         rows.insert(1, "trial", rows.groupby(person).cumcount() + 1)
-        return rows.assign(
-            auditory=AUDITORY, visual=VISUAL, response=np.where(fused[order], FUSION, AUDITORY)
-        )
+        return rows.assign(response=np.take(_ORDER_OF_ANSWERS, answer[order]))
 
     def files(self, *, raw: bool = False) -> dict[str, bytes]:
         tables = {"trials.csv": self.trials} if raw else {"counts.csv": self.counts}
@@ -109,6 +128,9 @@ def simulate(
     share: float = EQUAL_SHARE,
     design: str | None = None,
     seen: int | None = None,
+    mishearing: ByGroup = None,
+    visual_share: ByGroup = None,
+    unisensory_trials: int | None = None,
     seed: int = 0,
 ) -> Simulation:
     """Draws a study of new people, and gives the truth with it.
@@ -150,6 +172,14 @@ def simulate(
         effect, groups or conditions, and otherwise "complete".
     seen : int, optional
         Each person gets only this many of the stimuli, at random.
+    mishearing : float or mapping, optional
+        The mean rate of hearing the sound alone as the fusion, around which people vary: one for all, or one for
+        each group, such as ``{"A": 0.02, "B": 0.35}``. A group that is not named has none.
+    visual_share : float or mapping, optional
+        Likewise, the mean share of the unfused answers that are the visual syllable.
+    unisensory_trials : int, optional
+        Auditory-only trials, and as many visual-only ones, in each condition. By default 18 with `mishearing`, and
+        otherwise none.
     seed : int, default 0
 
     Returns
@@ -175,7 +205,7 @@ def simulate(
     # Points of fusion come last, since they are the total that noise and threshold give together.
     given = {"noise": noise_effect, "threshold": threshold_effect, "fusion": fusion_effect}
     effects = {parameter: effect for parameter, effect in given.items() if effect is not None}
-    needs_groups = design == BY_GROUP or share != EQUAL_SHARE
+    needs_groups = design == BY_GROUP or share != EQUAL_SHARE or names_groups(mishearing, visual_share)
     varies = any([effects, groups, conditions, term, background, needs_groups, predictor != GROUP])
     factors = factorial(
         groups,
@@ -199,8 +229,9 @@ def simulate(
         dropout=dropout,
     )
     study = with_background(study, background)
+    study = with_perception(study, mishearing, visual_share, unisensory_trials)
     for parameter, effect in effects.items():
         study = with_effect(study, parameter, effect, f"{parameter}_effect")
     draw = study.draw(seed)
     disparities = pd.DataFrame({"stimulus": list(study.population.disparities), "disparity": study.disparity})
-    return Simulation(study.dataset(draw), study.truth(draw), disparities, seed, notes)
+    return Simulation(study.dataset(draw), study.truth(draw), disparities, seed, notes, study.tallies(draw))

@@ -14,8 +14,10 @@ from mcgurk.data.dataset import MAX_CELLS, MAX_PARTICIPANTS, MAX_STIMULI, MAX_TR
 from mcgurk.data.labels import labelled
 from mcgurk.model.sampling import Population, draw_rates
 from mcgurk.planning.factorial import COVARIATE, NO_FACTORS, Factorial, TermNames
+from mcgurk.planning.perception import Perception, SenseDraw
+from mcgurk.reading.reader import read
 from mcgurk.support.arrays import Array, Indices, Mask
-from mcgurk.support.errors import OptionError, listing, require_choice, require_count
+from mcgurk.support.errors import DataError, OptionError, listing, require_choice, require_count
 from mcgurk.support.remedies import option
 from mcgurk.support.wording import counted, percent
 
@@ -28,6 +30,7 @@ _USUAL_CHANGE = 0.375
 _MOST_DROPOUT = 0.7
 # In the 2015 paper, only this share of the people saw the stimuli in these positions.
 _GAPS_OF_2015 = [(66 / 165, [1, 4, 6, 7]), (88 / 165, [5])]
+_STREAM_OF_SENSES = 2
 
 Stimuli = int | Iterable[str] | None
 Trials = int | Mapping[str, int]
@@ -41,6 +44,7 @@ class Draw(NamedTuple):
     covariate: Array | None  # of each person
     fused: Indices  # rows × stimuli
     trials: Indices
+    senses: SenseDraw | None = None
 
     @property
     def rates(self) -> Array:
@@ -57,6 +61,7 @@ class Study:
     change_sd       the SD of people's changes in threshold between two conditions; None is the usual one
     dropout         the share of each group who have only the first level of the first condition
     background      differences in threshold on terms other than the tested one
+    perception      None for a study that has only fused and not fused answers to McGurk stimuli
     *_shift         the effect on the tested term
     """
 
@@ -71,6 +76,7 @@ class Study:
     change_sd: float | None = None
     dropout: float = 0.0
     background: Mapping[TermNames, float] = field(default_factory=dict)
+    perception: Perception | None = None
     threshold_shift: float = 0.0
     log_noise_shift: float = 0.0
 
@@ -167,6 +173,12 @@ class Study:
         none = np.zeros(len(self.factors.cell_labels))
         return sum((size * self.factors.pattern(term) for term, size in self.background.items()), none)
 
+    @property
+    def mishearing(self) -> Array:
+        """Each cell's mean rate."""
+        rates = self.perception.mishearing if self.perception else np.zeros(self.factors.groups)
+        return np.repeat(rates, self.factors.conditions)
+
     @cached_property
     def _pattern_and_background(self) -> tuple[Array, Array]:
         return self.factors.pattern(self.factors.term)[self.cell], self.background_shifts[self.cell]
@@ -185,8 +197,17 @@ class Study:
         if self.log_noise_shift:
             noise = noise * np.exp(self.log_noise_shift * pattern)
         trials = self._planned_trials if self.seen is None else self._by_row(self._chosen(self.seen, rng))
-        fused = rng.binomial(trials, draw_rates(self.population, threshold, noise, self.disparity, rng))
-        return Draw(threshold, noise, covariate, fused, trials)
+        if self.perception is None:
+            fused = rng.binomial(trials, draw_rates(self.population, threshold, noise, self.disparity, rng))
+            return Draw(threshold, noise, covariate, fused, trials)
+        # A stream of their own, so that a seed gives the same thresholds and noise with or without them.
+        own_rng = np.random.default_rng([seed, _STREAM_OF_SENSES])
+        traits = self.perception.draw_traits(self.group, own_rng)
+        misheard = traits.mishearing.repeat(self.factors.conditions)[:, None]
+        rates = draw_rates(self.population, threshold, noise, self.disparity, rng, misheard)
+        fused = rng.binomial(trials, rates)
+        senses = self.perception.draw_counts(traits, fused, trials, self.population.lapse, own_rng)
+        return Draw(threshold, noise, covariate, fused, trials, senses)
 
     def _people(self, rng: np.random.Generator) -> tuple[Array, Array]:
         """A row's standard scores are √r × the person's + √(1 − r) × its own, so each condition has the same SDs."""
@@ -227,14 +248,38 @@ class Study:
         comes = self.stays[:, None] | (np.arange(conditions) < conditions // len(first_levels))
         return trials.repeat(conditions, axis=0) * comes.reshape(-1, 1)
 
+    def _variables(self, draw: Draw) -> pd.DataFrame:
+        """Of each person."""
+        variables = self.factors.labels(self.group * self.factors.conditions)[list(self.factors.between)]
+        return variables if draw.covariate is None else variables.assign(**{COVARIATE: draw.covariate})
+
+    def tallies(self, draw: Draw) -> pd.DataFrame | None:
+        """participant, stimulus, the conditions, the syllables and the counts of each answer, if those were drawn."""
+        if draw.senses is None:
+            return None
+        table = draw.senses.tallies(list(self.population.disparities), draw.fused, draw.trials)
+        row = table.index.to_numpy()
+        ids = np.array(participant_ids(self.people), dtype=object)
+        table.insert(0, "participant", ids[row // self.factors.conditions])
+        conditions = self.factors.labels(self.cell[row])[list(self.factors.within)]
+        return labelled(conditions, table.reset_index(drop=True), after=2)
+
     def dataset(self, draw: Draw) -> Dataset:
         def by_condition(rows: Array | Indices) -> Array:
             shape = self.people, *map(len, self.factors.within.values()), len(self.repetitions)
             return np.moveaxis(rows.reshape(shape), -1, 1).astype(float)
 
-        variables = self.factors.labels(self.group * self.factors.conditions)[list(self.factors.between)]
-        if draw.covariate is not None:
-            variables[COVARIATE] = draw.covariate
+        variables = self._variables(draw)
+        if (tallies := self.tallies(draw)) is not None:
+            data = _read_back(tallies, list(self.factors.within))
+            variables = variables.set_axis(participant_ids(self.people))
+            return replace(
+                data,
+                participant_variables=pd.DataFrame() if variables.columns.empty else variables,
+                simulated=True,
+                reading_options={"rule": data.rule},
+                audit=None,
+            )
         return Dataset.from_matrix(
             by_condition(draw.rates),
             by_condition(draw.trials),
@@ -246,10 +291,14 @@ class Study:
         )
 
     def truth(self, draw: Draw) -> pd.DataFrame:
-        """participant, threshold, noise, and the variables: a row for each person in each condition."""
+        """participant, threshold, noise, any traits, and the variables: a row for each person in each condition."""
         person = np.arange(self.people).repeat(self.factors.conditions)
         ids = np.array(participant_ids(self.people), dtype=object)[person]
         table = pd.DataFrame({"participant": ids, "threshold": draw.threshold, "noise": draw.noise})
+        if draw.senses is not None:
+            table = table.assign(
+                **{name: each[person] for name, each in draw.senses.traits._asdict().items()}
+            )
         table = labelled(self.factors.labels(self.cell), table, after=len(table.columns))
         return table if draw.covariate is None else table.assign(covariate=draw.covariate[person])
 
@@ -274,6 +323,8 @@ class Study:
             parts.append(f"people's changes in threshold having an SD of {change:.2g}")
         if self.dropout:
             parts.append(f"{percent(self.dropout)} dropping out")
+        if self.perception:
+            parts.append(self.perception.describe())
         return ", ".join(parts)
 
 
@@ -319,6 +370,18 @@ def plan(
         change_sd=change_sd,
         dropout=dropout,
     )
+
+
+def _read_back(tallies: pd.DataFrame, conditions: list[str]) -> Dataset:
+    """The reader is the one place that turns answers into controls and confusions."""
+    try:
+        return read(tallies, modality="", condition=conditions)
+    except DataError as error:
+        raise OptionError(
+            f"The simulated counts could not be read as data. If a name in {option('conditions')} means something "
+            f"else there, as 'answer' or 'NA' does, choose another. {error}",
+            "conditions",
+        ) from error
 
 
 def named(population: Population, names: Iterable[str], keyword: str) -> dict[str, float]:
