@@ -73,7 +73,7 @@ class Perception:
         """Given the `fused` among the `trials` of the McGurk stimuli, as rows × stimuli."""
         conditions = len(trials) // len(traits.mishearing)
         mishearing, visual_share, lipreading = (each.repeat(conditions) for each in traits)
-        alone = self.trials * trials.any(axis=1)
+        alone = np.where(trials.any(axis=1), self.trials, 0)
         misheard = rng.binomial(alone, with_lapses(mishearing, lapse))
         lipread = rng.binomial(alone, with_lapses(lipreading, lapse))
         visual = rng.binomial(trials - fused, visual_share[:, None])

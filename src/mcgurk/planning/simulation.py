@@ -98,7 +98,7 @@ class Simulation(Result):
         order = np.lexsort([chance, *reversed(levels), person])
         rows = counts.drop(columns="trials").iloc[cell[order]].reset_index(drop=True)
         rows.insert(1, "trial", rows.groupby(person).cumcount() + 1)
-        return rows.assign(response=np.take(_ORDER_OF_ANSWERS, answer[order]))
+        return rows.assign(response=pd.Series(_ORDER_OF_ANSWERS).array.take(answer[order]))
 
     def files(self, *, raw: bool = False) -> dict[str, bytes]:
         tables = {"trials.csv": self.trials} if raw else {"counts.csv": self.counts}
