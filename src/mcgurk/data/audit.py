@@ -39,6 +39,8 @@ class Audit(Result):
         How many files had rows.
     scoring : str
         What counted as fused.
+    fusion_category : str
+        What the summary calls the category of fusion: "d, t or th" under a rule that counts other answers too.
     columns : DataFrame
         column, role: every column of the input.
     rows : DataFrame
@@ -72,6 +74,7 @@ class Audit(Result):
     layout: str = ""
     files: int = 0
     scoring: str = ""
+    fusion_category: str = "fusion"
     columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
     answers: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -102,7 +105,7 @@ class Audit(Result):
             sem = "" if pd.isna(self.accuracy_sem) else f"SEM {self.accuracy_sem:.1%}, "
             text += (
                 f" Congruent accuracy of those kept was {self.accuracy_mean:.1%} ({sem}range {low:.1%} to "
-                f"{high:.1%}), with fusion answers on {self.congruent_fusions:,.10g} of "
+                f"{high:.1%}), with {self.fusion_category} answers on {self.congruent_fusions:,.10g} of "
                 f"{self.congruent_trials:,} congruent trials."
             )
         return text

@@ -26,10 +26,11 @@ from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
-from mcgurk.support.wording import counted, percent
+from mcgurk.support.wording import counted, fine_percent
 
 _SHOWN = 4  # examples in a note
 _LONGEST_EXAMPLE = 30
+_ROUTINE_UNSCORED = 0.05  # of one person's trials
 
 
 def fate_table(dropped: Counter[str], records: Records, **fates: Mask) -> pd.DataFrame:
@@ -155,7 +156,7 @@ def answer_tables(
     answers = _distinct_answers(presented, scores)
     unscored = answers[(answers.category == UNSCORED) & (answers.trial_type != "control")]
     if len(unscored):
-        notes.append(_answers_unscored(int(unscored["count"].sum()), list(dict.fromkeys(unscored.answer))))
+        notes.append(_note_on_unscored(unscored, records, presented, scores, kept))
     alone = presented.where(AUDITORY_ONLY) & scores.scored & kept
     if alone.any():  # where some answers are codes, nothing is known of accuracy
         alone &= np.array([bool(pair.auditory) for pair in presented.pairs])[presented.pair]
@@ -167,12 +168,34 @@ def answer_tables(
     }
 
 
+def _note_on_unscored(
+    unscored: pd.DataFrame, records: Records, presented: Presented, scores: Scores, kept: Mask
+) -> Note:
+    """A few stray answers are routine. They are a caution once they take a fair share of somebody's trials."""
+    fitted = presented.where(FITTED)
+    rows = np.flatnonzero(fitted | presented.where(CONGRUENT))
+    is_unscored = scores.category.test(UNSCORED.__eq__)[rows]
+    times = np.ones(len(rows)) if scores.times is None else scores.times[rows]
+    person = records.person.codes[rows]
+    lost = times * is_unscored
+    matters = (np.bincount(person, lost) > _ROUTINE_UNSCORED * np.bincount(person, times)).any()
+    told = _answers_unscored(
+        int(unscored["count"].sum()),
+        list(dict.fromkeys(unscored.answer)),
+        round(lost[(fitted & kept)[rows]].sum()),
+    )
+    return told if matters else Note(told, told.code, INFO, told.fields)
+
+
 @note(CAUTION)
-def _answers_unscored(count: int, answers: Sequence[str]) -> str:
+def _answers_unscored(count: int, answers: Sequence[str], fitted: int) -> str:
+    """`fitted` are those on trials that would have been fitted, which the summary counts."""
+    rest = f"{count - fitted:,} on congruent trials or from excluded people"
+    where = "" if fitted == count else f" That is {fitted:,} on trials to be fitted, and {rest}."
     examples = listing(dict.fromkeys(answer[:_LONGEST_EXAMPLE] for answer in answers), 5)
     return (
-        f"Unscored, because they are not syllables: {counted(count, 'answer')} in all, such as {examples}. They "
-        f"are neither fused nor trials. To score them, give their meanings with {option('answers')}."
+        f"Unscored, because they are not syllables: {counted(count, 'answer')} in all, such as {examples}.{where} "
+        f"They are neither fused nor trials. To score them, give their meanings with {option('answers')}."
     )
 
 
@@ -244,7 +267,7 @@ def _misheard(
 @note(CAUTION)
 def _sounds_misheard(stimuli: Sequence[str], sounds: Sequence[Mapping[Any, Any]]) -> str:
     clauses = [
-        f"'{each['sound']}' in {each['stimulus']} on {percent(each['accuracy'])}"
+        f"'{each['sound']}' in '{each['stimulus']}' on {fine_percent(each['accuracy'])}"
         + ("" if each["heard_as"] in CATEGORIES else f" (most often taken for '{each['heard_as']}')")
         for each in sounds[:_SHOWN]
     ]

@@ -16,11 +16,12 @@ from mcgurk.reading.layouts.tallied import with_categories
 from mcgurk.reading.options import Options
 from mcgurk.reading.selection import Selection
 from mcgurk.scoring.exclusion import accuracy_figures, accuracy_table, exclusion_not_run
+from mcgurk.scoring.rules import RULES
 from mcgurk.scoring.scorer import UNSCORED, Scorer
 from mcgurk.scoring.trial_types import CONGRUENT, FITTED
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import listing
-from mcgurk.support.notes import CAUTION, Note, note
+from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 
 _ONLY_FOR_ANSWERS = ("rule", "answers", "min_accuracy")
@@ -41,6 +42,8 @@ def of_numbers(records: Records, presented: Presented, options: Options, notes: 
         notes.append(exclusion_not_run("scored"))
     if idle := [name for name in options.changed() if name in _ONLY_FOR_ANSWERS]:
         notes.append(_scoring_options_idle(idle))
+    if _is_wide(options.rule):
+        notes.append(_rule_taken_on_trust(options.rule))
     amounts = with_categories(amounts_of(records, options), records, options, notes)
     answered = ~np.isnan(amounts.fused)
     if amounts.trials is not None:
@@ -48,7 +51,19 @@ def of_numbers(records: Records, presented: Presented, options: Options, notes: 
     return ScoredRecords(amounts, answered & presented.where(FITTED))
 
 
+def _is_wide(rule: str) -> bool:
+    return RULES[rule][1] != ("fusion",)
+
+
 @note(CAUTION)
+def _rule_taken_on_trust(rule: str) -> str:
+    return (
+        f"The results take these scores to count {RULES[rule][0]}, as {option('rule', rule)} says. The data cannot "
+        "confirm it, so check that they were scored in that way."
+    )
+
+
+@note(INFO)
 def _scoring_options_idle(options: Sequence[str]) -> str:
     named = " and ".join(map(option, options))
     return f"These data are already scored, so {named} changed no score and excluded nobody."
@@ -75,6 +90,8 @@ def of_answers(
     answered = presented.where(FITTED) & scores.scored
     used = answered & kept
     details |= accounts.answer_tables(records, presented, scores, used, kept, notes)
+    if _is_wide(options.rule):
+        details["fusion_category"] = RULES["fusion"][0]
     fates = {"excluded": ~kept, "used": used, "unscored": scores.category.test(UNSCORED.__eq__)}
     amounts = scores.amounts(scorer)
     if counts_categories(records.roles):
