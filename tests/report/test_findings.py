@@ -183,9 +183,10 @@ def test_a_person_with_great_leverage_is_named_on_top():
     (caution,) = [note for note in report.notes if note.code == "great_leverage"]
     assert caution.fields["participants"] == ["p3"]
     assert any("exploratory" in sentence for sentence in report.findings)
-    assert (
-        codes(mcgurk.analyze(mcgurk.read(table), by="group", covariates="age")).count("great_leverage") == 1
-    )
+    adjusted = mcgurk.analyze(mcgurk.read(table), by="group", covariates="age")
+    (proviso,) = [note for note in adjusted.comparison.notes if note.code == "great_leverage"]
+    assert proviso in adjusted.findings
+    assert "great_leverage" not in codes(adjusted)
 
 
 def test_one_stimulus_gets_its_comparison_and_no_fit():

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import matplotlib
 import numpy as np
 import pytest
+from clinic import clinical_study
 from designs import crossed
 from hypothesis import given
 from hypothesis import strategies as st
@@ -50,6 +51,8 @@ def test_every_function_draws_on_the_axes_given_and_labels_simulated_data(report
         "two_studies": (mcgurk.agreement(fit, fit), {}),
         "condition_disparities": (mcgurk.compare_conditions(conditions), {}),
         "covariate_sizes": (report.covariates, {"parameter": "noise"}),
+        "design_answers": (mcgurk.compare(mcgurk.example_data(), by="group"), {}),
+        "sense_means": (mcgurk.senses(clinical_study(), by="group"), {}),
         "design_means": (report.comparison, {}),
         "group_curves": (report.groups, {}),
         "group_differences": (report.groups, {"parameter": "noise"}),
@@ -233,7 +236,9 @@ def test_further_factors_get_panels(further):
         ]
         assert marks(panel, "o")[:, 1] == pytest.approx(expected.to_numpy())
     with house_style():
-        (chart,) = parts_of([design_section.section(SimpleNamespace(comparison=result))], Chart)
+        (chart,) = parts_of(
+            [design_section.section(SimpleNamespace(comparison=result, data=result.fit.data))], Chart
+        )
         assert_legible(chart.draw())
 
 

@@ -1,10 +1,11 @@
 """The commands that analyse data: `analyze`, `compare`, `regress`, `reliability` and `validate`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,7 +13,10 @@ from mcgurk.cli.analysis_options import by_option, covariates_option, deliver, r
 from mcgurk.cli.fit import calibration_option, existing_file, load_calibration, method_option
 from mcgurk.cli.reading import Source, reading_options
 from mcgurk.cli.terminal import jobs_option, progress_bars, seed_option, tell
-from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.errors import McGurkError, NotEstimableError
+
+if TYPE_CHECKING:
+    from mcgurk.data.dataset import Dataset
 
 _SCHEMES = ["random-cell", "leave-one-out"]
 
@@ -52,9 +56,9 @@ def analyze(
         from mcgurk.workflow import running
         from mcgurk.workflow.repeating import command_line
 
-        data = source.read([*by, *covariates])
+        data = source.read([*by, *covariates], quiet=True)
         known = load_calibration(calibration)
-        with progress_bars() as progress:
+        with _audit_told(data), progress_bars() as progress:
             report = running.analyze(
                 data,
                 out=out,
@@ -81,6 +85,21 @@ def analyze(
     click.echo(f"\nThe report is {out / 'report.html'}")
 
 
+@contextmanager
+def _audit_told(data: "Dataset") -> Iterator[None]:
+    """Tells how the data were read. Cautions wait for the report's, unless there is to be no report."""
+    from mcgurk.report.sections.audit_section import belongs_on_top
+
+    assert data.audit is not None
+    notes = data.audit.notes
+    tell([data.audit.summary, *(note for note in notes if not belongs_on_top(note))])
+    try:
+        yield
+    except McGurkError:
+        tell([*filter(belongs_on_top, notes), f"{data.describe()}."])
+        raise
+
+
 @click.command()
 @reading_options
 @by_option
@@ -104,13 +123,14 @@ def compare(
             "Name the column of groups with --by, of conditions with --condition, or variables with --covariates."
         )
     from mcgurk.inference.comparison import evidence_for
-    from mcgurk.workflow.comparing import compare_with_views
+    from mcgurk.workflow.comparing import compare_with_views, senses_if_tested
 
     data = source.read([*by, *covariates])
     found = compare_with_views(
         evidence_for(data, by, covariates, reference, load_calibration(calibration)), seed
     )
-    views = {"groups": found.groups, "conditions": found.conditions}
+    senses = senses_if_tested(data, by) if out else None
+    views = {"groups": found.groups, "conditions": found.conditions, "senses": senses}
     deliver(
         {"comparison": found.comparison},
         out,

@@ -1,6 +1,6 @@
 """The figures of the report. Each function draws on `ax`, or on a new figure, and returns the Axes."""
 
-from mcgurk.plot.answers import answer_shares
+from mcgurk.plot.answers import answer_shares, design_answers
 from mcgurk.plot.check_plots import rate_spread, reliabilities
 from mcgurk.plot.design_plots import design_means
 from mcgurk.plot.effect_plots import condition_disparities, covariate_sizes
@@ -18,11 +18,13 @@ from mcgurk.plot.scatter import (
     predictor,
     two_studies,
 )
+from mcgurk.plot.sense_plots import sense_means
 
 __all__ = [
     "answer_shares",
     "condition_disparities",
     "covariate_sizes",
+    "design_answers",
     "design_means",
     "disparity_intervals",
     "encoding",
@@ -45,6 +47,7 @@ __all__ = [
     "rate_spread",
     "reliabilities",
     "residual_map",
+    "sense_means",
     "stimulus_means",
     "threshold_intervals",
     "thresholds",

@@ -1,15 +1,43 @@
 """What people reported hearing."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from mcgurk.data.dataset import Dataset
-from mcgurk.plot.lettering import name_ticks
-from mcgurk.plot.style import AMBER, BLUE, GREY, PALE, bar_outlines, legend_above, prepared, rate_axis
+from mcgurk.inference.comparison import Comparison
+from mcgurk.plot.lettering import LONGEST_TERM_EMS, axis_inches, name_ticks
+from mcgurk.plot.style import AMBER, BLUE, GREY, INK, PALE, bar_outlines, legend_above, prepared, rate_axis
+from mcgurk.scoring.rules import RULES
 from mcgurk.support.errors import NotEstimableError
 
 _COLOURS = {"fusion": BLUE, "visual": AMBER, "other": GREY, "auditory": PALE}
+# A bar's part is labelled from this share, if the bars are this many inches apart.
+_LEAST_LABELLED = 0.05
+_ROOM_FOR_LABELS = 0.14
+
+
+def category_name(category: str, rule: str) -> str:
+    """Under a rule that counts other answers too, the category of fusion goes by its sounds."""
+    return RULES["fusion"][0] if category == "fusion" and RULES[rule][1] != ("fusion",) else category
+
+
+def category_heading(category: str, rule: str) -> str:
+    name = category_name(category, rule)
+    return name.capitalize() if name == category else name
+
+
+def four_shares(table: pd.DataFrame) -> pd.DataFrame:
+    """A table's own fusion is what the rule counts, which may overlap the rest. Here it is what they leave."""
+    shares = table[["auditory", "visual", "other"]]
+    rest = (1 - shares.sum(axis=1)).clip(lower=0)
+    # Where they are the same, the table's own number is sure to round as it does elsewhere.
+    return shares.assign(fusion=table["fusion"] if np.allclose(rest, table["fusion"]) else rest.round(12))
+
+
+def tells_answers_apart(result: Comparison) -> bool:
+    return "auditory_low" in result.means  # a condition may itself be called auditory
 
 
 def answer_shares(data: Dataset, *, ax: Axes | None = None) -> Axes:
@@ -48,5 +76,57 @@ def answer_shares(data: Dataset, *, ax: Axes | None = None) -> Axes:
     rate_axis(ax, label="Answers (%)")
     ax.set(xlim=(-0.6, len(shares) - 0.4), ylim=(0, 1))
     name_ticks(ax, shares["stimulus"].tolist())
-    legend_above(ax, bars, [category.capitalize() for category in _COLOURS])
+    legend_above(ax, bars, [category_heading(category, data.rule) for category in _COLOURS])
     return ax
+
+
+def design_answers(result: Comparison, *, ax: Axes | None = None) -> Axes:
+    """Each group's mean shares of fusion, visual, other and auditory answers in each condition.
+
+    Parameters
+    ----------
+    result : Comparison
+        Of data that tell the kinds of answer apart.
+    ax : Axes, optional
+        By default that of a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ax = mcgurk.plot.design_answers(mcgurk.compare(mcgurk.example_data(), by="group"))
+    """
+    if not tells_answers_apart(result):
+        raise NotEstimableError(
+            "These data tell only fused from not fused, so the kinds of answer are not known."
+        )
+    shares = four_shares(result.means)
+    ax = prepared(ax, simulated=result.simulated)
+    has_room = axis_inches(ax, "y") / len(shares) >= _ROOM_FOR_LABELS
+    start = np.zeros(len(shares))
+    bars = []
+    for category, colour in _COLOURS.items():
+        share = shares[category].to_numpy()
+        outlines = [corners[:, ::-1] for corners in bar_outlines(start, start + share)]
+        bars.append(ax.add_collection(PolyCollection(outlines, facecolors=colour, lw=0)))
+        ink = "white" if colour in (BLUE, GREY) else INK
+        for row in np.flatnonzero((share >= _LEAST_LABELLED) & has_room).tolist():
+            middle = start[row] + share[row] / 2
+            ax.text(
+                middle, row, f"{100 * share[row]:.0f}", ha="center", va="center_baseline", size=7, color=ink
+            )
+        start = start + share
+    rate_axis(ax, "x", "Answers (%)")
+    ax.set(xlim=(0, 1), ylim=(len(shares) - 0.45, -0.55))
+    name_ticks(ax, cell_names(result), "y", most_ems=LONGEST_TERM_EMS)
+    wide = [note.fields["rule"] for note in result.notes if note.code == "fusion_includes_other_answers"]
+    rule = wide[0] if wide else "fusion"
+    legend_above(ax, bars, [category_heading(category, rule) for category in _COLOURS])
+    return ax
+
+
+def cell_names(result: Comparison) -> list[str]:
+    levels = result.means.iloc[:, : len(result.by) + len(result.conditions)]
+    return [", ".join(row) or "Everyone" for row in levels.to_numpy(str)]

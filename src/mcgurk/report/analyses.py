@@ -12,6 +12,7 @@ from mcgurk.inference.comparison import Comparison
 from mcgurk.inference.conditions import ConditionComparison
 from mcgurk.inference.groups import GroupComparison
 from mcgurk.inference.reliability import Reliability
+from mcgurk.inference.senses import Senses
 from mcgurk.model.fitted import Fit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.papers.consistency import RankConsistency
@@ -34,14 +35,16 @@ class Analyses(Result):
     """An analysis that the data cannot support is None, and `left_out` has its title and the reason.
 
     `fit`, and the results down to `stepwise`, are the papers' analysis by least squares; `fit` is None for a single
-    stimulus, or sets of people with none in common. `groups` and `conditions` are views of `comparison`. The rest are
-    the hierarchical model's. `estimator_difference` is its held-out squared error less that of least squares, in the
+    stimulus, or sets of people with none in common. `groups` and `conditions` are views of `comparison`. `senses` is
+    None without unisensory trials. The rest are the hierarchical model's.
+    `estimator_difference` is its held-out squared error less that of least squares, in the
     columns of `CrossValidation.comparisons`, with the relative `change`. `population_given` says that a calibration
     supplied the population. `command` is the command line, or the Python, that repeats the run.
     """
 
     data: Dataset
     descriptives: Descriptives
+    senses: Senses | None = None
     fit: Fit | None = None
     fit_error: FitError | None = None
     consistency: RankConsistency | None = None
@@ -68,6 +71,14 @@ class Analyses(Result):
     def fits(self) -> list[Fit]:
         """Each gets a folder named after its method."""
         return [fit for fit in (self.fit, self.hierarchical) if fit]
+
+    @property
+    def corrected_for_mishearing(self) -> bool:
+        models = [self.hierarchical, self.comparison.fit if self.comparison else None]
+        of_covariates = self.covariates.notes if self.covariates else ()
+        return any(model and model.misheard is not None for model in models) or any(
+            note.code == "corrected_for_mishearing" for note in of_covariates
+        )
 
     @property
     def main_fit(self) -> Fit | None:

@@ -16,6 +16,7 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.plot.drawing import Chart, Picture
 from mcgurk.report import curve_cards
 from mcgurk.report.parts import ASKED, Chapter, Table, cautions_in, findings_in, parts_of, sections_in
+from mcgurk.report.wide_rules import reworded, what_was_counted
 from mcgurk.support import wording
 from mcgurk.support.notes import Note
 from mcgurk.support.version import VERSION
@@ -39,6 +40,7 @@ def page(data: Dataset, chapters: Sequence[Chapter], pictures: Mapping[str, Pict
     asked = [] if sections[0].rank == ASKED else [each for each in sections if each.rank == ASKED]
     html = _template().render(
         data=data,
+        counted=what_was_counted(data.rule),
         chapters=chapters,
         findings=findings_in(sections),
         cautions=cautions_in(sections),
@@ -57,9 +59,8 @@ def page(data: Dataset, chapters: Sequence[Chapter], pictures: Mapping[str, Pict
 
 def _grid(table: Table) -> HtmlTable:
     rows = table.rows.head(MOST_ROWS)
-    view = table.view or {name: (wording.words(name), wording.anything) for name in rows}
     columns, cells = [], []
-    for name, (heading, write) in view.items():
+    for name, (heading, write) in table.columns.items():
         values = rows[name]
         numeric = write is wording.precise or pd.api.types.is_any_real_numeric_dtype(values)
         start = "<td class=n>" if numeric else "<td>"
@@ -100,6 +101,7 @@ def _template() -> Any:
         estimator=wording.estimator_name,
         grid=_grid,
         kind=lambda part: type(part).__name__,
+        reworded=reworded,
         typeset=_typeset,
         lead=_lead,
         thousands=wording.count,

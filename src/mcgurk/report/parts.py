@@ -10,6 +10,7 @@ from mcgurk.model.fitted import Fit
 from mcgurk.plot.drawing import Chart
 from mcgurk.support.notes import Note
 from mcgurk.support.results import Analysis
+from mcgurk.support.wording import anything, words
 
 # A heading, and the function that writes each value.
 Column = tuple[str, Callable[[Any], str]]
@@ -31,6 +32,11 @@ class Table:
     csv: bool = True
     sheet: bool = True
     folded: bool = False
+
+    @property
+    def columns(self) -> Mapping[str, Column]:
+        """Those on the page."""
+        return {name: (words(name), anything) for name in self.rows} if self.view is None else self.view
 
     @property
     def exported(self) -> pd.DataFrame:
@@ -68,6 +74,8 @@ Kind = TypeVar("Kind")
 
 # Findings are listed in this order: answers to what was asked, the rest, and then housekeeping.
 ASKED, USUAL, LAST = range(3)
+# The codes of cautions that give way to another, which says the same for each group.
+_GIVES_WAY_TO = {"sounds_misheard": "group_mishears", "many_excluded": "exclusions_lopsided"}
 
 
 @dataclass(frozen=True)
@@ -109,7 +117,9 @@ def cautions_in(sections: Iterable[Section]) -> dict[Note, Section]:
     for section in sorted(sections, key=lambda section: section.rank > ASKED):
         for caution in section.cautions:
             found.setdefault(caution, section)
-    return {caution: found[caution] for caution in sorted(found, key=lambda each: -each.severity)}
+    codes = {caution.code for caution in found}
+    distinct = [caution for caution in found if _GIVES_WAY_TO.get(caution.code) not in codes]
+    return {caution: found[caution] for caution in sorted(distinct, key=lambda each: -each.severity)}
 
 
 def parts_of(sections: Iterable[Section], kind: type[Kind]) -> list[Kind]:

@@ -29,7 +29,7 @@ from mcgurk.report.analyses import CONDITIONS, FITS, HIERARCHICAL, Analyses
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.parallel import Progress
 from mcgurk.support.remedies import option
-from mcgurk.workflow.comparing import compare_with_views
+from mcgurk.workflow.comparing import compare_with_views, senses_if_tested
 
 Outcome = TypeVar("Outcome")
 
@@ -86,6 +86,7 @@ def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
     return Analyses(
         data=data,
         descriptives=describe(data),
+        senses=senses_if_tested(data, request.by),
         consistency=request.attempt("Consistency of ranks", rank_consistency, data, seed=request.seed),
         **results,
         left_out=MappingProxyType(request.left_out),

@@ -3,10 +3,13 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from mcgurk.data.dataset import Dataset
+from mcgurk.data.design import Names
 from mcgurk.inference.comparison import Comparison, comparison_of
 from mcgurk.inference.conditions import ConditionComparison, conditions_of
 from mcgurk.inference.evidence import Evidence
 from mcgurk.inference.groups import GroupComparison, groups_of
+from mcgurk.inference.senses import Senses, senses
 from mcgurk.support.errors import NotEstimableError
 
 
@@ -29,3 +32,13 @@ def compare_with_views(evidence: Evidence, seed: int) -> ComparisonWithViews:
         with suppress(NotEstimableError):
             conditions = conditions_of(evidence)
     return ComparisonWithViews(comparison, groups, conditions)
+
+
+def senses_if_tested(data: Dataset, by: Names) -> Senses | None:
+    """Most studies have no unisensory trials, so their absence needs no remark."""
+    if data.controls.empty:
+        return None
+    try:
+        return senses(data, by)
+    except NotEstimableError:
+        return None

@@ -13,6 +13,7 @@ from mcgurk.report.analyses import Analyses
 from mcgurk.report.files import report_files, require_usable
 from mcgurk.report.parts import cautions_in, findings_in, sections_in
 from mcgurk.report.sections import chapters_of
+from mcgurk.report.wide_rules import reworded
 from mcgurk.support.errors import require_count
 from mcgurk.support.notes import Note
 from mcgurk.support.output import PathLike, write_folder
@@ -62,9 +63,10 @@ class Report(Analyses):
     def warnings(self) -> list[str]:
         """The cautions, and the other analyses that were left out."""
         told = {note.fields.get("analysis") for note in self.notes}
+        others = [(title, reason) for title, reason in self.left_out.items() if title not in told]
         return [
             *(f"Caution: {note}" for note in self.notes),
-            *(f"Left out: {title}. {reason}" for title, reason in self.left_out.items() if title not in told),
+            *(reworded(f"Left out: {title}. {reason}", self.data.rule) for title, reason in others),
         ]
 
     def blocks(self) -> list[Block]:

@@ -27,11 +27,19 @@ from mcgurk.report.sections import (
     predictors_section,
     reduced_section,
     reliability_section,
+    senses_section,
 )
+from mcgurk.report.wide_rules import in_words_of_rule
 
 Writer = Callable[[Analyses], Section | None]
 
-OPENING = (design_section.section, audit_section.section, fusion_section.section, model_section.section)
+OPENING = (
+    design_section.section,
+    audit_section.section,
+    fusion_section.section,
+    senses_section.section,
+    model_section.section,
+)
 HIERARCHICAL = (
     groups_section.section,
     conditions_section.section,
@@ -54,6 +62,10 @@ CLOSING = (left_out_section.section, curves_section.section, methods_section.sec
 
 
 def chapters_of(study: Analyses) -> list[Chapter]:
+    return in_words_of_rule(_chapters(study), study.data)
+
+
+def _chapters(study: Analyses) -> list[Chapter]:
     """Without a hierarchical fit, the papers' analysis supplies the findings."""
 
     def written(*writers: Writer) -> list[Section]:

@@ -6,16 +6,28 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mcgurk.inference.comparison import Comparison
-from mcgurk.inference.evidence import SHARES
+from mcgurk.plot.answers import tells_answers_apart
 from mcgurk.plot.design_plots import design_layout, design_means
 from mcgurk.plot.drawing import WIDTH, Chart, panels
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import ASKED, Column, Items, Part, Section, Table, table_of
+from mcgurk.report.sections import four_answers
 from mcgurk.report.sections.shared_columns import F_TEST, HOLM, PARAMETER, P, with_interval
 from mcgurk.support.notes import CAUTION, at_least, below
 from mcgurk.support.wording import count, fine_percent, percent, precise, significant, text
 
 _TERM: dict[str, Column] = {"term": ("Term", text)}
+# The comparison puts this note among its findings, straight after the one that it limits.
+_AMONG_FINDINGS = "great_leverage"
+_FUSION: dict[str, Column] = {
+    "people": ("People", count),
+    **with_interval("fusion", "Fusion", fine_percent, prefixed=True),
+    "fusion_observed": ("As observed", fine_percent),
+    "never_fused": ("Never fused", percent),
+}
+_OTHER_SHARES: dict[str, Column] = {
+    share: (share.capitalize(), fine_percent) for share in ("auditory", "visual", "other")
+}
 
 
 def section(study: Analyses) -> Section | None:
@@ -38,7 +50,8 @@ def section(study: Analyses) -> Section | None:
         Chart(
             "design", "Fusion in each part of the design", _figure_caption(result), partial(_figure, result)
         ),
-        table("means", _means_caption(result), _means_view(result)),
+        table("means", _means_caption(result), _means_view(result, _FUSION)),
+        *four_answers.of_design(result, study.data.rule, _levels_view(result, result.means.columns)),
         table("overall", "Tests that a term has no effect at all.", {**_TERM, **PARAMETER, **F_TEST}),
         table("effects", _effects_caption(result), {**_TERM, **effect}),
         table(
@@ -56,9 +69,8 @@ def section(study: Analyses) -> Section | None:
     ]
     kinds = [kind for kind, names in [("groups", result.by), ("conditions", result.conditions)] if names]
     title = f"Do the {' and '.join(kinds)} differ?" if kinds else "The comparison"
-    return Section(
-        "design", title, parts, result.findings, at_least(CAUTION, result.notes), result.estimator, ASKED
-    )
+    cautions = [note for note in at_least(CAUTION, result.notes) if note.code != _AMONG_FINDINGS]
+    return Section("design", title, parts, result.findings, cautions, result.estimator, ASKED)
 
 
 def _exclusion_tables(result: Comparison, effect: dict[str, Column]) -> list[Table]:
@@ -66,7 +78,7 @@ def _exclusion_tables(result: Comparison, effect: dict[str, Column]) -> list[Tab
     if result.exclusions.empty:
         return []
     *groups, tested, excluded, share = result.exclusions.columns
-    view: dict[str, Column] = {column: (name, text) for column, name in zip(groups, result.by, strict=True)}
+    view: dict[str, Column] = {column: (name, text) for column, name in zip(groups, result.by, strict=False)}
     view |= {tested: ("Tested", count), excluded: ("Excluded", count), share: ("Share", percent)}
     everyone = result.with_everyone
     caption = "Exclusions for congruent accuracy."
@@ -74,8 +86,13 @@ def _exclusion_tables(result: Comparison, effect: dict[str, Column]) -> list[Tab
     if everyone:
         # Their names are too long for a sheet's.
         table = partial(table_of, everyone, "comparison-with-everyone", sheet=False)
+        shares = _FUSION | _OTHER_SHARES if tells_answers_apart(everyone) else _FUSION
         tables += [
-            table("means", f"With nobody excluded. {_means_caption(everyone)}", _means_view(everyone)),
+            table(
+                "means",
+                f"With nobody excluded. {_means_caption(everyone)}",
+                _means_view(everyone, shares),
+            ),
             table("overall", "With nobody excluded: the overall tests.", {}),
             table("effects", "With nobody excluded: the effects.", {**_TERM, **effect}),
             table("simple_effects", "With nobody excluded: the simple effects.", {}),
@@ -91,7 +108,7 @@ def _introduction(result: Comparison) -> str:
         )
         if result.fit.shows_noise:
             sentences.append(
-                "Higher noise means a flatter curve: less fusion of strong stimuli and more of weak ones."
+                "Higher noise means a flatter curve: less fusion of strong stimuli and more fusion of weak ones."
             )
     sentences.append(
         "Where no reliable difference was found, the interval shows how large one could still be."
@@ -119,8 +136,8 @@ def _figure_caption(result: Comparison) -> str:
 
 def _means_caption(result: Comparison) -> str:
     adjusted = ", adjusted for the covariates" if result.covariates else ""
-    common = " Fusion is put on common stimuli." if result.on_common_stimuli else ""
-    return f"Mean shares of the answers{adjusted}.{common}"
+    common = " It is put on common stimuli." if result.on_common_stimuli else ""
+    return f"Participants' mean fusion{adjusted}.{common}"
 
 
 def _effects_caption(result: Comparison) -> str:
@@ -145,21 +162,15 @@ def _levels_view(result: Comparison, columns: pd.Index) -> dict[str, Column]:
     return {column: (name, text) for column, name in zip(columns, names, strict=False)}
 
 
-def _means_view(result: Comparison) -> dict[str, Column]:
+def _means_view(result: Comparison, view: dict[str, Column]) -> dict[str, Column]:
     columns = result.means.columns
-    view: dict[str, Column] = {
-        "people": ("People", count),
-        **with_interval("fusion", "Fusion", fine_percent, prefixed=True),
-        "fusion_observed": ("As observed", fine_percent),
-        "never_fused": ("Never fused", percent),
-        **{share: (share.capitalize(), fine_percent) for share in SHARES if share != "fusion"},
-    }
     return _levels_view(result, columns) | {name: view[name] for name in view if name in columns}
 
 
 def _people_view(result: Comparison) -> dict[str, Column]:
     columns = result.participants.columns
     view: dict[str, Column] = {"fusion": ("Fusion", fine_percent)}
+    view |= _OTHER_SHARES if tells_answers_apart(result) else {}
     if "misheard" in columns:
         view["misheard"] = ("Misheard", fine_percent)
     if result.fit:

@@ -4,6 +4,7 @@ from functools import partial
 
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Part, Section, Table, table_of
+from mcgurk.report.sections import four_answers
 from mcgurk.support.notes import CAUTION, at_least, below
 from mcgurk.support.wording import count, counted, fine_percent, percent, plus_minus, text, words
 
@@ -44,6 +45,7 @@ def section(study: Analyses) -> Section:
         table("categories", "Fusion by kind of stimulus, with the SEM across participants.", by_category),
         table("stimuli", "Observed fusion for each stimulus, across participants.", {}),
         table("participants", "Observed fusion for each participant, across stimuli.", {}),
+        *four_answers.of_participants(data, study.comparison.by if study.comparison else ()),
         Table("counts", "The data that were fitted.", data.counts.dropna(axis="columns", how="all"), {}),
     ]
     return Section("fusion", "How often people fused", parts, [finding], at_least(CAUTION, result.notes))

@@ -4,7 +4,6 @@ import platform
 from importlib.metadata import version
 
 from mcgurk.data.contrasts import LINEAR
-from mcgurk.data.dataset import Dataset
 from mcgurk.diagnostics.checks import DRAWS
 from mcgurk.inference.comparison import Comparison
 from mcgurk.inference.reliability import SPLITS
@@ -14,6 +13,7 @@ from mcgurk.model.group_fit import GroupFit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Code, Items, Part, Section
+from mcgurk.report.sections.exclusion_counts import by_group_clause, losses_of
 from mcgurk.support.version import VERSION
 from mcgurk.support.wording import counted, fine_percent, joined, quoted
 
@@ -27,6 +27,8 @@ REFERENCES = (
     "Massaro, D. W. (1998). Perceiving talking faces: From speech perception to a behavioral principle. "
     "MIT Press.",
 )
+# Of the test that decides whether a comparison pools the SD of thresholds.
+POOLING_LEVEL = 0.25
 _MODEL = (
     "We fitted the noisy encoding of disparity model (Magnotti & Beauchamp, 2015), P(fusion) = Φ((T − D) / σ), "
     "where T and σ are a participant's threshold and sensory noise and D is a stimulus's disparity. Untested "
@@ -34,7 +36,8 @@ _MODEL = (
 )
 _MISHEARING = (
     "Mishearing was allowed for by P(fusion answer) = m + (1 − m) Φ((T − D) / σ), where m is a participant's rate of "
-    "fusion answers to the stimulus's sound alone, shrunk towards the mean."
+    "fusion answers to the stimulus's sound alone, less lapses. It came from trials of the same condition where there "
+    "were any, and was shrunk towards the mean by a fitted beta distribution."
 )
 
 
@@ -47,7 +50,8 @@ def section(study: Analyses) -> Section:
     comparison = study.comparison
     modelled = study.fit or study.covariates or (comparison and comparison.fit)
     paragraphs = [
-        [*_data(study.data), *([_MODEL] if modelled else [])],
+        [*_data(study), *([_MODEL] if modelled else [])],
+        _senses(study),
         _hierarchical(study.hierarchical, given=study.population_given) if study.hierarchical else [],
         _comparison(comparison) if comparison else [],
         _model_of_comparison(study, comparison.fit) if comparison and comparison.fit else [],
@@ -64,7 +68,8 @@ def section(study: Analyses) -> Section:
     return Section("methods", "Methods and references", parts)
 
 
-def _data(data: Dataset) -> list[str]:
+def _data(study: Analyses) -> list[str]:
+    data = study.data
     people, stimuli = data.rates.shape
     sentences = [
         f"We analysed {'simulated ' if data.simulated else ''}fusion rates of {counted(people, 'participant')} on "
@@ -75,7 +80,29 @@ def _data(data: Dataset) -> list[str]:
         sentences.append(audit.scoring)
         if audit.excluded:
             reason = audit.accuracy.query("excluded")["reason"].iloc[0]
-            sentences.append(f"We excluded {counted(len(audit.excluded), 'other participant')} for {reason}.")
+            others = counted(len(audit.excluded), "other participant")
+            sentences.append(f"We excluded {others} for {reason}{by_group_clause(losses_of(study))}.")
+    if study.comparison and study.comparison.with_everyone:
+        sentences.append(
+            "Since the groups' losses were uneven, we repeated the comparison with nobody excluded."
+        )
+    return sentences
+
+
+def _senses(study: Analyses) -> list[str]:
+    if study.senses is None:
+        return []
+    sentences = [
+        "Answers on unisensory trials are given as means over participants, with Student's 95% intervals, widened to "
+        "Wilson's for the pooled trials where those were wider."
+    ]
+    if study.corrected_for_mishearing:
+        sentences.append(
+            "The hierarchical estimates were corrected for mishearing; observed rates and their tests were not"
+            + (", nor was least squares." if study.fit else ".")
+        )
+    elif study.senses.means["mishearing"].notna().any():
+        sentences.append("No result was corrected for mishearing.")
     return sentences
 
 
@@ -187,13 +214,26 @@ def _model_of_comparison(study: Analyses, fit: GroupFit) -> list[str]:
         f"To explain the answers, a hierarchical model with {disparities} and beta-binomial counts was fitted by "
         f"marginal likelihood under weak priors. Each cell of the design had its own {joined(own)}."
     ]
+    if fit.shares_spread:
+        sentences.append(
+            f"The SD of T was pooled, since the data gave no hint that it differed (p ≥ {POOLING_LEVEL})."
+        )
+    elif len(fit.cells) > 1:
+        sentences.append(
+            f"The SD of T was not pooled, since there was a hint that it differed (p < {POOLING_LEVEL})."
+        )
+    if parameters["log_lapse"] not in own:
+        sentences.append(
+            "With one stimulus for each participant, the cells shared the dispersion and the lapse rate."
+        )
     if fit.misheard is not None:
         explained = study.hierarchical and study.hierarchical.misheard is not None
-        sentences.append("It allowed for mishearing in the same way." if explained else _MISHEARING)
+        in_place = ", in place of a share of people who answer by chance" if fit.shows_noise else ""
+        sentences.append(
+            f"It allowed for mishearing in the same way{in_place}." if explained else _MISHEARING
+        )
         if any(not factor.within for factor in fit.factors):
             sentences.append("Here m was shrunk towards the mean of the participant's own group.")
-    if fit.shares_spread:
-        sentences.append("The SD of T was pooled, since the data gave no hint that it differed.")
     if not fit.shows_noise:
         sentences.append(
             "The stimuli could not tell noise from threshold, so σ was held equal and not tested."
@@ -219,9 +259,11 @@ def _covariates(study: Analyses) -> list[str]:
     if study.covariates is None or (effects := study.covariates.effects).empty:
         return []
     means = "means of T and log σ" if "noise" in set(effects["parameter"]) else "mean of T"
+    corrected = any(note.code == "corrected_for_mishearing" for note in study.covariates.notes)
     return [
         f"In an exploratory hierarchical model, {quoted(effects['variable'].unique().tolist())} entered the {means} "
-        "as linear terms, tested with sandwich standard errors corrected for leverage."
+        "as linear terms, tested with sandwich standard errors corrected for leverage.",
+        *(["It too allowed for mishearing."] if corrected else []),
     ]
 
 
