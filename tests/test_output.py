@@ -62,6 +62,15 @@ def test_earlier_results_survive_a_failure_at_any_step(tmp_path, monkeypatch, fa
         assert contents(tmp_path) == before
 
 
+def test_a_users_file_in_a_hidden_folder_is_kept(tmp_path):
+    for name in (".mcgurk-3fa91c07/mine.csv", ".mcgurk-backup/old-1"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_bytes(b"mine")
+    before = contents(tmp_path)
+    write_folder(tmp_path, NEW)
+    assert contents(tmp_path) == before | NEW | {"other": False}
+
+
 def test_an_impossible_place_is_a_clear_error(tmp_path):
     (tmp_path / "file").write_bytes(b"mine")
     for write in (lambda path: write_folder(path, NEW), lambda path: write_file(path, b"")):

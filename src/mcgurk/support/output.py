@@ -1,10 +1,16 @@
-"""Writing results: all or nothing, and never over a file that this package did not write."""
+"""Writing results: all or nothing, and never over a file that this package did not write.
+
+A kill cannot be caught, so the order of the steps has to be safe by itself: the old files leave, then the manifest
+changes, then the new files arrive. At every moment the manifest covers each file of ours, and a later run knows them.
+"""
 
 import hashlib
 import json
 import os
-import shutil
-import tempfile
+import re
+import secrets
+import signal
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,16 +20,29 @@ from mcgurk.support.remedies import option
 
 # Lists what we wrote into a folder, with checksums, so that a file the user has edited counts as theirs.
 MANIFEST = ".mcgurk-files.json"
+# Begins the name of whatever holds content on its way in or out.
+_HIDDEN = ".mcgurk-"
+_STAGE = re.escape(_HIDDEN) + r"\w{8}"
+_STAGED = r"(old|new)-\w+"
+_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 PathLike = str | os.PathLike[str]
 
 
 def write_file(path: PathLike, content: bytes) -> None:
-    """Replaces one file atomically."""
+    """Replaces one file atomically, and removes what a killed attempt at the same file left beside it."""
     target = Path(path)
-    with _reported(target), tempfile.TemporaryDirectory(prefix=".mcgurk-", dir=target.parent) as stage:
-        _write_through(Path(stage, "new"), content)
-        Path(stage, "new").replace(target)
+    prefix = f"{_HIDDEN}{_checksum(os.fsencode(target.name))[:16]}-"
+    with _reported(target), _stop_deferred():
+        for leftover in list(target.parent.glob(f"{prefix}*")):
+            with suppress(OSError):
+                leftover.unlink()
+        staged = target.parent / (prefix + secrets.token_hex(4))
+        try:
+            _write_through(staged, content)
+            staged.replace(target)
+        finally:
+            staged.unlink(missing_ok=True)
 
 
 def write_folder(folder: PathLike, files: Mapping[str, bytes], inputs: Iterable[PathLike] = ()) -> None:
@@ -32,13 +51,15 @@ def write_folder(folder: PathLike, files: Mapping[str, bytes], inputs: Iterable[
     Files named in `inputs` are never replaced or removed, even if an earlier run wrote them.
     """
     root = Path(folder)
-    with _reported(root):
+    with _reported(root), _stop_deferred():
         replaceable = check_folder(root, files, inputs)
-        manifest = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         created = [path for path in (root, *root.parents) if not path.exists()]
         root.mkdir(parents=True, exist_ok=True)
         try:
-            _swap(root, {**files, MANIFEST: json.dumps(manifest, indent=1).encode()}, replaceable)
+            for leftover in list(root.iterdir()):
+                if re.fullmatch(_STAGE, leftover.name) and not leftover.is_symlink():
+                    _discard(leftover)
+            _swap(root, files, replaceable)
         except BaseException:
             for path in created:
                 with suppress(OSError):
@@ -64,47 +85,79 @@ def check_folder(folder: PathLike, names: Iterable[str], inputs: Iterable[PathLi
     return ours
 
 
-def _unchanged_files(root: Path) -> list[str]:
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _listed(root: Path) -> dict[str, str]:
+    """The manifest's names and checksums, without any that lead out of the folder."""
     try:
         checksums = dict(json.loads((root / MANIFEST).read_bytes()))
+        inside = root.resolve()
+        return {name: each for name, each in checksums.items() if inside in (root / name).resolve().parents}
     except (FileNotFoundError, ValueError, TypeError):
-        return []
+        return {}
+
+
+def _unchanged_files(root: Path) -> list[str]:
     return [
         name
-        for name, checksum in checksums.items()
-        if (path := root / name).is_file()
-        and path.resolve().is_relative_to(root.resolve())
-        and hashlib.sha256(path.read_bytes()).hexdigest() == checksum
+        for name, checksum in _listed(root).items()
+        if (path := root / name).is_file() and _checksum(path.read_bytes()) == checksum
     ]
 
 
 def _swap(root: Path, files: Mapping[str, bytes], replaceable: set[str]) -> None:
     """Everything is on disk before anything old moves, and a failure moves it all back."""
-    stage = Path(tempfile.mkdtemp(prefix=".mcgurk-", dir=root))
-    old = [name for name in (*replaceable, MANIFEST) if (root / name).exists()]
-    moves = [(root / name, stage / f"old-{i}") for i, name in enumerate(old)]
-    moves += [(stage / f"new-{i}", root / name) for i, name in enumerate(files)]
-    begun = []
+    manifest = json.dumps({name: _checksum(content) for name, content in files.items()}, indent=1)
+    old_names = list(_listed(root))
+    # Not mkdtemp: on Windows its folder is private to its owner, and files that move out of it may stay so.
+    stage = root / (_HIDDEN + secrets.token_hex(4))
+    begun: list[tuple[Path, Path]] = []
+
+    def move(source: Path, target: Path) -> None:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        begun.append((source, target))
+        source.replace(target)
+
+    arriving = {MANIFEST: manifest.encode(), **files}
     try:
-        for i, content in enumerate(files.values()):
-            _write_through(stage / f"new-{i}", content)
-        for source, target in moves:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            begun.append((source, target))
-            source.replace(target)
+        stage.mkdir()
+        for number, content in enumerate(arriving.values()):
+            _write_through(stage / f"new-{number}", content)
+        for number, name in enumerate(sorted(replaceable)):
+            move(root / name, stage / f"old-{number}")
+        _remove_empty_folders(root, old_names)
+        if (root / MANIFEST).exists():
+            move(root / MANIFEST, stage / "old-manifest")
+        for number, name in enumerate(arriving):
+            move(stage / f"new-{number}", root / name)
     except BaseException:
         for source, target in reversed(begun):
             if not source.exists():
+                source.parent.mkdir(parents=True, exist_ok=True)
                 target.replace(source)
-        shutil.rmtree(stage)
+        _remove_empty_folders(root, files)
+        _discard(stage)
         raise
-    else:
-        shutil.rmtree(stage)
-    finally:
-        subfolders = {parent for name in (*old, *files) for parent in Path(name).parents[:-1]}
-        for subfolder in sorted(subfolders, reverse=True):
-            with suppress(OSError):
-                (root / subfolder).rmdir()  # succeeds only when empty
+    _discard(stage)
+
+
+def _discard(stage: Path) -> None:
+    """Removes only what we put there. What another program holds open is left for the next run."""
+    with suppress(OSError):
+        for path in list(stage.iterdir()):
+            if re.fullmatch(_STAGED, path.name):
+                with suppress(OSError):
+                    path.unlink()
+        stage.rmdir()
+
+
+def _remove_empty_folders(root: Path, names: Iterable[str]) -> None:
+    subfolders = {parent for name in names for parent in Path(name).parents[:-1]}
+    for subfolder in sorted(subfolders, reverse=True):
+        with suppress(OSError):
+            (root / subfolder).rmdir()  # succeeds only when empty
 
 
 def _write_through(path: Path, content: bytes) -> None:
@@ -112,6 +165,23 @@ def _write_through(path: Path, content: bytes) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
+
+
+@contextmanager
+def _stop_deferred() -> Iterator[None]:
+    """A signal that would end the process at once does so after the block. Only the main thread may arrange that."""
+    is_main = threading.current_thread() is threading.main_thread()
+    deferred = [each for each in _STOP_SIGNALS if is_main and signal.getsignal(each) == signal.SIG_DFL]
+    received: list[int] = []
+    try:
+        for each in deferred:
+            signal.signal(each, lambda number, _: received.append(number))
+        yield
+    finally:
+        for each in deferred:
+            signal.signal(each, signal.SIG_DFL)
+        for number in received:
+            signal.raise_signal(number)
 
 
 @contextmanager
