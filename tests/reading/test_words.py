@@ -10,7 +10,12 @@ from mcgurk.scoring.sounds import sound_key, sound_of
 from mcgurk.scoring.syllables import written
 
 CASES = [
-    ("bait", "gate", {"fusion": "date"}, "date:fusion Date.:fusion bate:auditory gate:visual dog:other"),
+    (
+        "bait",
+        "gate",
+        {"fusion": "date"},
+        "date:fusion Date.:fusion bate:auditory gate:visual day:other dog:unscored",
+    ),
     ("bait", "gate", {}, "date:fusion dait:fusion bait:auditory gait:visual fate:other idk:unscored"),
     ("map", "mack", {"fusion": "mat", "all_pairs": True}, "mat:fusion map:auditory mack:visual mad:other"),
     ("pia", "kia", {}, "tia:fusion pia:auditory kia:visual pa:auditory fia:other"),

@@ -96,7 +96,7 @@ class Marking:
             raise unknown_syllables([stimulus], "a typed answer cannot be scored")
         pair = pair_of(self.spoken[stimulus]) if stimulus in self.spoken else Pair()
         # In lower case, since a typed NA is a syllable and not R's missing value.
-        meaning = self._scorer.meaning(unwrap(answer.strip()).lower(), to_word=pair.has_word)
+        meaning = self._scorer.meaning(unwrap(answer.strip()).lower(), pair)
         shares = self._scorer.shares(meaning, pair)
         return self._scorer.fused(shares) if any(shares) else None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mcgurk.scoring.sounds import Vocabulary, is_word, onset_of, sound_of
+from mcgurk.scoring.sounds import Vocabulary, is_word, onset_of, sound_of, transliterated
 from mcgurk.scoring.syllables import Syllable, Syllables, written
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ RULES = {
 # The accuracy on congruent trials below which a person is excluded, by default.
 MIN_ACCURACY = 0.9
 
-_ANY_FUSION = ("d", "t", "th")
+ANY_FUSION = ("d", "t", "th")
 _EXPECTED = {"b": ("d", "th"), "p": ("t",), "m": ("n",)}
 _SILENT = Syllable("-", "")
 
@@ -71,6 +71,12 @@ class Pair:
     def has_word(self) -> bool:
         return is_word(self.auditory + self.visual)
 
+    @cached_property
+    def vowels(self) -> frozenset[str]:
+        """The letters of each sound's first vowel. Empty where only the consonants are known."""
+        found = (re.search("[aeiou]+", each.vowel or transliterated(each.letters)) for each in self.sounds)
+        return frozenset("".join(each[0] for each in found if each))
+
     @property
     def same_vowel(self) -> bool:
         return len({self.heard.vowel, self.seen.vowel} - {""}) <= 1
@@ -94,14 +100,8 @@ class Pair:
     def fusions(self, rule: str) -> frozenset[Syllable]:
         if rule == "expected-fusion" and self.own_fusion:
             return self.own_fusion
-        usual = _EXPECTED.get(self.heard.consonant, _ANY_FUSION) if rule == "expected-fusion" else _ANY_FUSION
+        usual = _EXPECTED.get(self.heard.consonant, ANY_FUSION) if rule == "expected-fusion" else ANY_FUSION
         return frozenset(Syllable(consonant, "") for consonant in usual)
-
-    def parts(self, answer: Syllables) -> Syllables:
-        """If the stimulus is like "aba", the opening vowel of "ada" is no syllable of its own."""
-        if any(len(side) > 1 and not side[0].consonant for side in (self.auditory, self.visual)):
-            return tuple(each for each in answer if each.consonant) or answer
-        return answer
 
     def category(self, part: Syllable, fusions: frozenset[Syllable], vocabulary: Vocabulary) -> str:
         """Of one syllable of an answer: whichever it is most like. The stimulus's own sounds come first."""
@@ -119,8 +119,13 @@ class Pair:
 
     def shares(self, answer: Syllables, fusions: frozenset[Syllable], vocabulary: Vocabulary) -> Shares:
         """Each syllable has an equal share of the trial."""
-        found = [self.category(part, fusions, vocabulary) for part in self.parts(answer)]
+        found = [self.category(part, fusions, vocabulary) for part in parts_of(answer)]
         return tuple(found.count(category) / len(found) for category in CATEGORIES)
+
+
+def parts_of(answer: Syllables) -> Syllables:
+    """The syllables that share a trial. Beside a consonant, a lone vowel is none: "ada" is "da"."""
+    return tuple(each for each in answer if each.consonant) or answer
 
 
 def own_fusions(cell: str) -> frozenset[Syllable]:

@@ -4,10 +4,14 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import compress
+from typing import NamedTuple
 
-from mcgurk.scoring.rules import CATEGORIES, RULES, Pair, Shares
+from mcgurk.scoring.attempts import are_menu_letters, is_attempt, without_menu_letter
+from mcgurk.scoring.rules import CATEGORIES, RULES, Pair, Shares, parts_of
 from mcgurk.scoring.sounds import Vocabulary, is_word, sound_of
 from mcgurk.scoring.syllables import Syllable, Syllables, is_remark, stimulus_syllables
 from mcgurk.support.errors import OptionError, listing
@@ -34,6 +38,12 @@ NOTHING = frozenset(
 _MEANINGS = {word: word for word in (*CATEGORIES, UNANSWERED, UNSCORED)}
 _MEANINGS |= {"fused": "fusion", "missing": UNANSWERED, "audio": "auditory"}
 _LONGEST_WRAPPED = 1000
+_UNKNOWN = Pair()
+
+
+class _Reading(NamedTuple):
+    meaning: Meaning
+    spelling: str = ""  # the text, if the meaning rests on nothing but its letters
 
 
 def plain(text: str) -> str:
@@ -85,6 +95,7 @@ class Scorer:
             self._nothing |= NOTHING
         sounds = [sound for pair in pairs for sound in pair.sounds]
         of_stimuli = Vocabulary(sounds)
+        self._onsets = of_stimuli.onsets
         spoken = [_named_sound(value, may_be_word=of_stimuli.has_words) for value in self.fusion]
         # When the fusion is "da", the other answers are syllables too. When it is "2" or "j", they are codes.
         self.coded = not all(spoken)
@@ -130,8 +141,41 @@ class Scorer:
         rest = f"; as not fused: {others}" if others else ""
         return f"Counted as fused: {listing(sorted(self.fusion))}{rest}."
 
-    def meaning(self, answer: str, *, to_word: bool = False) -> Meaning:
-        """`to_word` says that the stimulus is a word, so that any one word is an answer and no remark."""
+    def meanings(self, answers: Sequence[str], pairs: Sequence[Pair], times: Iterable[int]) -> list[Meaning]:
+        """Of all a study's answers, each given to its pair so many times. Only together do they show a menu."""
+        read = cache(self._read)
+        readings = [read(answer, pair.has_word) for answer, pair in zip(answers, pairs, strict=True)]
+        found = list(map(self._checked, readings, pairs))
+        scored: Counter[str] = Counter()
+        for reading, meaning, count in zip(readings, found, times, strict=True):
+            if meaning not in (UNANSWERED, UNSCORED):
+                scored[reading.spelling] += count
+        if are_menu_letters(scored):
+            return [UNSCORED if each.spelling else each.meaning for each in readings]
+        return found
+
+    def meaning(self, answer: str, pair: Pair = _UNKNOWN) -> Meaning:
+        """Of one answer to that stimulus."""
+        return self._checked(self._read(answer, pair.has_word), pair)
+
+    def _checked(self, reading: _Reading, pair: Pair) -> Meaning:
+        meaning, spelling = reading
+        if isinstance(meaning, str) or not spelling or is_attempt(spelling, meaning, pair, self._onsets):
+            return meaning
+        return UNSCORED
+
+    def _read(self, answer: str, to_word: bool) -> _Reading:
+        if known := self._known(answer, to_word):
+            return _Reading(known)
+        spelling = without_menu_letter(answer)
+        syllables = self.vocabulary.read(plain(spelling), any_word=to_word)
+        if not syllables:
+            return _Reading(UNSCORED)
+        is_of_study = all(each.letters and each in self.vocabulary for each in syllables)
+        return _Reading(syllables, "" if is_of_study else spelling)
+
+    def _known(self, answer: str, to_word: bool) -> Meaning | None:
+        """What the options and the conventions of programs say that it means."""
         text = plain(answer)
         if answer == "NA" and ("NA" in self.missing or not self.na_is_settled):
             return UNANSWERED
@@ -150,7 +194,7 @@ class Scorer:
             return "other" if re.search(r"\w", text) else UNSCORED
         if self._maps_keys and re.fullmatch("[a-z]", text):
             return UNSCORED  # a stray key, not a consonant
-        return self.vocabulary.read(text, any_word=to_word) or UNSCORED
+        return None
 
     def is_bare_code(self, answer: str) -> bool:
         """Whether all that is known of an answer is that it is not the code for a fusion."""
@@ -177,7 +221,7 @@ class Scorer:
             folded = part.consonant + sound.vowel
             return "other" if is_word((part, sound)) or folded in (sound.text, "") else folded
 
-        return list(map(text, pair.parts(meaning)))
+        return list(map(text, parts_of(meaning)))
 
     def _is_named(self, part: Syllable) -> bool:
         folded = part if part in self.vocabulary or not part.vowel else part._replace(letters="")
@@ -191,6 +235,7 @@ class Scorer:
             return pair.shares(meaning, pair.fusions(self.rule), self.vocabulary)
         # The user has named whole syllables, so "do" is not "da", and they outrank the stimulus's own.
         outranks = pair.is_known and not pair.congruent
+        meaning = parts_of(meaning)
         named = [self._is_named(each) for each in meaning]
         if outranks and all(named):
             return self.shares("fusion", pair)

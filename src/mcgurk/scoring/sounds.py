@@ -42,7 +42,7 @@ class Vocabulary:
 
     def __init__(self, sounds: Iterable[Syllable] = ()) -> None:
         self._sounds = {each.text: each for each in sounds}
-        self._onsets = set(map(onset_of, self._sounds.values()))
+        self.onsets = set(map(onset_of, self._sounds.values()))
         self.has_words = is_word(tuple(self._sounds.values()))
         self.has_letters = any(each.letters for each in self._sounds.values())
 
@@ -77,7 +77,7 @@ class Vocabulary:
         onsets = {onset_of(answer), onset_of(sound)}
         if len(onsets) == 1:
             return 2 if any(onsets) else 0
-        return int(answer.consonant == sound.consonant != "" and not onsets <= self._onsets)
+        return int(answer.consonant == sound.consonant != "" and not onsets <= self.onsets)
 
 
 def sound_key(text: str) -> str:
@@ -98,7 +98,7 @@ def _words(text: str) -> list[str]:
     return "".join(each if unicodedata.category(each)[0] in "LM" else " " for each in text).split()
 
 
-def _transliterated(text: str) -> str:
+def transliterated(text: str) -> str:
     if text.isascii():
         return text
     from anyascii import anyascii
@@ -110,12 +110,12 @@ def _transliterated(text: str) -> str:
 
 
 def _is_vowel(letter: str) -> bool:
-    return _transliterated(letter).startswith(tuple(_VOWELS))
+    return transliterated(letter).startswith(tuple(_VOWELS))
 
 
 def _word(text: str) -> Syllable:
     """Spelling does not tell whether two words rhyme, as bait and gate do, so a word has no vowel."""
-    onset, vowel = re.findall(f"([b-df-hj-np-tv-z]*)([{_VOWELS}]?)", _transliterated(text))[0]
+    onset, vowel = re.findall(f"([b-df-hj-np-tv-z]*)([{_VOWELS}]?)", transliterated(text))[0]
     return Syllable(syllable(onset, vowel).consonant, "", text)
 
 

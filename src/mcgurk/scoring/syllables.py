@@ -20,10 +20,10 @@ Syllables = tuple[Syllable, ...]
 _LONGEST_ANSWER = 60
 _LONGEST_NAME = 300
 _MOST_SYLLABLES = 4
-# Shaped like syllables, but typed or logged for another reason.
+# Typed or logged for another reason, though their shape could pass for a syllable or a word of a study.
 _WORDS = re.compile(
     r"\b(no|not|non|dont|cant|yes|what|huh|hm|um|uh|eh|ok|dk|idk|skip|pass|miss|blank|test|same|both|true|false|null"
-    r"|left|right|up|down|enter|shift|esc|wakaran|nan|nil|none|x+)\b"
+    r"|left|right|up|down|enter|shift|esc|wakaran|nada|nan|nil|none|x+)\b"
 )
 # Marks that lengthen a sound, and letters that transliteration would blur.
 _SOUNDS = str.maketrans({"っ": "", "ッ": "", "ー": "", "ð": "th", "ː": "", "ˈ": ""})
@@ -49,7 +49,7 @@ _SINGLE_NAME = rf"(?i)(?:{_SOUND}|{_FACE})(?:[-_ ]?only)?[-_ 0-9]*"
 
 def syllables_of(answer: str) -> Syllables | None:
     """None when the answer is something else: a remark, a number, a kanji."""
-    latin = _latin(answer) if len(answer) <= _LONGEST_ANSWER else None
+    latin = in_latin(answer) if len(answer) <= _LONGEST_ANSWER else None
     if not latin or _WORDS.search(latin):
         return None
     found: list[Syllable] = []
@@ -71,7 +71,7 @@ def syllables_of(answer: str) -> Syllables | None:
 
 def stimulus_syllables(cell: str) -> Syllables | None:
     """Of a cell such as "ba", "B", "/aba/" or "sounds/ba_2.wav". Stricter than `syllables_of`."""
-    words = (_latin(re.sub("[0-9]", " ", stem(cell))) or "").split() if len(cell) < _LONGEST_NAME else []
+    words = (in_latin(re.sub("[0-9]", " ", stem(cell))) or "").split() if len(cell) < _LONGEST_NAME else []
     spoken = [word for word in words if re.fullmatch(_SPOKEN + "h?", word)]
     if len(words) > 1:
         spoken = [word for word in spoken if len(word) > 1]
@@ -109,7 +109,8 @@ def stem(name: str) -> str:
     return base if dot and re.fullmatch("[A-Za-z][A-Za-z0-9]{2,3}", extension) else name
 
 
-def _latin(text: str) -> str | None:
+def in_latin(text: str) -> str | None:
+    """Its words in the letters a to z, or None if it cannot be syllables."""
     text = unicodedata.normalize("NFKC", text).casefold()
     # Digits, a word like "didn't", or another alphabet read in the wrong encoding.
     if re.search(r"\d|\w['’]\w|[à-ÿ]{2}", text):

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -87,10 +87,7 @@ def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
         _check_na(records, answer)
     code, firsts = combinations(answer.codes, presented.pair)
     pairs = [presented.pairs[position] for position in presented.pair[firsts]]
-    meaning_of = cache(scorer.meaning)
-    meanings = [
-        meaning_of(answer.at(row), to_word=pair.has_word) for row, pair in zip(firsts, pairs, strict=True)
-    ]
+    meanings = scorer.meanings([answer.at(row) for row in firsts], pairs, np.bincount(code).tolist())
     shares = list(map(scorer.shares, meanings, pairs))
     category = Column.of(list(map(category_of, meanings, shares)))
     table = np.array(shares)
