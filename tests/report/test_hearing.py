@@ -11,10 +11,9 @@ from matplotlib.text import Text
 from support import REAL_DATA, needs_real_data, run
 
 import mcgurk
-from mcgurk.model import group_model
 from mcgurk.plot.drawing import house_style
 from mcgurk.report.parts import Chart, parts_of, sections_in
-from mcgurk.report.sections import chapters_of, methods_section
+from mcgurk.report.sections import chapters_of
 from mcgurk.report.wide_rules import reworded
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -66,7 +65,6 @@ def test_the_methods_say_when_mishearing_was_ignored():
     assert "(1 − m)" not in methods
     assert "dispersion, lapse rate and share of people who answer by chance" in methods
     assert ("The SD of T was pooled" in methods) == report.comparison.fit.shares_spread
-    assert methods_section.POOLING_LEVEL == group_model._LEVEL_FOR_POOLING
 
 
 def test_senses_need_no_groups_and_are_absent_without_their_trials():

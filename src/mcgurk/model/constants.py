@@ -9,5 +9,7 @@ SD_THRESHOLD = 0.4
 FEWEST_PEOPLE = 5
 # Lapses enter a plain fit when they raise the log-likelihood by this much: a one-sided test at about 1%.
 LAPSE_EVIDENCE = 2.7
+# The cells of a design share one SD of thresholds unless a test at this level hints that they differ.
+POOLING_LEVEL = 0.25
 # The dispersion of cells that are binomial, for all purposes.
 LEAST_DISPERSION = 1e-6

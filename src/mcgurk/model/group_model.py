@@ -17,7 +17,7 @@ from mcgurk.data.clips import barely_differ
 from mcgurk.data.contrasts import deviations
 from mcgurk.data.design import StudyDesign
 from mcgurk.model.calibration import Calibration
-from mcgurk.model.constants import FEWEST_PEOPLE
+from mcgurk.model.constants import FEWEST_PEOPLE, POOLING_LEVEL
 from mcgurk.model.equation import with_mishearing
 from mcgurk.model.fitting import known_disparities
 from mcgurk.model.group_fit import GroupFit
@@ -41,8 +41,6 @@ _TOO_FEW_FOR_NOISE = 2
 _DELTA = 1e-5
 _MEANS = {"threshold": "mean_threshold", "noise": "mean_log_noise"}
 _SPREADS = {"threshold": "log_sd_threshold", "noise": "log_sd_log_noise"}
-# Spreads are pooled only when the data give hardly a hint that they differ.
-_LEVEL_FOR_POOLING = 0.25
 # People are named as guessing when the model is this sure of it.
 _SURELY_GUESSING = 0.9
 
@@ -198,7 +196,7 @@ class GroupModel:
         test = self.design.sandwich.joint_test(
             self.log_spreads()._replace(held=None), contrasts, repeated=True
         )
-        return test.p_value < _LEVEL_FOR_POOLING
+        return test.p_value < POOLING_LEVEL
 
     def _linearised(self, values: Array, slopes: Array) -> Coefficients:
         """Of quantities with these derivatives by the parameters."""

@@ -7,7 +7,7 @@ from mcgurk.data.contrasts import LINEAR
 from mcgurk.diagnostics.checks import DRAWS
 from mcgurk.inference.comparison import Comparison
 from mcgurk.inference.reliability import SPLITS
-from mcgurk.model.constants import LAPSE_EVIDENCE, MEAN_THRESHOLD, SD_THRESHOLD
+from mcgurk.model.constants import LAPSE_EVIDENCE, MEAN_THRESHOLD, POOLING_LEVEL, SD_THRESHOLD
 from mcgurk.model.fitted import Fit
 from mcgurk.model.group_fit import GroupFit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
@@ -27,8 +27,6 @@ REFERENCES = (
     "Massaro, D. W. (1998). Perceiving talking faces: From speech perception to a behavioral principle. "
     "MIT Press.",
 )
-# Of the test that decides whether a comparison pools the SD of thresholds.
-POOLING_LEVEL = 0.25
 _MODEL = (
     "We fitted the noisy encoding of disparity model (Magnotti & Beauchamp, 2015), P(fusion) = Φ((T − D) / σ), "
     "where T and σ are a participant's threshold and sensory noise and D is a stimulus's disparity. Untested "
