@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from clinic import clinical_study
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -170,6 +171,7 @@ def test_partly_different_stimuli_are_put_on_common_ones(visits):
     assert result.means["fusion"].tolist() == pytest.approx(data.rates.reshape(2, -1).mean(axis=1), abs=0.02)
     ours, complete = row(result, "group", "fusion"), row(mcgurk.compare(data, "group"), "group", "fusion")
     assert (ours.estimate, ours.se) == pytest.approx((complete.estimate, complete.se), abs=0.025)
+    assert not result.fit.shares_spread
 
 
 def test_dropouts_are_counted_and_the_means_describe_the_rest(visits):
@@ -204,6 +206,15 @@ def test_a_condition_that_never_changes_for_anyone_names_groups(visits):
     result = mcgurk.compare(Dataset.from_matrix(rates, 10, levels={"group": ["a", "b"]}))
     assert (result.by, result.conditions) == (("group",), ())
     assert result.findings == mcgurk.compare(data, "group").findings
+
+
+def test_groups_that_were_read_as_a_condition_keep_their_exclusions():
+    as_condition, as_group = (
+        mcgurk.compare(clinical_study(condition="group")),
+        mcgurk.compare(clinical_study(), "group"),
+    )
+    assert as_condition.exclusions["excluded"].tolist() == [0, 7]
+    assert as_condition.findings == as_group.findings
 
 
 def test_conditions_that_change_together_get_their_rates():

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from mcgurk.data.clips import by_clip
 from mcgurk.data.dataset import MAX_CELLS, Dataset
@@ -33,6 +35,9 @@ MAX_MATRIX_ENTRIES = 2_000_000
 _LEAST_COMPLETE = 0.25
 # Covariates that explain this much of who is in a group leave little to compare.
 _MOSTLY_EXPLAINED = 0.8
+# Two cells saw different stimuli when the shares of their people who saw one are this far apart, or this unlikely.
+_LARGE_GAP = 0.5
+_UNLIKELY = 0.001
 
 Names: TypeAlias = str | Iterable[str] | None
 References: TypeAlias = str | int | Iterable[str] | Mapping[str, str | int] | None
@@ -149,14 +154,31 @@ class StudyDesign:
         """Of an array with an entry, or a row, for each row of the design."""
         return (self.matrix[:, : len(self.cells)] / self.sizes).T @ values
 
+    @cached_property
+    def confounded(self) -> set[int]:
+        """The factors whose levels saw different stimuli."""
+        shares = self.cell_means(self.seen)
+        found = set()
+        for first, second in combinations(range(len(self.cells)) if not self.seen.all() else (), 2):
+            changed = np.flatnonzero(self.cells[first] != self.cells[second]).tolist()
+            if len(changed) == 1 and _differ(shares[[first, second]], self.sizes[[first, second]]):
+                found.update(changed)
+        return found
+
+
+def _differ(shares: Array, sizes: Indices) -> bool:
+    """Whether two cells, of which these shares of people saw each stimulus, were given different stimuli."""
+    gap = np.abs(shares[1] - shares[0])
+    pooled = sizes @ shares / sizes.sum()
+    chi_squared = gap**2 / np.maximum(pooled * (1 - pooled) * (1 / sizes).sum(), 1e-12)
+    return bool(gap.max() > _LARGE_GAP or chdtrc(1, chi_squared.max()) * len(gap) < _UNLIKELY)
+
 
 def study_design(
     data: Dataset, by: Names = None, covariates: Names = None, reference: References = None
 ) -> StudyDesign:
     """The groups that `by` names, crossed with the data's conditions. People who cannot be tested are left out."""
     groups = participant_variables(data, by or (), "by")
-    data, between = _without_fixed_conditions(data)
-    groups = groups.assign(**between)
     others = participant_variables(data, covariates or (), "covariates").drop(
         columns=groups.columns, errors="ignore"
     )
@@ -210,22 +232,39 @@ def describe_levels(factors: Iterable[Factor], levels: Iterable[int]) -> str:
     )
 
 
-def _without_fixed_conditions(data: Dataset) -> tuple[Dataset, dict[str, pd.Categorical]]:
-    """A column that was read as a condition, but never changes for anyone, becomes a variable that names groups."""
-    cells, fixed = data.cells, {}
-    for (name, levels), codes in zip(data.levels.items(), cells.level.T, strict=True):
-        of_person = np.empty(len(data.participant_ids), np.intp)
-        of_person[cells.person] = codes
-        if len(levels) > 1 and (of_person[cells.person] == codes).all():
-            fixed[name] = pd.Categorical.from_codes(of_person, pd.Index(levels))
-    if fixed:
-        data = replace(
-            data,
-            cells=replace(cells, level=cells.level[:, [name not in fixed for name in data.levels]]),
-            levels={name: levels for name, levels in data.levels.items() if name not in fixed},
-            participant_variables=data.participant_variables.assign(**fixed),
-        )
-    return data, fixed
+def fixed_conditions(data: Dataset) -> list[str]:
+    """The columns that were read as conditions, but never change for anyone, and so name groups."""
+    return [
+        name
+        for (name, levels), codes in zip(data.levels.items(), data.cells.level.T, strict=True)
+        if len(levels) > 1 and (_last_of_person(data, codes)[data.cells.person] == codes).all()
+    ]
+
+
+def as_participant_variables(data: Dataset, conditions: Sequence[str]) -> Dataset:
+    if not conditions:
+        return data
+    variables = {
+        name: np.array(levels, dtype=object)[_last_of_person(data, codes)]
+        for (name, levels), codes in zip(data.levels.items(), data.cells.level.T, strict=True)
+        if name in conditions
+    }
+    kept = [name not in conditions for name in data.levels]
+    return replace(
+        data,
+        cells=data.cells.merged(data.cells.stimulus, data.cells.level[:, kept]),
+        levels={name: levels for name, levels in data.levels.items() if name not in conditions},
+        participant_variables=data.participant_variables.reindex(list(data.participant_ids)).assign(
+            **variables
+        ),
+        excluded_part=data.excluded_part and as_participant_variables(data.excluded_part, conditions),
+    )
+
+
+def _last_of_person(data: Dataset, codes: Indices) -> Indices:
+    of_person = np.empty(len(data.participant_ids), np.intp)
+    of_person[data.cells.person] = codes
+    return of_person
 
 
 def _part(data: Dataset, people: Mask) -> Dataset:

@@ -25,7 +25,7 @@ _FEWEST_TRIALS_OF_NEVER = 10
 
 def caveats_of(evidence: Evidence, terms: Sequence[Term]) -> Iterator[Note]:
     design, model = evidence.design, evidence.model
-    confounded = [design.factors[position] for position in sorted(evidence.confounded)]
+    confounded = [design.factors[position] for position in sorted(design.confounded)]
     if evidence.on_common_stimuli:
         yield put_on_common_stimuli([factor.name for factor in confounded])
     elif confounded:

@@ -10,7 +10,14 @@ import pandas as pd
 
 from mcgurk.data.contrasts import Term, simple_terms_of, terms_of
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.design import Names, References, StudyDesign, study_design
+from mcgurk.data.design import (
+    Names,
+    References,
+    StudyDesign,
+    as_participant_variables,
+    fixed_conditions,
+    study_design,
+)
 from mcgurk.data.excluded import by_group, exclusions_by, with_everyone
 from mcgurk.data.labels import labelled
 from mcgurk.data.variables import participant_variables
@@ -186,7 +193,9 @@ def evidence_for(
         )
     if isinstance(covariates, Iterator):  # they may be needed twice
         covariates = list(covariates)
-    groups = list(participant_variables(data, by or (), "by").columns)
+    fixed = fixed_conditions(data)
+    data = as_participant_variables(data, fixed)
+    groups = list(dict.fromkeys([*participant_variables(data, by or (), "by").columns, *fixed]))
     exclusions = exclusions_by(data, groups)
     losses = by_group(exclusions, groups)
 

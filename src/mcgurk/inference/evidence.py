@@ -3,26 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
 from mcgurk.data.cells import ANSWERS
 from mcgurk.data.contrasts import Term, describe_place
 from mcgurk.data.design import StudyDesign
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.group_model import GroupModel, estimate_groups
-from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import McGurkError, NotEstimableError, OptionError
 from mcgurk.support.sandwich import Coefficients, JointTest, Tests
 from mcgurk.support.statistics import holm
 
 SHARES = ("fusion", "auditory", "visual", "other")
-# Two cells saw different stimuli when the shares of their people who saw one are this far apart, or this unlikely.
-_LARGE_GAP = 0.5
-_UNLIKELY = 0.001
 # Without trial counts, rates are taken to move in steps of this size.
 _USUAL_STEP = 0.1
 
@@ -53,22 +48,10 @@ class Evidence:
             raise found
         return found
 
-    @cached_property
-    def confounded(self) -> set[int]:
-        """The factors whose levels saw different stimuli."""
-        design = self.design
-        shares = design.cell_means(design.seen)
-        found = set()
-        for first, second in combinations(range(len(design.cells)) if not design.seen.all() else (), 2):
-            changed = np.flatnonzero(design.cells[first] != design.cells[second]).tolist()
-            if len(changed) == 1 and _differ(shares[[first, second]], design.sizes[[first, second]]):
-                found.update(changed)
-        return found
-
     @property
     def on_common_stimuli(self) -> bool:
         """Whether the model has to put the cells' fusion on common stimuli, and can."""
-        return bool(self.confounded) and self.model is not None
+        return bool(self.design.confounded) and self.model is not None
 
     @cached_property
     def observed(self) -> dict[str, Array]:
@@ -120,7 +103,7 @@ class Evidence:
         return found._replace(influence=found.influence + of_changes.influence, held=of_changes.held)
 
     def can_compare(self, term: Term) -> bool:
-        return self.on_common_stimuli or not self.confounded.intersection(term.factors)
+        return self.on_common_stimuli or not self.design.confounded.intersection(term.factors)
 
     def determined(self, parameter: str, contrasts: Array) -> Mask:
         """False for a contrast of threshold or noise that takes a cell in which the answers never vary."""
@@ -188,11 +171,3 @@ class Evidence:
         return self.require_model().fusion_from_thresholds(
             threshold - np.linalg.pinv(interaction) @ interaction @ threshold
         )
-
-
-def _differ(shares: Array, sizes: Indices) -> bool:
-    """Whether two cells, of which these shares of people saw each stimulus, were given different stimuli."""
-    gap = np.abs(shares[1] - shares[0])
-    pooled = sizes @ shares / sizes.sum()
-    chi_squared = gap**2 / np.maximum(pooled * (1 - pooled) * (1 / sizes).sum(), 1e-12)
-    return bool(gap.max() > _LARGE_GAP or chdtrc(1, chi_squared.max()) * len(gap) < _UNLIKELY)

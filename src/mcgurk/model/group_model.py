@@ -80,7 +80,9 @@ def estimate_groups(design: StudyDesign, calibration: Calibration | None = None)
     found = estimate(
         Counts(design.by_row(cells.fused), design.by_row(cells.trials), design.cell, by_row), layout, known
     )
-    if layout.groups > 1 and not GroupModel(design, found).spreads_may_differ():
+    # Across different stimuli, a common spread would set the cells' units, and noise would take up its errors.
+    may_pool = layout.groups > 1 and not design.confounded
+    if may_pool and not GroupModel(design, found).spreads_may_differ():
         found = estimate_again(found, replace(layout, common=layout.common | {"log_sd_threshold"}), known)
     # The reference comes last, so that nothing but the origin depends on it.
     return GroupModel(design, with_reference(found, design.reference_cell))

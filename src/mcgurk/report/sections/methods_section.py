@@ -216,6 +216,8 @@ def _model_of_comparison(study: Analyses, fit: GroupFit) -> list[str]:
         sentences.append(
             f"The SD of T was pooled, since the data gave no hint that it differed (p ≥ {POOLING_LEVEL})."
         )
+    elif study.comparison and study.comparison.on_common_stimuli:
+        sentences.append("The SD of T was not pooled, since the cells saw different stimuli.")
     elif len(fit.cells) > 1:
         sentences.append(
             f"The SD of T was not pooled, since there was a hint that it differed (p < {POOLING_LEVEL})."
