@@ -51,5 +51,5 @@ if __name__ == "__main__":
             ([name, f"{a:.4f}", f"{b:.4f}", f"{b / a:.2f}"] for name, (a, b) in results.items()),
         )
         path, options = REAL_SETS["Gau"]
-        print(mcgurk.compare_conditions(mcgurk.read(path, condition="block_type", **options)))
-        print(mcgurk.compare_groups(real["Politzer-Ahles"], by="group"))
+        print(*mcgurk.compare(mcgurk.read(path, condition="block_type", **options)).findings, sep="\n")
+        print(*mcgurk.compare(real["Politzer-Ahles"], by="group").findings, sep="\n")

@@ -113,9 +113,9 @@ def false_positives():
 def true_effects():
     higher = {"threshold_mean": 0.95}
     return {
-        **{f"one of 30 + 30 shifts by 0.2, {n} stimuli": one_group_shifts(stimuli(n)) for n in (6, 2, 1)},
+        **{f"one of 30 + 30 shifts by 0.2, stimuli: {n}": one_group_shifts(stimuli(n)) for n in (6, 2, 1)},
         "the same, 6 mostly weak stimuli": one_group_shifts(stimuli(6, strongest=0.55)),
-        **{f"40 + 40, 0.25 apart, {n} stimuli": two_groups(higher, disparity=stimuli(n)) for n in (6, 2, 1)},
+        **{f"40 + 40, 0.25 apart, stimuli: {n}": two_groups(higher, disparity=stimuli(n)) for n in (6, 2, 1)},
         "the same, 1 strong stimulus": two_groups(higher, disparity=EQUAL[:1]),
         "the same, 12 stimuli, logistic model": two_groups(higher, logistic=True),
         "skewed ages, 60 people, 0.17 for each SD": Case([Group(60)], stimuli(6), "age", 0.17),

@@ -84,7 +84,7 @@ def test_a_sound_that_is_misheard_in_one_condition_only():
 
 
 def test_confusions_are_syllables_and_are_saved(tmp_path):
-    typed = ["1", "2", "だ", "DAH", "bada", "Tom", "didn't hear"]
+    typed = ["1", "2", "だ", "DAH", "bada", "Tam", "didn't hear"]
     trials = pd.DataFrame({"id": "p1", "stimulus": "Aba", "response": typed})
     fitted = mcgurk.simulate(people=4, stimuli=3).trials.rename(columns={"participant": "id"})
     fitted = fitted.assign(stimulus="AbaVga_" + fitted.stimulus)[trials.columns]
