@@ -85,7 +85,7 @@ def test_resaved(
 def test_encodings(write, cells, padding, person, answer, encoding):
     plain = "x,AbaVga,ba\n" * padding
     text = f"id,stimulus,response\n{plain}{person},AbaVga,{answer}\n{plain}"
-    assert cells(read(write(text, encoding=encoding)))[person, "AbaVga"] == (1, 1)
+    assert cells(read(write(text, encoding=encoding), participant="id"))[person, "AbaVga"] == (1, 1)
 
 
 def test_other_encodings_are_named(write):

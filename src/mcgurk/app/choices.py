@@ -1,6 +1,7 @@
 """Between the form and the library: what the menus offer, and what their values ask for."""
 
 import json
+from itertools import chain, product
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,9 @@ from mcgurk.app.uploads import DATA, Uploads
 from mcgurk.app.widgets import Menus, named, short
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import natural_key
+from mcgurk.reading.columns.names import AGE, TRAIT, candidates
 from mcgurk.reading.options import FILE_NAME, ROLES, Filter
+from mcgurk.reading.table import name_key
 
 # No column's name starts with a space.
 _NONE = " none"
@@ -80,7 +83,8 @@ def fill_menus(menus: Menus, found: Inspection) -> None:
     for role in ROLES:
         guess = None if menus.chosen(role) else found.preview.roles.get(role)
         automatic = f"{short(guess)} (found)" if guess else "Automatic"
-        menus.offer(role, {"": automatic, _NONE: NO_COLUMN, **_EXTRAS.get(role, {}), **columns})
+        pairs = _pairs_of_id_columns(found.preview.columns) if role == "participant" else {}
+        menus.offer(role, {"": automatic, _NONE: NO_COLUMN, **_EXTRAS.get(role, {}), **columns, **pairs})
     menus.offer("condition", {"": "No condition", **every_column})
     menus.offer_ticks("variables", columns)
     for number in range(FILTERS):
@@ -90,6 +94,14 @@ def fill_menus(menus: Menus, found: Inspection) -> None:
     menus.offer_ticks("fusion", named(sorted(answers, key=natural_key)))
     if found.data is not None:
         _fill_variables(menus, found.data)
+
+
+def _pairs_of_id_columns(columns: tuple[str, ...]) -> dict[str, str]:
+    """For ids that start again in each group or file."""
+    ids = list(chain(*candidates("participant", columns))) or columns[:1]
+    traits = [name for name in columns if TRAIT.fullmatch(name_key(name)) or AGE.fullmatch(name_key(name))]
+    pairs = product([*traits, FILE_NAME], ids)
+    return {f"{first},{second}": f"{short(first)},{short(second)}" for first, second in pairs}
 
 
 def _fill_filter(menus: Menus, name: str, found: Inspection) -> None:

@@ -51,7 +51,7 @@ class Source:
 def _flag(name: str) -> Callable[..., Any]:
     """The command line's option for one of `read`'s."""
     declared = DECLARED[name]
-    settings: dict[str, Any] = {"multiple": declared.kind.repeats}
+    settings: dict[str, Any] = {"multiple": declared.kind.repeats or name == "participant"}
     match declared.kind:
         case OptionKind.SWITCH:
             settings = {"is_flag": True}
@@ -83,6 +83,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         if bool(files) == example:
             raise click.UsageError("Give either the data's files or folder, or --example.")
         options = {name: others.pop(name) for name in DECLARED}
+        options["participant"] = ",".join(options["participant"]) if options["participant"] else None
         options["variables"] = [name for names in options["variables"] for name in names.split(",") if name]
         if answer:
             if options["answers"] or not all("=" in each for each in answer):

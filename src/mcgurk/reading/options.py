@@ -78,7 +78,7 @@ class Options:
 
     participant: Annotated[
         str | None,
-        _role("Participant", f"Column of participant ids, or '{FILE_NAME}' if each file is one person."),
+        _role("Participant", f"Column of ids, two as COL,COL, or '{FILE_NAME}' if each file is one person."),
     ] = None
     stimulus: Annotated[str | None, _role("Stimulus", "Column of stimulus names.")] = None
     response: Annotated[str | None, _role("Answer", "Column of typed or chosen answers.")] = None
@@ -278,7 +278,7 @@ def _share(value: Any) -> float:
 
 
 _CONVERT: dict[OptionKind, Callable[[Any], Any]] = {
-    OptionKind.ROLE: str,
+    OptionKind.ROLE: lambda name: ",".join(map(str, name)) if isinstance(name, list | tuple) else str(name),
     OptionKind.TEXT: str,
     OptionKind.COLUMNS: lambda names: tuple(filter(None, _texts(names))),
     OptionKind.VALUES: _texts,

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from mcgurk.reading.columns.id_columns import with_joined_ids
 from mcgurk.reading.columns.roles import Roles, fill_roles
 from mcgurk.reading.columns.side_tables import side_table
 from mcgurk.reading.files.loading import input_paths, load, load_one
@@ -47,7 +48,9 @@ def preview(source: Input, **options: Any) -> Preview:
     rows = pd.DataFrame({name: [table[name].at(row) for row in shown] for name in table.names})
     roles: Roles = {}
     try:
-        layout = records_of(table, chosen, side_table(chosen, "stimuli"), roles, []).layout
+        layout = records_of(
+            with_joined_ids(table, chosen), chosen, side_table(chosen, "stimuli"), roles, []
+        ).layout
     except McGurkError as error:
         for role in ROLES:
             try:

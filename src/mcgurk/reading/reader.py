@@ -12,6 +12,8 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.reading import accounts
 from mcgurk.reading.assembly import assemble
 from mcgurk.reading.columns.describing import with_conditions, with_named_variables
+from mcgurk.reading.columns.factors import note_pooled_factors
+from mcgurk.reading.columns.labelled import SAID_CONGRUENT, SAID_NO_MCGURK, labelled_controls
 from mcgurk.reading.columns.presented import Presented, presented_in
 from mcgurk.reading.columns.side_tables import answer_meanings
 from mcgurk.reading.columns.tallies import counts_categories
@@ -36,7 +38,7 @@ Values = str | int | Iterable[str | int]
 def read(
     source: Input,
     *,
-    participant: str | None = None,
+    participant: str | Iterable[str] | None = None,
     stimulus: str | None = None,
     response: str | None = None,
     auditory: str | None = None,
@@ -68,8 +70,9 @@ def read(
     ----------
     source : path, list of paths or DataFrame
         A CSV, Excel, JSON or SPSS file, several of them, or a folder.
-    participant : str, optional
-        The column of ids, or ``"filename"`` if each file is one person.
+    participant : str or list of str, optional
+        The column of ids, or ``"filename"`` if each file is one person. Several, such as a group and a
+        number within it, are joined into one id.
     stimulus : str, optional
         The column of stimulus names. Without one, each pair of syllables is a stimulus.
     response : str, optional
@@ -150,6 +153,9 @@ def read(
         _nothing_to_fit(records, presented)
     records = with_conditions(records, options)
     controls = accounts.control_table(records, presented, notes)
+    if labelled := controls.stimulus[controls.reason.isin([SAID_CONGRUENT, SAID_NO_MCGURK])].tolist():
+        notes.append(labelled_controls(labelled))
+    note_pooled_factors(records, fitted, notes)
     if scorer is None:
         outcomes = of_numbers(records, presented, options, notes)
     else:

@@ -6,17 +6,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mcgurk.reading.columns.factors import by_talker
+from mcgurk.reading.columns.id_columns import with_joined_ids
+from mcgurk.reading.columns.labelled import without_practice
 from mcgurk.reading.columns.names import is_summary
 from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.columns.presented import presented_in
 from mcgurk.reading.columns.side_tables import joined, side_table
 from mcgurk.reading.copies import require_no_copies
+from mcgurk.reading.identity import with_one_person_each
 from mcgurk.reading.layouts.long import long_records
 from mcgurk.reading.layouts.recognising import records_of
 from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.options import Filter, Options
 from mcgurk.reading.platforms import bookkeeping
 from mcgurk.reading.table import Column, TextTable
+from mcgurk.reading.trial_numbers import require_each_trial_once
 from mcgurk.scoring.scorer import plain, unwrap
 from mcgurk.scoring.trial_types import CONGRUENT
 from mcgurk.support.arrays import Mask
@@ -34,20 +39,25 @@ class Selection:
 
 
 def select(table: TextTable, options: Options, notes: list[Note]) -> Selection:
+    table = with_joined_ids(table, options)
     people = side_table(options, "participants")
+    people = None if people is None else with_joined_ids(people, options)
     stimuli = side_table(options, "stimuli")
     own = {each: name for each in options.where if (name := table.find(each.column))}
     wanted = _wanted({each: table[name] for each, name in own.items()}, len(table))
     kept = wanted & ~bookkeeping(table)
     kept = kept if kept.any() else wanted  # such as a survey that has only been previewed
     whole = records_of(table if kept.all() else table.take(kept), options, stimuli, {}, notes)
+    whole = with_one_person_each(whole, options, notes)
     require_no_copies(whole)
-    records = joined_records = _with_side_tables(_trials_only(whole, options, notes), people, stimuli, notes)
+    records = _with_side_tables(_trials_only(whole, options, notes), people, stimuli, notes)
+    records = joined_records = by_talker(without_practice(records, options, notes), options, notes)
     everyone = whole.person.in_one_case()
     # Filters on a side table's columns have had to wait for the ids.
     if later := {each: records.column(each.column, "where")[1] for each in options.where if each not in own}:
         records = records.take(_wanted(later, len(records)))
         everyone = records.person
+    require_each_trial_once(records, options, notes)
     cells_per_row = len(whole.header.values)
     dropped = Counter(
         filtered=int((~wanted).sum()) * cells_per_row + len(joined_records) - len(records),

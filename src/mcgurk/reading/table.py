@@ -26,6 +26,7 @@ _ALL = slice(None)
 _MOST_LISTED = 40
 # Below this, a code times the number of another column's values cannot overflow.
 _LARGEST_CODE = 2**31
+_MOST_GAPS = 16  # for each row, up to which a flag for every possible code is cheaper than hashing
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 
 
@@ -99,14 +100,30 @@ class Column:
         return self.map(lambda value: commonest[value.casefold()])
 
 
-def combinations(*codes: Indices) -> tuple[Indices, Indices]:
-    """Numbers the combinations as they appear. Returns each row's number, and each number's first row."""
+def _joint(codes: Sequence[Indices]) -> Indices:
+    """A code for each combination, with gaps."""
     joint = codes[0]
     for more in codes[1:]:
         if joint.max(initial=0) > _LARGEST_CODE:
             joint = pd.factorize(joint)[0]
         joint = joint * (more.max(initial=0) + 1)
         joint += more
+    return joint
+
+
+def has_repeats(*codes: Indices) -> bool:
+    """Whether two rows have the same combination."""
+    joint = _joint(codes)
+    if (size := joint.max(initial=0) + 1) > _MOST_GAPS * len(joint):
+        return len(pd.unique(joint)) < len(joint)
+    seen = np.zeros(size, bool)
+    seen[joint] = True
+    return bool(np.count_nonzero(seen) < len(joint))
+
+
+def combinations(*codes: Indices) -> tuple[Indices, Indices]:
+    """Numbers the combinations as they appear. Returns each row's number, and each number's first row."""
+    joint = _joint(codes)
     size = joint.max(initial=0) + 1
     if size > len(joint):
         joint = pd.factorize(joint)[0]
@@ -124,6 +141,13 @@ def first_repeat(*codes: Indices) -> tuple[int, int] | None:
     joint, firsts = combinations(*codes)
     again = np.flatnonzero(firsts[joint] != np.arange(len(joint)))
     return (int(again[0]), int(firsts[joint[again[0]]])) if len(again) else None
+
+
+def is_constant_within(codes: Indices, groups: Indices) -> bool:
+    """Whether the rows of each group have one code."""
+    one = np.empty(groups.max(initial=0) + 1, codes.dtype)
+    one[groups] = codes
+    return bool((one[groups] == codes).all())
 
 
 def join(change: Callable[..., str], *columns: Column) -> Column:

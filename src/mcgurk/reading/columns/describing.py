@@ -209,8 +209,9 @@ def _one_each(column: Column, ids: Column) -> list[str] | None:
 
 
 def _typed(values: list[str]) -> np.ndarray:
-    filled = np.array([not is_blank(value) for value in values])
-    as_numbers = numbers(values)
-    if filled.any() and not np.isnan(as_numbers[filled]).any() and not maybe_thousands(values):
-        return as_numbers
+    column = Column.of(values)
+    filled = np.array([not is_blank(value) for value in column.values])
+    as_numbers = numbers(column.values)
+    if filled.any() and not np.isnan(as_numbers[filled]).any() and not maybe_thousands(column.values):
+        return as_numbers[column.codes]
     return np.array([value or None for value in values], dtype=object)

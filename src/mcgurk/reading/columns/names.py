@@ -50,8 +50,27 @@ USUAL = {
 }
 RATE = re.compile(USUAL["fused"][1])
 PERSONAL = re.compile(
-    r".*(e?mail(address)?|ipaddr(ess)?|phone)|ip|(recipient)?(first|last|full|user|sur)?name"
+    r".*(e?mail(address)?|ipaddr(ess)?|phone)|ip"
+    "|(recipient|participant|subject|subj|child|student|patient|your)?s?(first|last|full|user|sur|given|family|vor|nach)?name"
+    "|(pr[eé])?nom|nombre|nome|naam|имя|фио|氏名|お?名前|姓名|이름"
 )
+_OF_PERSON = "(participant|subject|subj|child|listener)?"
+# What does not change within a person.
+TRAIT = re.compile(
+    f"{_OF_PERSON}(sex[eo]?|gender|geschlecht|性[別别]|(age)?(group|grp)(id|name)?|gruppe|groupe|grupo|群|diagnosis|dx|cohort)"
+)
+AGE = re.compile(f"{_OF_PERSON}([aâ]ge(in)?(years|yrs|months)?|alter|edad|年[齢龄])")
+TALKER = re.compile(f"(talker|speaker|actor|sprecher(in)?|locuteur|hablante|話者)({_ID}|name)")
+OCCASION = re.compile(f"(session|sess|ses|visit|wave|day|timepoint|phase|sitzung){_ID}")
+FACTOR = re.compile("noise|snr|soa|asynchron|cond|context|blocktype|^time$")
+BLOCK = re.compile(
+    f"(block|run|rep|repetition|repeat|cycle|part|list|round){_ID}|.*this(repn|trialn|index)|order"
+)
+TRIAL_NUMBER = re.compile(f"(trial|durchgang|essai|試行)({_ID}|n|index|idx)|.*thisn|counttrial")
+TIMING = re.compile(
+    "(.*(resp|response|key|reaction))?(rt|latency)(ms|s|sec)?|.+time(ms|s)?|timestamp|timeelapsed|onset"
+)
+OUTCOME = re.compile(".*(resp|answer|correct|corr$|accura|confiden|rating|keys$|keycode).*|acc|key|button")
 # Not stimuli, although they may hold numbers.
 PERSON_VARIABLE = re.compile(
     "age(years|months|group)?|sex|gender|(is)?(fe)?male|(age)?group|[fvp]?s?iq|education|hand(edness)?|site|cohort"
@@ -74,6 +93,11 @@ _MODALITIES = {
 }
 _NO_SYLLABLE = ("static", "still", "silent", "silence", "blank")
 _LONGEST_NAME = 100
+
+
+def words_of(label: str) -> list[str]:
+    """ "PracList_2" has the words prac and list."""
+    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z]{3})(?=[A-Z])", " ", label[:_LONGEST_NAME]).casefold())
 
 
 def modality_of(cell: str) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from mcgurk.reading.columns.labelled import labels_of
 from mcgurk.reading.columns.names import is_absent, modality_of
 from mcgurk.reading.columns.roles import Roles, fill_word_roles, guess
 from mcgurk.reading.columns.tallies import counts_categories
@@ -15,7 +16,7 @@ from mcgurk.scoring.rules import Pair, own_fusions
 from mcgurk.scoring.scorer import unwrap
 from mcgurk.scoring.sounds import sound_of
 from mcgurk.scoring.syllables import Syllables, pair_in_name, single_in_name
-from mcgurk.scoring.trial_types import AUDITORY_ONLY, VISUAL_ONLY, as_presented, trial_type
+from mcgurk.scoring.trial_types import AUDITORY_ONLY, FITTED, UNKNOWN, VISUAL_ONLY, as_presented, trial_type
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError
 from mcgurk.support.remedies import option
@@ -63,7 +64,9 @@ def presented_in(records: Records, options: Options, *, needs_syllables: bool) -
     side_roles = _side_roles(records, options)
     own = _described(records.table, records.roles, options)
     listed = _described(records.about_stimuli, side_roles, options)
-    kind, firsts = combinations(*(each.codes for each in [records.stimulus, *own.values(), *listed.values()]))
+    labels = labels_of(records, options)
+    described = [records.stimulus, *own.values(), *listed.values(), *([] if labels is None else [labels])]
+    kind, firsts = combinations(*(each.codes for each in described))
     if len(firsts) > _MOST_KINDS:
         finding = f"The data have {len(firsts):,} stimuli and controls; the limit is {_MOST_KINDS:,}."
         raise DataError(f"{finding} Check {option('stimulus')}.", "stimulus")
@@ -79,10 +82,14 @@ def presented_in(records: Records, options: Options, *, needs_syllables: bool) -
         said |= _stated(listed, row, alone=False)
         said |= _stated(own, row, alone=True)
         pair, modality = _pair_and_modality(said, records, row)
+        label = "" if labels is None else labels.at(row)
+        if label in _SIDES and not modality:
+            modality = label
         pairs.append(as_presented(pair, modality))
-        uses.append(
-            trial_type(pair, modality, options.rule, all_pairs=all_pairs, needs_syllables=needs_syllables)
-        )
+        use = trial_type(pair, modality, options.rule, all_pairs=all_pairs, needs_syllables=needs_syllables)
+        # Syllables say more than a label does.
+        is_labelled = label not in ("", *_SIDES) and use in (FITTED, UNKNOWN) and not pair.is_known
+        uses.append(label if is_labelled else use)
     distinct = {pair: code for code, pair in enumerate(dict.fromkeys(pairs))}
     codes = np.array([distinct[pair] for pair in pairs], np.intp)
     return Presented(kind, firsts, codes[kind], list(distinct), Column.of(uses)[kind], side_roles)

@@ -12,14 +12,23 @@ from typing import NoReturn
 
 import numpy as np
 
-from mcgurk.reading.columns.names import PERSONAL, candidates, is_absent, modality_of
+from mcgurk.reading.columns.id_columns import is_personal
+from mcgurk.reading.columns.names import (
+    PERSON_VARIABLE,
+    TIMING,
+    TRIAL_DETAIL,
+    candidates,
+    is_absent,
+    modality_of,
+    usual_ranks,
+)
 from mcgurk.reading.columns.numbers import is_blank, number, numbers
 from mcgurk.reading.columns.side_tables import answer_meanings
 from mcgurk.reading.columns.tallies import counts_categories, tally_roles
 from mcgurk.reading.files.header import repeats_of
 from mcgurk.reading.options import FILE_NAME, ROLES, Options
 from mcgurk.reading.platforms import bids
-from mcgurk.reading.table import TextTable, name_key
+from mcgurk.reading.table import TextTable, combinations, is_constant_within, name_key
 from mcgurk.scoring.scorer import plain, unwrap
 from mcgurk.scoring.sounds import is_word, sound_key, sound_of
 from mcgurk.scoring.syllables import is_remark, stem, stimulus_syllables
@@ -34,10 +43,7 @@ _OUTRIGHT = 0
 _VALUES_TO_JUDGE = 200
 _SHARE_TO_SUIT = 0.5
 
-_EMAIL = r"\S{1,64}@\S+\.\w+"
-_IPV4 = r"([0-9]{1,3}\.){3}[0-9]{1,3}"
-_IPV6 = r"([0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}"
-_ADDRESS = re.compile(f"{_EMAIL}|{_IPV4}|{_IPV6}")
+_NAME_OF_FLAG = re.compile("(is)?(mcgurk|illusion)|isfusion")
 # Names that only a table of trials has, whatever their values.
 _NAME_OF_OUTCOME = re.compile("fused|.*resp.*keys")
 
@@ -58,6 +64,9 @@ def fill_long_roles(table: TextTable, options: Options, roles: Roles) -> bool:
     if "stimulus" not in roles and not _has_both_syllables(roles):
         has_tallies = roles.keys() & {"auditory", "visual"} and _tallies(table, options, roles)
         if roles.keys() & {"response", "fused"} or has_tallies or _has_answers(table):
+            if options.stimulus == "" or _is_of_one_clip(table, options, roles):
+                _fill_outcome_roles(table, options, roles)
+                return True
             other_way = f", or its syllables with {option('auditory')} and {option('visual')}"
             ask(table, "stimulus", other_way=other_way)
         return False
@@ -132,11 +141,6 @@ def ask(table: TextTable, role: str, finding: str = "", other_way: str = "") -> 
     )
 
 
-def is_personal(table: TextTable, name: str) -> bool:
-    """Whether a column holds people's names or addresses, which must not become ids unasked."""
-    return bool(PERSONAL.fullmatch(name_key(name))) or any(map(_ADDRESS.fullmatch, table[name].present()))
-
-
 # What was presented
 
 
@@ -153,6 +157,24 @@ def _fill_stimulus_roles(table: TextTable, options: Options, roles: Roles) -> No
         if roles.get("visual") == name:
             del roles["visual"]
         roles["stimulus"] = name
+
+
+def _is_of_one_clip(table: TextTable, options: Options, roles: Roles) -> bool:
+    """Whether answers that need no syllables stand beside no column that could tell stimuli apart."""
+    if not (options.fusion or options.answers is not None or "fused" in roles or guess(table, "fused")):
+        return False
+    ids = roles.get("participant") or guess(table, "participant")
+    known = {ids, roles.get("response"), roles.get("fused"), *map(table.find, options.condition)}
+    for name in table.names:
+        key = name_key(name)
+        has_role = usual_ranks(name).keys() & {"response", "fused", "trials"}
+        is_detail = any(each.fullmatch(key) for each in (TRIAL_DETAIL, TIMING, PERSON_VARIABLE))
+        if name in known or has_role or (is_detail and key != "condition") or len(table[name].present()) < 2:
+            continue
+        repeats = ids and len(table[ids].present()) < len(table)
+        if not (ids and repeats and is_constant_within(table[name].codes, table[ids].codes)):
+            return False
+    return True
 
 
 def _likely_answers(table: TextTable, roles: Roles) -> list[str]:
@@ -196,6 +218,8 @@ def _fill_outcome_roles(table: TextTable, options: Options, roles: Roles) -> Non
         roles |= {"fused": scored} if scored else {}
     if not options_ask_for_answers:
         fill_roles(table, options, roles, "fused")
+        if not options.fused and "fused" in roles and _describes_design(table, roles):
+            del roles["fused"]
     if "fused" in roles:
         roles |= {role: name for role, name in tallies.items() if counts_categories(tallies)}
         if not options.fused:
@@ -209,6 +233,24 @@ def _fill_outcome_roles(table: TextTable, options: Options, roles: Roles) -> Non
         raise DataError(
             f"{option('trials')} goes with counts. These rows are single trials, so leave it out.", "trials"
         )
+
+
+def _describes_design(table: TextTable, roles: Roles) -> bool:
+    """Whether a column such as is_mcgurk says which stimuli were meant to fuse: nobody ever departs from it."""
+    if not _NAME_OF_FLAG.fullmatch(name_key(roles["fused"])):
+        return False
+    column = table[roles["fused"]]
+    shown = [
+        table[roles[role]].codes for role in ("stimulus", "auditory", "visual", "modality") if role in roles
+    ]
+    if not shown or not set(numbers(filter(lambda v: not is_blank(v), column.present()), truth=True)) <= {
+        0,
+        1,
+    }:
+        return False
+    stimulus, firsts = combinations(*shown)
+    filled = column.test(bool)
+    return len(firsts) < len(table) and is_constant_within(column.codes[filled], stimulus[filled])
 
 
 def _tallies(table: TextTable, options: Options, roles: Roles) -> Roles:

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from mcgurk.reading.columns.id_columns import column_of_names, in_place_of_names
 from mcgurk.reading.columns.names import TRIAL_DETAIL, USUAL, candidates, is_absent
 from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.columns.roles import Roles, ask, fill_roles
@@ -21,13 +22,18 @@ from mcgurk.support.remedies import option
 
 # More rows than this, each with an id of its own, are trials that have been numbered.
 _MOST_SINGLE_TRIALS = 20
+_ONE_CLIP = "clip"
 
 
 def long_records(table: TextTable, options: Options, roles: Roles, notes: list[Note]) -> Records:
     fill_roles(table, options, roles, "participant")
     _check_columns(table, roles, notes)
     person = _people(table, options, roles, notes)
-    stimulus = stimulus_ids(table, roles)
+    if "stimulus" in roles or {"auditory", "visual"} <= roles.keys():
+        stimulus = stimulus_ids(table, roles)
+    else:
+        stimulus = constant(_ONE_CLIP, len(table))
+        notes.append(_all_of_one_clip())
     if not (scored := roles.get("fused") or roles.get("response")):
         counts = join(_any_count, *(table[name] for name in answers_counted(roles)))
         return Records(TALLIES, roles, table, person, stimulus, counts, constant("", len(table)))
@@ -84,6 +90,8 @@ def _people(table: TextTable, options: Options, roles: Roles, notes: list[Note])
             )
         return _filled_within_files(ids, table.files)
     if options.participant is None:
+        if name := column_of_names(table):
+            return _filled_within_files(in_place_of_names(table, name, options, notes), table.files)
         several = len(names) > 1 or bids.subject_in(names[0])
         refused = any(candidates("participant", table.names))
         if (refused and len(names) == 1) or (not several and _may_hold_people(table, roles)):
@@ -145,6 +153,11 @@ def _files_cut_short(files: Sequence[str]) -> str:
         f"The stimulus or answer column is missing from {listing(files)}, as in a run that was cut short. "
         "No trials were taken from there."
     )
+
+
+@note(INFO)
+def _all_of_one_clip() -> str:
+    return f"No column names the stimulus, so all rows are of one clip. {option('stimulus')} names one."
 
 
 @note(INFO)

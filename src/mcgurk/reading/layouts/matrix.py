@@ -7,21 +7,32 @@ from typing import NoReturn
 
 import numpy as np
 
-from mcgurk.data.dataset import require_size
-from mcgurk.reading.columns.names import PERSON_VARIABLE, STATISTIC, candidates, is_summary, usual_ranks
+from mcgurk.data.dataset import MAX_STIMULI, require_size
+from mcgurk.reading.columns.id_columns import are_names, column_of_names, is_personal, numbered
+from mcgurk.reading.columns.labelled import kind_in_name
+from mcgurk.reading.columns.names import (
+    PERSON_VARIABLE,
+    STATISTIC,
+    candidates,
+    is_summary,
+    usual_ranks,
+    words_of,
+)
 from mcgurk.reading.columns.numbers import is_blank, numbers
-from mcgurk.reading.columns.roles import Roles, fill_roles, is_personal
+from mcgurk.reading.columns.roles import Roles, fill_roles
 from mcgurk.reading.files.header import UNNAMED, repeats_of
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.layouts.wide import holds_numbers, melt, require_row_per_person
+from mcgurk.reading.layouts.wide import holds_numbers, melt, require_row_per_person, with_names_numbered
 from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, TextTable, name_key
 from mcgurk.scoring.syllables import pair_in_name
 from mcgurk.support.errors import DataError, listing
-from mcgurk.support.notes import INFO, Note, note
+from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 
 _MOST_FUSIONS = 10  # that a stimulus usually has trials for
+_CLIP = re.compile(r"\.(mp4|avi|mov|mpe?g|webm|wmv|mkv)$", re.IGNORECASE)
+_SCORE = re.compile("acc|accuracy|correct|scores?|lipreading|speechreading|threshold")
 _PERCENT_MARK = re.compile(r"[ _]?[(\[]?%[)\]]?$")
 _SPREAD = re.compile(r".*[\W_](sd|se|sem|std|rt)\W?", re.IGNORECASE)
 
@@ -38,16 +49,17 @@ def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list
     aside = set(map(table.find, asked))
     table = _without_summaries(table, table[roles.get("participant", first)], notes)
     unsettled = "participant" not in roles and options.participant is None
-    if unsettled and first not in {*aside, *roles.values()} and _holds_ids(table[first], first):
+    personal = []
+    if unsettled and first not in {*aside, *roles.values()} and _holds_ids(table, first):
         if is_personal(table, first):
             aside.add(first)
-            notes.append(_ids_are_row_numbers(first))
+            personal = [first]
         else:
             roles["participant"] = first
     aside |= {*roles.values(), "simulated"}
 
     numeric = [name for name in table.names if name not in aside and holds_numbers(table[name], options)]
-    names = _stimulus_columns(table, numeric, notes)
+    names = _without_scores(_stimulus_columns(table, numeric, notes), notes)
     if "participant" in roles:
         ids = table[roles["participant"]]
         if all(map(pair_in_name, ids.present() or [""])):
@@ -57,7 +69,71 @@ def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list
         require_row_per_person(table, ids, options)
     require_size(len(table), len(names))
     records = melt("matrix", table, options, roles, names)
+    if of_names := column_of_names(table, *personal):
+        records = with_names_numbered(records, table, of_names, options, notes)
+    elif personal:
+        notes.append(_ids_are_row_numbers(first))
     return replace(records, stimulus=records.header.map(lambda name: _PERCENT_MARK.sub("", name) or name))
+
+
+def has_people_in_columns(table: TextTable, options: Options) -> bool:
+    """Whether the columns are named like people, or else the rows like stimuli."""
+    first, *others = table.names
+    if options.fusion or options.answers is not None or options.participant is not None or not others:
+        return False
+    if "participant" in usual_ranks(first) or any(map(usual_ranks, others)):
+        return False
+    others = [name for name in others if not is_summary(name)]
+    labels = table.sample(first, slice(MAX_STIMULI + 1)).present()
+    if len(labels) < len(table) or not all(holds_numbers(table[name], options) for name in others):
+        return False
+    if not np.isnan(numbers(labels)).all() and "stimulus" not in usual_ranks(first):
+        return False
+    if _all_called("participant", others) and not _all_called("participant", labels):
+        return True
+    labels = [label for label in labels if not is_summary(label)]
+    if "stimulus" in usual_ranks(first):  # as in a table of one person's counts
+        return len(others) > 1 and all(re.fullmatch(r"(p|s)?[\W_]?[0-9]+", name.lower()) for name in others)
+    are_clips = _all_called("stimulus", labels) or all(
+        pair_in_name(v) or _CLIP.search(v) for v in labels or [""]
+    )
+    return are_clips and not any(map(pair_in_name, others))
+
+
+def _all_called(role: str, names: list[str]) -> bool:
+    """Like subj1 and subj2."""
+    return bool(names) and all(_is_numbered(n) and role in usual_ranks("".join(words_of(n))) for n in names)
+
+
+def _is_numbered(name: str) -> bool:
+    return any(map(str.isdigit, name))
+
+
+def transposed_records(table: TextTable, options: Options, roles: Roles, notes: list[Note]) -> Records:
+    first, *others = table.names
+    table = _without_summaries(table, table[first], notes)
+    names = _stimulus_columns(table, others, notes)
+    require_size(len(names), len(table))
+    records = melt("matrix", table, options, {"participant": first}, names)
+    roles["stimulus"] = first
+    notes.append(_people_in_columns(len(names)))
+    person = numbered(records.header) if are_names(names) else records.header
+    return replace(records, roles=roles, person=person, stimulus=records.person)
+
+
+def _without_scores(names: list[str], notes: list[Note]) -> list[str]:
+    """A column is a score if its name says so, or if it has a plain word where the stimuli are a series."""
+    clips = [name for name in names if not kind_in_name(name)]
+    series = [name for name in clips if _is_numbered(name) or pair_in_name(name) or _CLIP.search(name)]
+    scores = [name for name in names if any(map(_SCORE.fullmatch, words_of(name)))]
+    if len(scores) >= len(clips):
+        scores = []  # as in s1_score and s2_score
+    if len(series) > max(len(clips) / 2, 1):
+        scores += [name for name in clips if name not in (*series, *scores)]
+    if not scores or len(scores) == len(names):
+        return names
+    notes.append(_columns_are_scores(scores))
+    return [name for name in names if name not in scores]
 
 
 def _not_a_matrix(table: TextTable) -> NoReturn:
@@ -81,12 +157,15 @@ def _require_header(table: TextTable) -> None:
         raise DataError(f"{table.title}: the first row holds numbers. Add a header that names the stimuli.")
 
 
-def _holds_ids(ids: Column, name: str) -> bool:
+def _holds_ids(table: TextTable, name: str) -> bool:
     """Whether a first column with no usual name holds ids: it is unnamed, or counts 1, 2, 3, or is text."""
+    ids = table[name]
     values = numbers(ids.values)[ids.codes[~ids.test(is_blank)]]
     counting = len(values) > 1 and np.array_equal(np.sort(values), np.arange(1, len(values) + 1))
     # Out of order, small counts of fusions could look like ids.
     counting = counting and (len(values) > _MOST_FUSIONS or (np.diff(values) == 1).all())
+    # And s1, beside s2 and s3, is a stimulus.
+    counting = counting and not (_is_numbered(name) and words_of(name) in map(words_of, table.names[1:]))
     text = len(values) > 0 and np.isnan(values).all() and not PERSON_VARIABLE.fullmatch(name_key(name))
     return bool(UNNAMED.fullmatch(name) or counting or text)
 
@@ -130,6 +209,19 @@ def _ids_are_row_numbers(column: str) -> str:
 @note(INFO)
 def _columns_are_not_stimuli(columns: Sequence[str]) -> str:
     return f"By their names, the columns {listing(columns)} are not stimuli. To fit one, rename it."
+
+
+@note(CAUTION)
+def _columns_are_scores(columns: Sequence[str]) -> str:
+    return (
+        f"The columns {listing(columns)} are not named like the stimuli, so they are not fitted. To fit one, name it "
+        f"like the others. To use one as a variable, name it with {option('variables')}."
+    )
+
+
+@note(INFO)
+def _people_in_columns(people: int) -> str:
+    return f"By their names, the rows are stimuli and the {people:,} columns are people."
 
 
 @note(INFO)

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from mcgurk.reading.columns.id_columns import column_of_names
 from mcgurk.reading.columns.roles import Roles, fill_roles, guess
 from mcgurk.reading.files.header import repeats_of
 from mcgurk.reading.layouts.long import stimulus_ids
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.layouts.wide import holds_numbers, melt, require_row_per_person
+from mcgurk.reading.layouts.wide import holds_numbers, melt, require_row_per_person, with_names_numbered
 from mcgurk.reading.options import Options
 from mcgurk.reading.table import TextTable, first_repeat
 from mcgurk.scoring.syllables import stimulus_syllables
@@ -57,6 +58,7 @@ def survey_records(
     if "participant" in roles:
         require_row_per_person(table, table[roles["participant"]], options)
     records = melt("survey", table, options, roles, names)
+    records = with_names_numbered(records, table, column_of_names(table), options, notes)
     _note_unlisted(table, records, notes)
     described = {role: name for role in ("stimulus", "auditory", "visual") if (name := guess(stimuli, role))}
     if len(described) < 2:

@@ -1,16 +1,19 @@
 """What the matrix and survey layouts share: a row is a person, and a cell is a record."""
 
+from dataclasses import replace
 from math import isnan
 from pathlib import PurePosixPath
 
 import numpy as np
 
+from mcgurk.reading.columns.id_columns import in_place_of_names
 from mcgurk.reading.columns.numbers import is_blank, number
 from mcgurk.reading.columns.roles import Roles
 from mcgurk.reading.files.limits import require_within
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
 from mcgurk.reading.table import Column, TextTable, first_repeat, tidy
+from mcgurk.support.notes import Note
 from mcgurk.support.remedies import option
 
 
@@ -22,6 +25,16 @@ def melt(layout: str, table: TextTable, options: Options, roles: Roles, names: l
     header = Column(np.tile(np.arange(len(names)), len(table)), names)
     cells = Column.of(np.column_stack([table.cells[name][table.rows] for name in names]).ravel()).map(tidy)
     return Records(layout, roles, table.take(rows), person[rows], header, cells, header)
+
+
+def with_names_numbered(
+    records: Records, table: TextTable, name: str | None, options: Options, notes: list[Note]
+) -> Records:
+    """If the column `name` of people's names stands where the ids would, it still tells whose rows they are."""
+    if name is None or "participant" in records.roles or options.participant is not None:
+        return records
+    require_row_per_person(table, table[name], options)
+    return replace(records, person=in_place_of_names(records.table, name, options, notes))
 
 
 def _ids_by_place(table: TextTable, options: Options) -> Column:

@@ -1,0 +1,158 @@
+"""Rows that the data themselves label as practice, as congruent, or as of one sense alone."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from mcgurk.reading.columns.names import OUTCOME, TIMING, modality_of, usual_ranks, words_of
+from mcgurk.reading.columns.numbers import is_blank, number
+from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.options import Options
+from mcgurk.reading.table import Column, is_constant_within, name_key
+from mcgurk.support.arrays import Mask
+from mcgurk.support.errors import listing
+from mcgurk.support.notes import INFO, Note, note
+from mcgurk.support.remedies import option
+
+# Reasons for being a control.
+SAID_CONGRUENT = "labelled congruent"
+SAID_NO_MCGURK = "labelled as no McGurk stimulus"
+
+_PRACTICE = re.compile(
+    r"pra[ck]t?|pr[aá]cti[cs][ea]s?|prati(que|ca)|warm ?up|(ü|ue)bung\w*|oefen\w*|練習\w*|练习|연습"
+)
+# These may also be the very thing that is studied.
+_MAYBE_PRACTICE = re.compile(r"train(ing)?|entra[iî]nement|familiari[sz]ation|demo|example|tutorial")
+_NEGATIONS = {"no", "non", "not", "in", "pre", "post", "before", "after", "end"}
+_CONGRUENT = re.compile("(av)?([ck]ong|[ck]ongr|[ck]ongruente?)|avc(on)?|一致")
+_ILLUSORY = re.compile("(av)?(in[ck](on(g.*)?)?|mcg.*|fusion|illus.*)|av[im]?|audiovisual|不一致")
+_ONE_SENSE = re.compile("(a|aud|audio|auditory|v|vis|video|visual)(only|alone)|ao|vo")
+_NAME_OF_KIND = re.compile("(trial|stim|stimulus|av)?(congruen(t|ce|cy)|kind|category)")
+_MOST_LABELS = 30
+_MOST_WORDS = 4
+_ROWS_TO_JUDGE = 1000
+
+
+def without_practice(records: Records, options: Options, notes: list[Note]) -> Records:
+    """Practice is a part of each person's trials. A label that covers whole people is that of a group."""
+    for name, column in [*_label_columns(records, _may_mark_practice), ("", records.stimulus)]:
+        header = name or records.roles.get("stimulus", "")
+        filters = [each for each in options.where if name_key(each.column) == name_key(header) and each.keeps]
+        is_condition = name_key(name) in map(name_key, options.condition)
+        practice = _practice_rows(name, column, surely=is_condition)
+        if filters or not practice.any():
+            continue
+        practised = set(records.person[practice].present())
+        if len(practised & set(records.person[~practice].present())) > len(practised) / 2:
+            notes.append(_practice_left_out(header, column[practice].present()))
+            return without_practice(records.take(~practice), options, notes)
+    return records
+
+
+def _says(pattern: re.Pattern[str], label: str) -> bool:
+    words = words_of(label)
+    return any(map(pattern.fullmatch, [*words, "".join(words)])) and _NEGATIONS.isdisjoint(words)
+
+
+def _may_mark_practice(name: str, labels: list[str]) -> bool:
+    return _says(_PRACTICE, name) or any(_says(_PRACTICE, v) or _says(_MAYBE_PRACTICE, v) for v in labels)
+
+
+def _practice_rows(name: str, column: Column, *, surely: bool) -> Mask:
+    if _says(_PRACTICE, name) and name_key(name).endswith("thisn"):  # the counter of a PsychoPy loop
+        return column.test(lambda cell: not is_blank(cell))
+    if _PRACTICE.fullmatch(re.sub("^is|(trial|block|mode|phase)s?$", "", name_key(name))):
+        return column.test(lambda cell: number(cell, truth=True) == 1 or _says(_PRACTICE, cell))
+    labels = {label for label in column.values if not name or len(words_of(label)) <= _MOST_WORDS}
+    practice = column.test(lambda label: label in labels and _says(_PRACTICE, label))
+    if surely or practice.any() or not name:
+        return practice
+    maybe = column.test(lambda label: label in labels and _says(_MAYBE_PRACTICE, label))
+    return maybe if maybe.mean() <= 1 / 2 else practice
+
+
+def labels_of(records: Records, options: Options) -> Column | None:
+    """For each record: "auditory", "visual", a reason for being a control, or nothing."""
+    if options.modality == "":
+        return None
+    conditions = set(map(name_key, options.condition))
+    for name, column in _label_columns(records, _may_mark_kinds):
+        # A context may be congruent too, and an answer auditory. Neither goes with the stimulus.
+        is_usual = "modality" in usual_ranks(name) or _NAME_OF_KIND.fullmatch(name_key(name))
+        if name_key(name) in conditions or not (
+            is_usual or is_constant_within(column.codes, records.stimulus.codes)
+        ):
+            continue
+        kinds = _kinds(name, column.present())
+        labels = Column.of([kinds.get(label, "") for label in column.values])[column.codes]
+        if "" in labels.compact().values and labels.present():
+            return labels
+    if not any(map(kind_in_name, records.stimulus.values)):
+        return None
+    labels = records.stimulus.map(kind_in_name)
+    return labels if "" in labels.compact().values and labels.present() else None
+
+
+def kind_in_name(stimulus: str) -> str:
+    if _says(_CONGRUENT, stimulus) and not _says(re.compile("in[ck]on.*|mcgurk"), stimulus):
+        return SAID_CONGRUENT
+    key = "".join(words_of(stimulus))
+    return (modality_of(key) or "") if _ONE_SENSE.fullmatch(key) else ""
+
+
+def _may_mark_kinds(name: str, labels: list[str]) -> bool:
+    return any(_kinds(name, labels).values())
+
+
+def _kinds(name: str, labels: list[str]) -> dict[str, str]:
+    flag = name_key(name).removeprefix("is")
+    truth = {label: number(label, truth=True) for label in labels}
+    if set(truth.values()) == {0, 1}:
+        if _CONGRUENT.fullmatch(flag):
+            return {label: SAID_CONGRUENT for label in labels if truth[label]}
+        if re.fullmatch("(mcgurk|incongruent)(trial|stim|stimulus)?", flag):
+            return {label: SAID_NO_MCGURK for label in labels if not truth[label]}
+    kinds = {label: kind for label in labels if (kind := kind_in_name(label))}
+    if any(_ILLUSORY.fullmatch(name_key(label)) for label in labels):  # beside these, short labels are clear
+        kinds |= {
+            label: sense
+            for label in labels
+            for sense in ("auditory", "visual")
+            if modality_of(label) == sense
+        }
+        kinds |= {label: SAID_CONGRUENT for label in labels if name_key(label) in ("c", "con")}
+    return kinds
+
+
+def _label_columns(
+    records: Records, may_mark: Callable[[str, list[str]], bool]
+) -> Iterator[tuple[str, Column]]:
+    """Columns of the data and of the stimulus table whose values, in a sample of the rows, pass `may_mark`."""
+    step = max(len(records) // _ROWS_TO_JUDGE, 1)
+    rows = np.union1d(np.arange(min(len(records), _ROWS_TO_JUDGE)), np.arange(0, len(records), step))
+    taken = {name for role, name in records.roles.items() if role != "modality"}
+    tables = [] if records.wide else [records.table]
+    tables += [] if records.about_stimuli is None else [records.about_stimuli]
+    for table in tables:
+        for name in table.names:
+            if name in taken or OUTCOME.fullmatch(name_key(name)) or TIMING.fullmatch(name_key(name)):
+                continue
+            labels = table.sample(name, rows).present()
+            if may_mark(name, labels if len(labels) <= _MOST_LABELS else []):
+                yield name, table[name]
+
+
+@note(INFO)
+def _practice_left_out(column: str, labels: list[str]) -> str:
+    where = f" in '{column}'" if column else ""
+    remedy = f"list every value to keep in {option('where')}" if column else "rename them"
+    return f"Trials that are marked as practice{where} ({listing(labels, 4)}) are skipped. To fit them, {remedy}."
+
+
+@note(INFO)
+def labelled_controls(stimuli: list[str]) -> str:
+    return (
+        f"The data label {listing(stimuli, 4)} as congruent or as no McGurk stimulus, so those trials are controls. "
+        f"To ignore such labels, use {option('modality', '')}."
+    )

@@ -1,0 +1,102 @@
+"""Whether each id is one person: someone's group, sex and age do not change from row to row."""
+
+import re
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from mcgurk.reading.columns.id_columns import is_personal
+from mcgurk.reading.columns.names import AGE, OCCASION, TRAIT, candidates
+from mcgurk.reading.columns.numbers import is_blank, numbers
+from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.options import FILE_NAME, Options
+from mcgurk.reading.table import Column, combinations, is_constant_within, name_key
+from mcgurk.support.arrays import Indices, Mask
+from mcgurk.support.errors import DataError
+from mcgurk.support.notes import INFO, Note, note
+from mcgurk.support.remedies import option
+
+_SEXES = re.compile("m|f|w|(fe)?male|(wo)?man|boy|girl|männlich|weiblich|[男女]性?")
+_OF_THE_CLIP = re.compile("talker|speaker|actor|stim|face|voice|video|audio|model|resp|key")
+_ROWS_TO_JUDGE = 200
+_BIRTHDAY = 1  # by which an age may change
+
+
+def with_one_person_each(records: Records, options: Options, notes: list[Note]) -> Records:
+    """Takes another column of ids where the likeliest one stands for several people, or else refuses."""
+    if records.wide or not (change := _first_change(records, options)):
+        return records
+    table = records.table
+    trait, row, other = change
+    given = records.roles.get("participant")
+    for name in chain(*candidates("participant", table.names)) if options.participant is None else ():
+        ids = table[name]
+        if is_personal(table, name) or not np.array_equal(ids.test(bool), records.person.test(bool)):
+            continue
+        finer = replace(records, person=ids, roles={**records.roles, "participant": name})
+        if len(ids.present()) < len(table) and not _first_change(finer, options):
+            notes.append(_ids_from_unique_column(name, trait))
+            return finer
+    both = f"{trait},{given or FILE_NAME}"
+    raise DataError(
+        f"{table.locate(row)}: '{trait}' is '{table[trait].at(row)}' for '{records.person.at(row)}', who has "
+        f"'{table[trait].at(other)}' at {table.locate(other)}. If these are two people, tell them apart with "
+        f"{option('participant', both)}. If it is a slip, correct it. If '{trait}' does change within people, "
+        f"name it with {option('condition')}.",
+        "participant",
+    )
+
+
+def _first_change(records: Records, options: Options) -> tuple[str, int, int] | None:
+    """A column that describes people, and two rows of one id that differ in it."""
+    table = records.table
+    conditions = [name for name in map(table.find, options.condition) if name]
+    for name in table.names:
+        if name in conditions or name in records.roles.values() or not _describes_people(records, name):
+            continue
+        is_age = AGE.fullmatch(name_key(name))
+        column = table[name]
+        if is_constant_within(column.codes, records.person.codes):
+            continue
+        column = column.map(lambda cell: _meaning(cell, options))
+        rows = np.flatnonzero(column.test(bool) & records.person.test(bool) & records.stimulus.test(bool))
+        stimuli = records.stimulus.codes[rows]
+        if is_constant_within(column.codes[rows], stimuli):
+            continue  # the talker's sex, or a group of clips
+        visits = [each for each in table.names if OCCASION.fullmatch(name_key(each))] + conditions
+        keys = [records.person.in_one_case(), *(table[each] for each in visits if is_age)]
+        person, firsts = combinations(*(key.codes[rows] for key in keys))
+        earlier = rows[firsts[person]]
+        if (differs := _differ(column, rows, earlier, _BIRTHDAY if is_age else 0)).any():
+            return name, int(rows[differs.argmax()]), int(earlier[differs.argmax()])
+    return None
+
+
+def _describes_people(records: Records, name: str) -> bool:
+    key = name_key(name)
+    if TRAIT.fullmatch(key) or AGE.fullmatch(key):
+        return True
+    if _OF_THE_CLIP.search(key):
+        return False
+    values = records.table.sample(name, slice(_ROWS_TO_JUDGE)).present()
+    return any(len(value) > 1 for value in values) and all(_SEXES.fullmatch(v.casefold()) for v in values)
+
+
+def _meaning(cell: str, options: Options) -> str:
+    if is_blank(cell, options.missing):
+        return ""
+    cell = " ".join(cell.casefold().split())
+    return cell[0] if _SEXES.fullmatch(cell) else cell
+
+
+def _differ(column: Column, rows: Indices, others: Indices, leeway: float) -> Mask:
+    values = numbers(column.values)[column.codes]
+    return np.asarray(
+        (column.codes[rows] != column.codes[others]) & ~(abs(values[rows] - values[others]) <= leeway)
+    )
+
+
+@note(INFO)
+def _ids_from_unique_column(column: str, trait: str) -> str:
+    return f"The ids are taken from '{column}', since people who differ in '{trait}' share the other ids."

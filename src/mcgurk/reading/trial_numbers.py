@@ -1,0 +1,162 @@
+"""Trials that are there twice, as their numbers show: pasted rows, or an aborted run beside its rerun."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.reading.columns.names import BLOCK, OCCASION, OUTCOME, TIMING, TRIAL_NUMBER
+from mcgurk.reading.columns.numbers import is_blank, numbers
+from mcgurk.reading.layouts.records import Records
+from mcgurk.reading.options import FILE_NAME, Options
+from mcgurk.reading.table import Column, combinations, first_repeat, has_repeats, is_constant_within, name_key
+from mcgurk.support.arrays import Indices, Mask
+from mcgurk.support.errors import DataError, listing
+from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.remedies import option
+
+_FEWEST_FOR_A_CLOCK = 20  # distinct values, for two equal times to be more than chance
+_MOST_BLOCKS = 100
+
+
+def require_each_trial_once(records: Records, options: Options, notes: list[Note]) -> None:
+    if records.layout != "trials":
+        return
+    table = records.table
+    free = [name for name in table.names if name not in records.roles.values()]
+    counters = [name for name in free if TRIAL_NUMBER.fullmatch(name_key(name)) and _counts(table[name])]
+    parts = [name for name in free if BLOCK.fullmatch(name_key(name)) or OCCASION.fullmatch(name_key(name))]
+    conditions = [records.column(name, "condition")[1] for name in options.condition]
+    if len(table.origins) > 1:
+        _check_files(records, counters, [*(table[name] for name in parts), *conditions], conditions, notes)
+    if not counters:
+        return
+    keys = [records.person, *(table[name] for name in [*counters, *parts]), *conditions]
+    keys += [table.files] if len(table.origins) > 1 else []
+    if not has_repeats(*(key.codes for key in keys)):
+        return
+    trial, firsts = combinations(*(key.codes for key in keys))
+    numbered = np.any([table[name].test(lambda cell: not is_blank(cell)) for name in counters], axis=0)
+    rows = np.flatnonzero(numbered & records.value.test(lambda cell: not is_blank(cell, options.missing)))
+    rows = rows[np.bincount(trial[rows], minlength=len(firsts))[trial[rows]] > 1]
+    if len(rows):
+        _check_repeated(records, counters[0], trial, rows, notes)
+
+
+def _counts(column: Column) -> bool:
+    values = numbers([value for value in column.present() if not is_blank(value)])
+    return len(values) > 1 and bool((values % 1 == 0).all())
+
+
+def _check_repeated(
+    records: Records, counter: str, trials: Indices, rows: Indices, notes: list[Note]
+) -> None:
+    """`rows` are answered, and share one of the `trials`. Numbers may also restart with each block or stimulus."""
+    trial = trials[rows]
+    table = records.table
+
+    def refuse(among: Indices, repeat: tuple[int, int], remedy: str) -> None:
+        row, earlier = among[list(repeat)]
+        table.refuse(
+            row,
+            f"'{records.person.at(row)}' has '{counter}' {table[counter].at(row)} again, after "
+            f"{table.locate(earlier)}, so the trial would count twice. {remedy}",
+        )
+
+    shown, presentations = combinations(trial, records.stimulus.codes[rows])
+    if len(presentations) < len(rows):
+        whole, distinct = combinations(shown, *(table[name].codes[rows] for name in table.names))
+        # Equal rows may be chance, unless no repeat differs or they agree to the millisecond.
+        certain = np.full(len(rows), len(distinct) == len(presentations))
+        for name in table.names:
+            if TIMING.fullmatch(name_key(name)) and len(table[name].present()) >= _FEWEST_FOR_A_CLOCK:
+                certain |= table[name].test(re.compile("[1-9]").search)[rows]
+        if repeat := first_repeat(whole[certain]):
+            remedy = "Remove the repeated rows. If they are separate trials, add a column 'block'."
+            refuse(rows[certain], repeat, remedy)
+    is_rare = len(records.person[rows].present()) <= len(records.person.present()) / 2
+    telling = [] if is_rare else [records.stimulus]
+    telling += [
+        table[name]
+        for name in table.names
+        if name not in records.roles.values()
+        and not (OUTCOME.fullmatch(name_key(name)) or TIMING.fullmatch(name_key(name)))
+        and len(table[name].present()) <= _MOST_BLOCKS
+        and not is_constant_within(table[name].codes, records.stimulus.codes)
+    ]
+    if any(not has_repeats(trial, column.codes[rows]) for column in telling):
+        return
+    if not is_rare and not has_repeats(trial, *(column.codes[rows] for column in telling)):
+        return
+    doubtful = np.ones(len(rows), bool) if is_rare else _started_again(records.person, trials)[rows]
+    if repeat := first_repeat(trial[doubtful]):
+        refuse(
+            rows[doubtful], repeat, "If a run was started again, remove one. Otherwise add a column 'block'."
+        )
+    notes.append(_trial_numbers_restart(counter))
+
+
+def _started_again(person: Column, trial: Indices) -> Mask:
+    """The records of people who repeat only some of their trials, and not as many as anyone else does."""
+    owner = np.empty(trial.max() + 1, np.intp)
+    owner[trial] = person.codes
+    repeated = np.bincount(owner, np.bincount(trial) > 1).astype(np.intp)
+    is_alone = np.bincount(repeated)[repeated] == 1
+    return np.asarray((is_alone & (repeated < np.bincount(owner)))[person.codes])
+
+
+def _check_files(
+    records: Records, counters: list[str], parts: list[Column], conditions: list[Column], notes: list[Note]
+) -> None:
+    """Of people who have several files."""
+    person = records.person
+    files = records.table.files
+    firsts = combinations(person.codes, files.codes)[1]
+    if len(firsts) == len(person.present()):
+        return
+    if counters:
+        _require_no_aborted_run(records, counters, parts)
+    cell = combinations(*(key.codes[firsts] for key in [person, *conditions]))[0]
+    shared = firsts[np.bincount(cell)[cell] > 1]
+    if len(shared):
+        ids = person[shared].present()
+        example = files[shared[person[shared].test(ids[0].__eq__)]].present()
+        told = _ids_in_several_files(ids, example)
+        is_routine = len(ids) == len(person.present()) > 1
+        notes.append(Note(told, told.code, INFO, told.fields) if is_routine else told)
+
+
+def _require_no_aborted_run(records: Records, counters: list[str], parts: list[Column]) -> None:
+    """A file was aborted if another has all of its trials and more, and nobody else's file stops there."""
+    table = records.table
+    files = table.files
+    trial = combinations(*(key.codes for key in [*(table[name] for name in counters), *parts]))[0]
+    runs = pd.Series(trial).groupby([records.person.codes, files.codes]).agg(frozenset)
+    usual = Counter(runs)
+    for person, own in runs.groupby(level=0):
+        for (_, file), trials in own.items():
+            fuller = [other for (_, other), more in own.items() if trials < more and usual[trials] == 1]
+            if fuller:
+                raise DataError(
+                    f"'{files.values[file]}' looks like an aborted run of '{records.person.values[person]}': "
+                    f"'{files.values[fuller[0]]}' repeats its trial numbers and goes on, so they would count twice. "
+                    "Move one away. If they are separate sessions, number them in a column 'session'."
+                )
+
+
+@note(CAUTION)
+def _trial_numbers_restart(column: str) -> str:
+    return (
+        f"The numbers in '{column}' recur within people, and no column tells those trials apart. All are counted, as "
+        "if they were blocks. Remove any run that was started again."
+    )
+
+
+@note(CAUTION)
+def _ids_in_several_files(ids: Sequence[str], files: Sequence[str]) -> str:
+    return (
+        f"Several files have the same id ({listing(ids, 4)}), such as {listing(files, 3)}, and are pooled as one "
+        f"person's. If each file is a person, use {option('participant', FILE_NAME)}."
+    )
