@@ -9,7 +9,7 @@ from support import run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's resource limits")
 
-MATRIX = "id,強い,弱い\n田中,0.9,0.2\nRenée,0.7,0.4\np3,1,0.5\n"
+MATRIX = "id,強い,弱い\n田中1,0.9,0.2\nRenée2,0.7,0.4\np3,1,0.5\n"
 MEMORY_CAP = "resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))"
 
 

@@ -107,6 +107,11 @@ def test_a_pooled_factor_is_named():
     assert "condition='visit'" in notes(read(TRIALS.assign(visit=[1, 2, 2])))["factors_pooled"]
 
 
+def test_a_stimulus_table_is_matched_by_the_column_that_has_the_names():
+    key = pd.DataFrame({"file": ["t1", "t2"], "stimulus": "bg", "Audio part": "ba", "Video part": "ga"})
+    assert totals(read(TRIALS.assign(stimulus=["t1.avi", "t2.avi", "t2.avi"]), stimuli=key)) == (2, 2, 3)
+
+
 def test_one_clip_needs_no_stimulus_column(parse):
     assert totals(parse("id,trial,fused\np,1,1\np,2,0\n")) == (1, 1, 2)
     assert totals(parse("id,group,fused,trials\np,a,3,10\nq,b,4,10\n")) == (1, 7, 20)

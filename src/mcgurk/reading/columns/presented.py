@@ -7,7 +7,7 @@ import numpy as np
 
 from mcgurk.reading.columns.labelled import labels_of
 from mcgurk.reading.columns.names import is_absent, modality_of
-from mcgurk.reading.columns.roles import Roles, fill_word_roles, guess
+from mcgurk.reading.columns.roles import Roles, fill_word_roles, guess, guess_by_word
 from mcgurk.reading.columns.tallies import counts_categories
 from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.options import Options
@@ -108,6 +108,9 @@ def _side_roles(records: Records, options: Options) -> Roles:
         return {}
     wanted = [role for role in _DESCRIBING if getattr(options, role, None) != ""]
     roles = {role: name for role in wanted if (name := guess(stimuli, role))}
+    for side in [side for side in _SIDES if side in wanted and side not in roles]:
+        if name := guess_by_word(stimuli, side):
+            roles[side] = name
     fill_word_roles(stimuli, options, roles, records.value.present)
     return roles
 

@@ -21,6 +21,7 @@ from mcgurk.reading.columns.names import (
     is_absent,
     modality_of,
     usual_ranks,
+    words_of,
 )
 from mcgurk.reading.columns.numbers import is_blank, number, numbers
 from mcgurk.reading.columns.side_tables import answer_meanings
@@ -131,6 +132,13 @@ def guess(table: TextTable, role: str, taken: Collection[str | None] = ()) -> st
             ask(table, role, f"{listing([*best, *rivals])} could each be the {role} column")
         return best[0]
     return None
+
+
+def guess_by_word(table: TextTable, role: str) -> str | None:
+    """The only column that suits the role and has a usual name for it among its words, as "Audio component" has."""
+    names = [name for name in table.names if any(role in usual_ranks(word) for word in words_of(name))]
+    suited = [name for name in names if _suits(table, name, role, _OUTRIGHT)]
+    return suited[0] if len(suited) == 1 else None
 
 
 def ask(table: TextTable, role: str, finding: str = "", other_way: str = "") -> NoReturn:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from mcgurk.reading.columns.names import candidates
+from mcgurk.reading.columns.numbers import numbers
 from mcgurk.reading.files.formats import cell_text
 from mcgurk.reading.files.header import UNNAMED
 from mcgurk.reading.files.loading import load_one
@@ -30,7 +31,9 @@ def joined(side: TextTable, ids: Column, role: str, data_name: str | None, notes
     """The side table's row for each of `ids`, without its id column. An id that it lacks has empty cells."""
     keyword = "participants" if role == "participant" else "stimuli"
     usual = [name for names in candidates(role, side.names) for name in names]
-    key = side.find(data_name or "") or next(iter(usual), side.names[0])
+    shortened = stem if role == "stimulus" else bids.without_prefix
+    likeliest = side.find(data_name or "") or next(iter(usual), side.names[0])
+    key = _column_of_ids(side, likeliest, ids, shortened)
     side = side.take(side[key].test(bool))
     listed = side[key].in_one_case()
     others = [name for name in side.names if name != key and not UNNAMED.fullmatch(name)]
@@ -43,7 +46,7 @@ def joined(side: TextTable, ids: Column, role: str, data_name: str | None, notes
             )
 
     ids = ids.compact()
-    rows = _rows_of(ids.values, row_of, stem if role == "stimulus" else bids.without_prefix)
+    rows = _rows_of(ids.values, row_of, shortened)
     lacking = [name for name, row in zip(ids.values, rows, strict=True) if row == _NO_ROW and name]
     unused = [listed.at(row) for row in np.setdiff1d(distinct, rows)]
     if (rows == _NO_ROW).all():
@@ -63,6 +66,18 @@ def joined(side: TextTable, ids: Column, role: str, data_name: str | None, notes
     }
     file, line, place = (np.append(each[side.rows], 0) for each in (side.file, side.line, side.place))
     return TextTable(cells, side.origins, file, line, place, rows[ids.codes])
+
+
+def _column_of_ids(side: TextTable, likeliest: str, ids: Column, shortened: Callable[[str], str]) -> str:
+    """If the likeliest column has none of the ids, the one that has most. Numbers may match by chance."""
+    wanted = {shortened(name.casefold()) for name in ids.present()}
+
+    def listed(name: str) -> set[str]:
+        return {shortened(value.casefold()) for value in side[name].present()}
+
+    if wanted & listed(likeliest) or not np.isnan(numbers(wanted)).all():
+        return likeliest
+    return max([likeliest, *side.names], key=lambda name: len(wanted & listed(name)))
 
 
 def _rows_of(ids: list[str], row_of: dict[str, int], shortened: Callable[[str], str]) -> Indices:
