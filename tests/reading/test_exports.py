@@ -126,3 +126,149 @@ def test_a_survey_table_of_syllables_alone(parse, write, cells):
 def test_a_person_twice_in_a_survey(parse, write):
     with pytest.raises(DataError, match="row 3: '1' has a second row"):
         parse("id,Q1,Q2,Q3\n1,da,ba,ba\n1,da,ba,ba\n", stimuli=write(MAP, "map.csv"))
+
+
+def run_of(*screens, **shared):
+    """jsPsych's records of screens, each a plugin, a stimulus, a response and perhaps more fields."""
+    return [
+        {"trial_type": plugin, "stimulus": stimulus, "response": response, "trial_index": index}
+        | shared
+        | dict(*more)
+        for index, (plugin, stimulus, response, *more) in enumerate(screens)
+    ]
+
+
+CLIP = ["AbaVga.mp4"]
+FIXATION = ("html-keyboard-response", "+", None)
+NEXT = ("html-button-response", "Next?", 0)
+SILENT_CLIP = ("video-keyboard-response", CLIP, None)
+
+
+@pytest.mark.parametrize(
+    "trial",
+    [
+        lambda button: [("video-button-response", CLIP, button), NEXT],
+        lambda button: [("video-button-response", CLIP, button), ("html-slider-response", "Sure?", 1)],
+        lambda button: [FIXATION, SILENT_CLIP, FIXATION, ("html-button-response", "Heard?", button), NEXT],
+        lambda button: [SILENT_CLIP, NEXT, ("html-button-response", "Heard?", button)],
+        lambda button: [("video-button-response", CLIP, 0), ("html-button-response", "Heard?", button)],
+        lambda button: [("video-keyboard-response", CLIP, " "), ("html-keyboard-response", "Heard?", button)],
+    ],
+)
+def test_jspsych_finds_the_answer_and_keeps_a_time_out_unanswered(write, cells, fates, trial):
+    screens = [screen for button in (1, None, 0, 1) for screen in trial(button)]
+    farewell = ("survey-text", None, {"Q0": "thanks"})
+    data = read(write(json.dumps(run_of(*screens, farewell, subject="p")), "data.json"), fusion=1)
+    assert cells(data) == {("p", "AbaVga.mp4"): (2, 3)}
+    assert fates(data)["unanswered"] == 1
+
+
+def test_jspsych_with_the_syllables_on_the_question(write, cells):
+    syllables = {"auditory_syllable": "ba", "visual_syllable": "ga"}
+    screens = [
+        screen
+        for answer in ("da", "ba")
+        for screen in [
+            ("video-keyboard-response", ["clips/s1.mp4"], None),
+            FIXATION,
+            ("survey-text", "s1", {"Q0": answer}, syllables),
+        ]
+    ]
+    assert cells(read(write(json.dumps(run_of(*screens, subject="p")), "a.json"))) == {("p", "s1"): (1, 2)}
+
+
+def jatos_run(*answers):
+    return run_of(*(("video-keyboard-response", CLIP, answer) for answer in answers))
+
+
+def test_jatos_lines_and_appended_results(write):
+    first, second = jatos_run("d", "b", "d"), jatos_run("b", "b")
+
+    def counts():
+        text = f"{json.dumps(first[:2])}{json.dumps(first[2:])}\n{json.dumps(second)}\n"
+        return read(write(text, "results.txt")).counts[["participant", "fused", "trials"]].to_numpy().tolist()
+
+    assert counts() == [["results run 1", 2, 3], ["results run 2", 0, 2]]
+    first[0]["subject"], second[1]["subject"] = "p", "q"
+    assert counts() == [["p", 2, 3], ["q", 0, 2]]
+
+
+def test_jatos_archive(write, cells, tmp_path):
+    write('{"data": []}', "metadata.json")
+    for result, component, answers in [(1, 11, "db"), (1, 12, "dd"), (2, 13, "bb")]:
+        write(json.dumps(jatos_run(*answers)), f"study_result_{result}/comp-result_{component}/data.txt")
+    assert cells(read(tmp_path)) == {
+        ("study_result_1", "AbaVga.mp4"): (3, 4),
+        ("study_result_2", "AbaVga.mp4"): (0, 2),
+    }
+
+
+def test_gorilla_with_several_responses_to_a_trial(parse, cells):
+    def export(*others):
+        rows = [
+            f"{trial},7,{trial},{screen},response,{response},AbaVga.mp4\n"
+            for trial, (other, answer) in enumerate(zip(others, ("da", "ba"), strict=True), 1)
+            for screen, response in [("first", other), ("second", answer)]
+        ]
+        return (
+            "Event Index,Participant Private ID,Trial Number,Screen,Response Type,Response,video\n"
+            + "".join(rows)
+        )
+
+    expected = {("7", "AbaVga.mp4"): (1, 2)}
+    assert cells(parse(export("Weiter", "Weiter"))) == expected
+    with pytest.raises(DataError, match=r"a second response: 'Screen'.*where="):
+        parse(export("3", "5"))
+    assert cells(parse(export("3", "5"), where="Screen=second")) == expected
+
+
+@pytest.mark.parametrize(
+    ("status", "kept"),
+    [
+        *((status, True) for status in (0, 4, 16, 32, "IP Address", "Imported", "Offline")),
+        *((status, False) for status in (1, 2, 8, 9, 12, 17, 40, "Imported Spam", "Offline Survey Preview")),
+    ],
+)
+def test_qualtrics_status(parse, write, status, kept):
+    text = f"{NAMES}x,0,,R_1,da,da,ba\nx,{status},,R_2,ba,da,ba\n"
+    assert ("R_2" in parse(text, stimuli=write(MAP, "map.csv")).participant_ids) == kept
+
+
+def test_sosci_pretests_and_opting_out(parse, write, cells):
+    text = "CASE,QUESTNNR,MODE,Q1,Q2\n1,base,admin,2,2\n2,base,interview,2,-2\n"
+    key = write("column,stimulus\nQ1,AbaVga\nQ2,AbaVga\n", "map.csv")
+    assert cells(parse(text, stimuli=key, fusion=2)) == {("2", "AbaVga"): (1, 1)}
+    assert cells(parse(text, stimuli=key, answers={2: "da", -2: "other"})) == {("2", "AbaVga"): (1, 2)}
+
+
+def test_psychopy_mouse_beside_a_key_that_leads_on(parse, cells):
+    text = (
+        "participant,movie,trials.thisN,key_resp.keys,mouse.clicked_name\n"
+        "p,,,y,\np,AbaVga,0,space,['da']\np,AbaVga,1,space,['ba']\np,AbaVga,2,space,[]\n"
+    )
+    assert (
+        cells(parse(text)) == cells(parse(text, response="mouse.clicked_name")) == {("p", "AbaVga"): (1, 2)}
+    )
+
+
+def test_psychopy_typing(parse, cells):
+    presses = [["b", "backspace", "lshift", "d", "a", "return"], ["b", "a", "return"], ["return"]]
+    text = "participant,movie,key_resp.keys\n" + "".join(f'p,AbaVga,"{keys}"\n' for keys in presses)
+    assert cells(parse(text)) == {("p", "AbaVga"): (1, 2)}
+
+
+def test_eprime(parse, cells):
+    header = "av.edat3\nExperimentName\tSubject\tStimulus\tAsk.CRESP\tAsk.RESP\n"
+
+    def export(*answers):
+        return header + "".join(f"av\t1\tAbaVga\tba\t{answer}\n" for answer in answers)
+
+    expected = {("1", "AbaVga"): (1, 2)}
+    assert cells(parse(export("b{BACKSPACE}{SHIFT}Da{.}{ENTER}", "ba{ENTER}", "{ENTER}"))) == expected
+    assert cells(parse(export("{LEFTARROW}", "{SPACE}"), fusion="{SPACE}")) == expected
+
+
+@pytest.mark.parametrize("cell", [r'"say \"ba\", then \"go\""', '"C:\\clips\\"', r'"{""a"":""\""b\""""}"'])
+def test_opensesame_quotes_and_other_backslashes(parse, cells, cell):
+    text = f'"subject_nr","text","stimulus","response"\n"1",{cell},"AbaVga","da"\n"1",{cell},"AbaVga","ba"\n'
+    assert cells(parse(text)) == {("1", "AbaVga"): (1, 2)}

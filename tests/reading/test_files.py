@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 from collections import Counter
 from contextlib import suppress
 from unittest.mock import patch
@@ -73,7 +74,7 @@ def test_resaved(
     [
         ("Søren", "dá", "cp1252"),
         ("Renée", "da", "cp1252"),
-        ("Åsa", "da", "cp1252"),
+        ("Jörg", "da", "cp1252"),
         ("田中", "da", "cp932"),
         ("p", "だ", "cp932"),
         ("p", "ﾀﾞ", "cp932"),
@@ -86,6 +87,120 @@ def test_encodings(write, cells, padding, person, answer, encoding):
     plain = "x,AbaVga,ba\n" * padding
     text = f"id,stimulus,response\n{plain}{person},AbaVga,{answer}\n{plain}"
     assert cells(read(write(text, encoding=encoding), participant="id"))[person, "AbaVga"] == (1, 1)
+
+
+def test_a_wrong_guess_at_a_name_changes_no_count_and_is_told(write):
+    path = write("id,stimulus,response\nÅsa,AbaVga,da\nÅsa,AbaVga,ba\n", encoding="cp1252")
+    data = read(path)
+    assert (data.fused.item(), data.trials.item()) == (1, 2)
+    assert data.audit.notes[0].code == "encoding_guessed"
+    assert read(path, encoding="cp1252", participant="id").participant_ids == ("Åsa",)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "named"),
+    [("utf-8", None), ("utf-8-sig", None), ("utf-16", "UTF-16"), ("cp932", "Shift-JIS")],
+)
+def test_the_audit_names_the_encoding(write, encoding, named):
+    people = write("id,place\n1,とうきょう\n", "people.csv", encoding)
+    data = read(write("id,stimulus,response\n1,AbaVga,だ\n", encoding=encoding), participants=people)
+    told = [note for note in data.audit.notes if note.code.startswith("encoding")]
+    assert [(named in note, note.fields["files"]) for note in told] == (
+        [(True, ["data.csv", "people.csv"])] if named else []
+    )
+
+
+def test_one_garbled_file_among_many_is_refused(write):
+    header = "id,stimulus,response\n"
+    good = write(header + "1,AbaVga,da\n" * 20, "good.csv")
+    garbled = write(header + "2,AbaVga,다\n2,AbaVga,바\n2,AbaVga,ba\n", "korean.csv", "cp949")
+    with pytest.raises(DataError, match=r"korean.csv: most answers cannot be scored.*encoding="):
+        read([good, garbled])
+    assert read([good, garbled], encoding="cp949").counts.fused.tolist() == [20, 1]
+
+
+def test_the_limit_counts_rows_of_data(parse, monkeypatch):
+    monkeypatch.setitem(limits.LIMITS, "rows", 5)
+    monkeypatch.setitem(limits.LIMITS, "cells", 15)
+    text = "A title\n\nid,stimulus,response\n" + "1,AbaVga,da\n" * 5
+    assert parse(text + "\n\n").trials.item() == 5
+    with pytest.raises(DataError, match="6 rows, and the limit is 5"):
+        parse(text + "1,AbaVga,da\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "told"),
+    [
+        ("scan.csv", b"\xff\xd8\xff\xe0\0\x10JFIF", "a picture"),
+        ("table.pdf", b"%PDF-1.7\n1 0 obj\n", "a PDF"),
+        ("s1.mat", b"MATLAB 7.3 MAT-file, Platform", "MATLAB.*writetable"),
+        ("s1.edat3", b"\xd0\xcf\x11\xe0", "E-Prime.*E-DataAid"),
+        ("s1.txt", "*** Header Start ***\r\nSubject: 1\r\n".encode("utf-16"), "raw E-Prime log"),
+        ("s1.log", b"Scenario - av\r\nLogfile written - 01/02/2024\r\n", "Presentation log"),
+        ("clip.mp4", b"\0\0\0\x20ftypisom", "video"),
+    ],
+)
+def test_other_files_are_named_for_what_they_are(write, name, content, told):
+    path = write(content, name)
+    with pytest.raises(DataError, match=told):
+        read(path)
+    with pytest.raises(DataError, match=f"{name} is a"):
+        read(path.parent)
+
+
+def test_a_zip_archive_is_no_workbook(tmp_path):
+    with zipfile.ZipFile(tmp_path / "results.jrzip", "w") as archive:
+        archive.writestr("study_result_1/comp-result_1/data.txt", "[]")
+    with pytest.raises(DataError, match=r"zip archive\. Unpack it"):
+        read(tmp_path / "results.jrzip")
+
+
+def test_merged_and_hidden_parts_of_a_workbook(tmp_path, cells):
+    with xlsxwriter.Workbook(tmp_path / "study.xlsx") as book:
+        lists, sheet = book.add_worksheet("Lists"), book.add_worksheet("Trials")
+        lists.write_column("A1", ["ba", "da"])
+        sheet.activate()
+        lists.hide()
+        sheet.merge_range("A1:C1", "A title")
+        sheet.write_row("A2", ["id", "stimulus", "response"])
+        sheet.merge_range("A3:A5", "p")
+        sheet.merge_range("B3:B4", "AbaVga")
+        sheet.write("B5", "ApaVka")
+        sheet.write_column("C3", ["da", "ba", "ta"])
+        sheet.set_row(3, options={"hidden": True})
+    data = read(tmp_path / "study.xlsx")
+    assert cells(data) == {("p", "AbaVga"): (1, 2), ("p", "ApaVka"): (1, 1)}
+    assert "has 1 hidden row." in data.audit.notes[0]
+
+
+def test_spss_scores_keep_their_codes(tmp_path, cells):
+    pyreadstat = pytest.importorskip("pyreadstat")
+    path = tmp_path / "data.sav"
+    frame = pd.DataFrame({"id": "p", "stimulus": "a", "fused": [1.0, 1.0, 0.0], "group": 1.0})
+    labels = {"fused": {0: "keine Illusion", 1: "Illusion erlebt"}, "group": {0: "control", 1: "autism"}}
+    pyreadstat.write_sav(frame, str(path), variable_value_labels=labels)
+    data = read(path, variables="group")
+    assert (cells(data), data.participants.group.item()) == ({("p", "a"): (2, 3)}, "autism")
+
+    pyreadstat.write_sav(frame, str(path), variable_value_labels={"fused": {0: "yes", 1: "no"}})
+    assert cells(read(path)) == {("p", "a"): (1, 3)}
+
+    matrix = pd.DataFrame({"id": ["p", "q"], "a": [1.0, 0.0], "b": [0.0, 0.0]})
+    labels = {name: {0: "not fused", 1: "fused"} for name in "ab"}
+    pyreadstat.write_sav(matrix, str(path), variable_value_labels=labels)
+    assert read(path).rates.tolist() == [[1, 0], [0, 0]]
+
+
+def test_the_audit_says_only_what_holds_of_columns(parse):
+    text = (
+        "id,stimulus,response,rt,site,list\n1,AbaVga,da,512,x,a\n1,AbaVba,ba,430,x,a\n2,AbaVga,ba,611,y,a\n"
+    )
+    roles = dict(parse(text + "2,AbaVga,ba,700,y,b\n", where="list=a").audit.columns.to_numpy())
+    assert [roles[name] for name in ("rt", "site", "list")] == [
+        "not used",
+        "not used; constant within participant",
+        "filter",
+    ]
 
 
 def test_other_encodings_are_named(write):
@@ -158,15 +273,16 @@ def test_paths_that_hold_nothing(tmp_path):
 @pytest.mark.parametrize("what", ["files", "bytes", "rows", "columns", "cells"])
 def test_limits_refuse_before_parsing(write, monkeypatch, what):
     monkeypatch.setitem(limits.LIMITS, what, 1)
+    monkeypatch.setattr(limits, "_OTHER_LINES", 0)
     monkeypatch.delattr(pd, "read_csv")
     with pytest.raises(DataError, match=f"{what}, and the limit is 1"):
-        read([write("a,b\n0,1\n", name) for name in ("1.csv", "2.csv")])
+        read([write("a,b\n0,1\n1,0\n", name) for name in ("1.csv", "2.csv")])
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (lambda: "a,b\n" + "\n" * 6_000_000 + "0,1", "rows"),
+        (lambda: "a,b\n" + "\n" * 6_001_000 + "0,1", "rows"),
         (lambda: "a," * 20_001 + "\n" + "0," * 20_001, "columns"),
         (lambda: "id,item,fused\n" + "".join(f"1,s{i},1\n" for i in range(1001)), "stimuli"),
         (lambda: "id,item,fused\n" + "".join(f"p{i},s{i % 1000},1\n" for i in range(5001)), "cells"),

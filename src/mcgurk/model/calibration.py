@@ -1,6 +1,7 @@
 """Calibrations: a fit, or disparities alone, that fix the scale for new data."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from mcgurk.model.fitted import MAX_DISPARITY, Fit, checked_disparities
@@ -11,17 +12,31 @@ Calibration = Fit | GroupFit | Mapping[str, float]
 
 
 def disparities_of(calibration: Calibration, stimuli: Sequence[str] = ()) -> dict[str, float]:
-    """In the calibration's order. A name that differs from one of `stimuli` only in letter case is spelled so."""
+    """In the calibration's order. A name is spelled as the one of `stimuli` that it matches.
+
+    Failing an exact match, letter case is ignored, and then a file's folder and extension, if only one name of
+    each side is then the same.
+    """
+    from mcgurk.scoring.syllables import stem
+
     given = (
         calibration.disparities
         if isinstance(calibration, Fit | GroupFit)
         else checked_disparities(calibration)
     )
-    spelling = {name.casefold(): name for name in stimuli if name not in given}
-    exact = set(stimuli)
-    return {
-        name if name in exact else spelling.pop(name.casefold(), name): value for name, value in given.items()
-    }
+    for form in (str.casefold, lambda name: stem(name).casefold()):
+        ours = _by_form(given.keys() - set(stimuli), form)
+        theirs = _by_form(set(stimuli) - given.keys(), form)
+        spelling = {ours[key]: theirs[key] for key in ours.keys() & theirs.keys()}
+        given = {spelling.get(name, name): value for name, value in given.items()}
+    return dict(given)
+
+
+def _by_form(names: Iterable[str], form: Callable[[str], str]) -> dict[str, str]:
+    """Those names whose form no other has."""
+    forms = {name: form(name) for name in names}
+    times = Counter(forms.values())
+    return {key: name for name, key in forms.items() if times[key] == 1}
 
 
 def read_calibration(path: PathLike) -> Fit | Mapping[str, float]:

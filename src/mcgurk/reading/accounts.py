@@ -12,18 +12,20 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.data.excluded import by_group, exclusions_by, makes_groups
 from mcgurk.data.labels import natural_key
 from mcgurk.reading.columns.names import is_summary
+from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.columns.presented import Presented
 from mcgurk.reading.layouts.answered import Scores
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
+from mcgurk.reading.platforms import bookkeeping_columns
 from mcgurk.reading.table import Column, combinations, find_name
 from mcgurk.scoring.exclusion import falls_short, people_excluded
 from mcgurk.scoring.rules import CATEGORIES, MIN_ACCURACY
-from mcgurk.scoring.scorer import UNSCORED
+from mcgurk.scoring.scorer import UNANSWERED, UNSCORED
 from mcgurk.scoring.syllables import written
 from mcgurk.scoring.trial_types import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN
 from mcgurk.support.arrays import Array, Indices, Mask
-from mcgurk.support.errors import listing
+from mcgurk.support.errors import DataError, listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 from mcgurk.support.wording import counted, fine_percent
@@ -93,11 +95,18 @@ def in_id_order(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[sorted(range(len(ids)), key=lambda row: natural_key(ids[row]))].reset_index(drop=True)
 
 
-def column_roles(records: Records, presented: Presented, data: Dataset) -> pd.DataFrame:
+def column_roles(records: Records, presented: Presented, data: Dataset, options: Options) -> pd.DataFrame:
     roles = dict.fromkeys(records.table.names, "not used")
+    for table, ids, kind in [
+        (data.unnamed_stimulus_columns, records.stimulus, "stimulus"),
+        (data.unnamed_participant_columns, records.person, "participant"),
+    ]:
+        constant = (name for name in table.columns if name in roles and _is_constant(records, name, ids))
+        roles |= dict.fromkeys(constant, f"not used; constant within {kind}")
+    roles |= dict.fromkeys(bookkeeping_columns(records.table), "tells which rows are trials")
+    filters = [each.column for each in options.where]
+    roles |= {name: "filter" for name in map(records.table.find, filters) if name}
     for table, role in [
-        (data.unnamed_stimulus_columns, "not used; constant within stimulus"),
-        (data.unnamed_participant_columns, "not used; constant within participant"),
         (data.stimulus_variables, "stimulus variable"),
         (data.participant_variables, "participant variable"),
     ]:
@@ -120,8 +129,23 @@ def column_roles(records: Records, presented: Presented, data: Dataset) -> pd.Da
                 parts.append(f"{kind} variable")
             if name in records.levels:
                 parts.append("condition")
+            if any(find_name(each, [name]) and not records.table.find(each) for each in filters):
+                parts.append("filter")
             roles[f"{name} ({kind} table)"] = "; ".join(parts) or "not used"
     return pd.DataFrame({"column": list(roles), "role": list(roles.values())})
+
+
+def _is_constant(records: Records, name: str, ids: Column) -> bool:
+    """On all the rows, fitted or not. A value that each id has only once, as of a single trial, shows nothing."""
+    if records.wide:
+        return True
+    column = records.table[name]
+    owners, codes = ids.codes, column.in_one_case().codes
+    if (empty := column.test(is_blank)).any():
+        owners, codes = owners[~empty], codes[~empty]
+    value = np.full(len(ids.values), -1)
+    value[owners] = codes
+    return len(owners) > int((value >= 0).sum()) and np.array_equal(value[owners], codes)
 
 
 def control_table(records: Records, presented: Presented, notes: list[Note]) -> pd.DataFrame:
@@ -156,6 +180,7 @@ def answer_tables(
     answers = _distinct_answers(presented, scores)
     unscored = answers[(answers.category == UNSCORED) & (answers.trial_type != "control")]
     if len(unscored):
+        _require_legible(records, scores, answers, notes)
         notes.append(_note_on_unscored(unscored, records, presented, scores, kept))
     alone = presented.where(AUDITORY_ONLY) & scores.scored & kept
     if alone.any():  # where some answers are codes, nothing is known of accuracy
@@ -166,6 +191,32 @@ def answer_tables(
         "shares": _shares(records.stimulus, scores, used),
         "misheard": _misheard(records, presented, scores, alone, notes) if alone.any() else pd.DataFrame(),
     }
+
+
+def _require_legible(records: Records, scores: Scores, answers: pd.DataFrame, notes: list[Note]) -> None:
+    """Refuses the input, or a file whose encoding was guessed, if most of its answers may be garbled text."""
+    guessed = [file for each in notes if each.code == "encoding_guessed" for file in each.fields["files"]]
+    given = answers[answers.category != UNANSWERED]
+    doubtful = (given.category == UNSCORED) & ~given.answer.map(str.isascii)
+    is_most = given["count"][doubtful].sum() > given["count"].sum() / 2
+    if not (guessed or is_most):
+        return
+    garbled = scores.category.test(UNSCORED.__eq__) & ~scores.answer.test(str.isascii)
+    files = records.table.files
+    lost = np.bincount(files.codes, garbled, len(files.values))
+    legible = np.bincount(files.codes, scores.scored, len(files.values))
+    suspect = (lost > legible) & (np.isin(files.values, guessed) | is_most)
+    if suspect.any():
+        file = int(suspect.argmax())
+        answers = scores.answer[garbled & (files.codes == file)].present()
+        raise DataError(
+            f"{files.values[file]}: most answers cannot be scored, such as "
+            f"{listing([answer[:_LONGEST_EXAMPLE] for answer in answers], _SHOWN)}. If they look garbled, the "
+            f"likely cause is the text encoding: save the file as CSV in UTF-8, or name its encoding with "
+            f"{option('encoding')}. If not, give their meanings with {option('answers')}, or list them in "
+            f"{option('missing')}.",
+            "encoding",
+        )
 
 
 def _note_on_unscored(

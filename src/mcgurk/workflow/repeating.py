@@ -1,8 +1,8 @@
 """The command, or the Python, that repeats a run. Reports get shared, so neither names a folder."""
 
 import os
+import re
 import shlex
-import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,10 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import Names
 from mcgurk.reading.options import Options, command_words
 from mcgurk.support.output import PathLike
+
+_NEEDS_NO_QUOTES = re.compile(r"--[a-z-]+=?|[\w.][\w./=+-]*", re.ASCII)
+# What bash or PowerShell still acts on between double quotes.
+_LIVE_IN_QUOTES = re.compile(r'[$`"“”„]|!(?!=)|\\(\\|$)')
 
 
 def as_list(names: Names) -> list[str]:
@@ -29,14 +33,41 @@ def command_line(
 ) -> str:
     """`options` are `read`'s. No files means the bundled example, and DATA_FOLDER stands for a folder."""
     names = ["DATA_FOLDER" if Path(file).is_dir() else Path(file).name for file in files]
+    names = [f"./{name}" if name.startswith("-") else name for name in names]
     words = ["mcgurk", "analyze", *(names or ["--example"])]
-    words += command_words(Options.of(**options).changed())
+    reading = Options.of(**options).changed()
+    if "variables" in reading:
+        reading["variables"] = list(map(_commas_protected, reading["variables"]))
+    words += command_words(reading)
     for flag, values in [("--by", by), ("--reference", reference)]:
         words += [word for value in as_list(values) for word in (flag, value)]
-    words += ["--covariates", ",".join(covariates)] if covariates else []
+    words += ["--covariates", ",".join(map(_commas_protected, covariates))] if covariates else []
     words += ["--calibration", Path(calibration).name] if calibration else []
     words += ["--seed", str(seed), "--out", "results"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return _joined(words)
+
+
+def _commas_protected(column: str) -> str:
+    """In a list of columns a comma separates, unless it follows a backslash."""
+    return column.replace(",", "\\,")
+
+
+def _joined(words: Sequence[str]) -> str:
+    """One line for bash, PowerShell and cmd. Windows PowerShell drops an empty word, so that is `--flag=`."""
+    return "".join(f" {_quoted(word)}" if word else "=" for word in words).lstrip()
+
+
+def _quoted(word: str) -> str:
+    if _NEEDS_NO_QUOTES.fullmatch(word):
+        return word
+    if not _LIVE_IN_QUOTES.search(word):
+        return f'"{word}"'
+    if os.name != "nt":
+        return shlex.quote(word)
+    if not re.search('[$`"“”„]', word):
+        return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", word) + '"'
+    # No quoting of these suits both of Windows' shells, and PowerShell is its default.
+    return "'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'"
 
 
 def python_call(data: Dataset, *, seed: int, calibrated: bool, **choices: object) -> str:

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.reading.columns.names import usual_ranks
-from mcgurk.reading.files.limits import require_shape, require_within
+from mcgurk.reading.files.limits import require_lines
+from mcgurk.reading.platforms import opensesame
 from mcgurk.reading.table import RawCells
 from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import DataError
@@ -36,10 +37,11 @@ def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     text = text.rstrip(_END_OF_FILE)
     lines = np.count_nonzero(np.frombuffer(text, np.uint8)[:-1] == ord("\n")) + 1
-    require_within(name, "rows", int(lines))
+    require_lines(name, int(lines), 1)
+    text = opensesame.as_standard_csv(text)
     separator, top = _separator(text[:_SAMPLE_BYTES].decode(errors="ignore"))
     width = max(map(len, top), default=1)
-    require_shape(name, int(lines), width)
+    require_lines(name, int(lines), width)
     if _has_row_names(top):
         text = f'""{separator}'.encode() + text.lstrip(b"\n")
     try:

@@ -7,18 +7,27 @@ import zipfile
 import zlib
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 
-from mcgurk.reading.files.limits import require_shape, require_within
+from mcgurk.reading.columns.names import usual_ranks
+from mcgurk.reading.columns.numbers import number
+from mcgurk.reading.files.limits import require_lines, require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES
+from mcgurk.reading.platforms import jatos
 from mcgurk.reading.table import Texts, find_name, name_key
 from mcgurk.support.errors import DataError, OptionError, listing
+from mcgurk.support.notes import CAUTION, Note, note
 from mcgurk.support.remedies import option
+from mcgurk.support.wording import counted
 
 _NOT_DATA = {*SIDE_TABLES, "notes", "readme", "codebook", "info", "about", "legend"}
 _BYTES_BEFORE_CELLS = 4000  # a sheet states its size within these
+_HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"[^>]*(?<!/)>')
+_OPEN_DOCUMENT = b"application/vnd.oasis.opendocument"
+_NEXT_VALUE = re.compile(r"\S")
 
 
 def cell_text(value: Any) -> str:
@@ -45,9 +54,11 @@ def grid_of_frame(frame: pd.DataFrame, name: str) -> Texts:
     return grid
 
 
-def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str | None) -> Texts:
+def grid_of_workbook(
+    content: bytes, name: str, sheet: str | None, purpose: str | None, notes: list[Note]
+) -> Texts:
     """`purpose` is a side table's option, and the name of the sheet to prefer for it."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         _require_small_sheets(content, name)
@@ -58,7 +69,12 @@ def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str 
             if sheet not in map(str, range(1, len(titles) + 1)):
                 raise OptionError(f"{name} has no sheet '{sheet}'. It has {listing(titles, 20)}.", "sheet")
             chosen = titles[int(sheet) - 1]
-        sheets = {title: book.get_sheet_by_name(title) for title in ([chosen] if chosen else titles)}
+        visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        merges = _OPEN_DOCUMENT not in content[:_BYTES_BEFORE_CELLS]  # the library gives none of these
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=merges)
+            for title in ([chosen] if chosen else visible)
+        }
         filled = [title for title, cells in sheets.items() if cells.height]
         filled = [title for title in filled if name_key(title) not in _NOT_DATA] or filled
         if len(filled) > 1:
@@ -68,12 +84,47 @@ def grid_of_workbook(content: bytes, name: str, sheet: str | None, purpose: str 
             return np.empty((0, 0), dtype=object)
         cells = sheets[filled[0]]
         last_row, last_column = cells.end or (0, 0)
-        require_shape(name, last_row + 1, last_column + 1)
-        return np.array([list(map(cell_text, row)) for row in cells.to_python(skip_empty_area=False)], object)
+        require_lines(name, last_row + 1, last_column + 1)
+        grid = np.array([list(map(cell_text, row)) for row in cells.to_python(skip_empty_area=False)], object)
+        if hidden := _hidden_rows(content, titles.index(filled[0])):
+            notes.append(_hidden_rows_read(name, hidden))
+        return _unmerged(grid, cells.merged_cell_ranges if merges else [])
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise DataError(
             f"{name} cannot be opened as a workbook ({error}). Save it again, or as CSV."
         ) from None
+
+
+def _unmerged(grid: Texts, ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> Texts:
+    """A cell that is merged downwards holds for each of its rows. In a header, it names its column once."""
+    first_filled = (grid != "").any(axis=1).argmax()
+    for (top, left), (bottom, _) in ranges:
+        if top < len(grid) and left < grid.shape[1]:
+            grid[top : bottom + 1, left] = grid[top, left]
+            if top == first_filled:
+                grid[top:bottom, left] = ""
+    return grid
+
+
+def _hidden_rows(content: bytes, position: int) -> int:
+    """In the sheet at this position of an xlsx file. The workbook reader does not tell."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            sheet = ElementTree.fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet")[position]
+            link = next(value for key, value in sheet.items() if key.endswith("}id"))
+            links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+            part = {each.get("Id"): each.get("Target", "") for each in links}[link]
+            return len(_HIDDEN_ROW.findall(archive.read(part[1:] if part.startswith("/") else f"xl/{part}")))
+    except (zipfile.BadZipFile, LookupError, ElementTree.ParseError):  # another kind of workbook
+        return 0
+
+
+@note(CAUTION)
+def _hidden_rows_read(file: str, rows: int) -> str:
+    return (
+        f"{file} has {counted(rows, 'hidden row')}. Hidden and filtered rows are read like all others. To leave "
+        f"them out, delete them or use {option('where')}."
+    )
 
 
 def _require_small_sheets(content: bytes, name: str) -> None:
@@ -88,20 +139,18 @@ def _require_small_sheets(content: bytes, name: str) -> None:
             if corner:
                 columns = sum((letter - ord("@")) * 26**i for i, letter in enumerate(corner[1][::-1]))
                 reach = f"{name}, which reaches cell {corner[1].decode()}{corner[2].decode()}"
-                require_shape(reach, int(corner[2]), columns)
+                require_lines(reach, int(corner[2]), columns)
 
 
 def grid_of_json(text: bytes, name: str) -> Texts:
-    """A list of records, as jsPsych writes; such a list inside an object; or either of them on each line."""
-    one_per_line = text.lstrip().partition(b"\n")[0].rstrip().endswith((b"}", b"]"))
-    records: list[Any] = []
+    """A list of records, as jsPsych writes; such a list inside an object; or several of these in a row."""
     try:
-        for part in filter(bytes.strip, text.split(b"\n") if one_per_line else [text]):
-            records += _records(json.loads(part, parse_float=str, parse_int=str))
+        lines = _lines_of_records(text.decode().strip())
     except (ValueError, RecursionError) as error:
         raise DataError(f"{name} is not valid JSON ({error}). Export it again, or as CSV.") from None
-    if not all(isinstance(record, dict) for record in records):
+    if not all(isinstance(record, dict) for line in lines for record in line):
         raise DataError(f"{name} is not a list of records with named fields. Export it as CSV.")
+    records = jatos.in_runs(lines)
     names = list(dict.fromkeys(key for record in records for key in record))
     require_shape(name, len(records), len(names))
     return np.array(
@@ -111,6 +160,21 @@ def grid_of_json(text: bytes, name: str) -> Texts:
         ],
         object,
     )
+
+
+def _lines_of_records(text: str) -> list[list[Any]]:
+    """JATOS appends to a result with nothing in between, and starts a line for the next result."""
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str)
+    lines: list[list[Any]] = [[]]
+    position = 0
+    while position < len(text):
+        value, end = decoder.raw_decode(text, position)
+        lines[-1] += _records(value)
+        following = _NEXT_VALUE.search(text, end)
+        position = following.start() if following else len(text)
+        if "\n" in text[end:position]:
+            lines.append([])
+    return lines
 
 
 def _records(value: Any) -> list[Any]:
@@ -126,8 +190,8 @@ def _records(value: Any) -> list[Any]:
     return [record for each in value for record in _records(each)] if isinstance(value, list) else [value]
 
 
-def grid_of_spss(path: Path, name: str) -> Texts:
-    """Value labels stand in for their codes."""
+def grid_of_spss(path: Path, name: str, fused: str | None) -> Texts:
+    """Value labels stand in for their codes, except in scores. `fused` is a column that the user named as one."""
     try:
         import pyreadstat
     except ImportError:
@@ -135,7 +199,25 @@ def grid_of_spss(path: Path, name: str) -> Texts:
     try:
         about = pyreadstat.read_sav(str(path), metadataonly=True)[1]
         require_shape(name, about.number_rows or 0, about.number_columns or 0)
-        frame = pyreadstat.read_sav(str(path), apply_value_formats=True, formats_as_category=False)[0]
+        frame = pyreadstat.read_sav(str(path))[0]
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise DataError(f"{name} cannot be opened as an SPSS file ({error}). Export it as CSV.") from None
+    labelled = about.variable_value_labels
+    for column, labels in labelled.items():
+        is_named = "fused" in usual_ranks(column) or find_name(fused or "", [column])
+        # The columns of a matrix have any names, but share their labels.
+        in_matrix = "fused" in usual_ranks(labels.get(1, "")) and list(labelled.values()).count(labels) > 1
+        if not (
+            (is_named or (in_matrix and not usual_ranks(column))) and _marks_fusions(frame[column], labels)
+        ):
+            frame[column] = [labels.get(code, code) for code in frame[column]]
     return grid_of_frame(frame, name)
+
+
+def _marks_fusions(codes: pd.Series, labels: dict[Any, str]) -> bool:
+    """Whether the codes are 0 and 1, and their labels do not say that 0 is the fusion."""
+    return set(codes.dropna()) <= {0, 1} and not _says_fused(labels.get(0, ""))
+
+
+def _says_fused(label: str) -> bool:
+    return "fused" in usual_ranks(label) or number(label, truth=True) == 1

@@ -8,7 +8,7 @@ from itertools import takewhile
 import numpy as np
 
 from mcgurk.reading.columns.names import usual_ranks
-from mcgurk.reading.platforms import survey_header
+from mcgurk.reading.platforms import eprime, survey_header
 from mcgurk.reading.table import Origin, RawCells, Texts, TextTable, tidy
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError
@@ -86,6 +86,8 @@ def _matching(grid: Sequence[RawCells], cells: list[str]) -> Mask:
 
 def _header_row(top: Texts) -> int:
     """The first row that is wide enough, unless a wider one with more usual names follows soon."""
+    if (exported := eprime.header_row(top)) is not None:
+        return exported
     filled = (top != "").sum(axis=1)
 
     def known(row: int) -> int:

@@ -2,20 +2,22 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mcgurk.reading.files import formats
+from mcgurk.reading.files import formats, not_tables
 from mcgurk.reading.files.delimited import grid_of_text
-from mcgurk.reading.files.encoding import as_utf8
+from mcgurk.reading.files.encoding import as_utf8, encoding_notes
 from mcgurk.reading.files.header import table_of_grid
 from mcgurk.reading.files.limits import require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES, Options, is_path
-from mcgurk.reading.platforms import bids
+from mcgurk.reading.platforms import as_plain_table, bids, jatos
 from mcgurk.reading.table import Origin, Texts, TextTable
 from mcgurk.support.errors import DataError, OptionError, listing
 from mcgurk.support.notes import CAUTION, Note, note
@@ -28,6 +30,15 @@ _SPSS = (".sav", ".zsav")
 _TABLES = (".csv", ".tsv", *_WORKBOOKS, *_JSON, *_SPSS)
 # How a zip archive (xlsx, ods) and an OLE2 file (xls) start.
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_START_OF_JSON = re.compile(rb'[\s\[]*\{\s*"')
+
+
+@dataclass
+class _Findings:
+    """What the audit should say of the files: each text file's encoding, and notes."""
+
+    encodings: dict[str, str] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
 
 
 def side_paths(options: Options) -> list[Path]:
@@ -65,25 +76,52 @@ def _in_folder(folder: Path) -> list[Path]:
     files = [file for file in files if file.stem.casefold() not in ("participants", "stimuli")] or files
     found = (
         [file for file in files if bids.holds_trials(file)]
+        or [file for file in files if jatos.holds_results(file)]
         or [file for file in files if file.suffix.lower() in _TABLES]
         or [file for file in files if file.suffix.lower() in (".txt", ".dat")]
+        or [file for file in files if file.suffix.lower() == ".log"]
     )
     if not found:
-        raise DataError(f"The folder '{folder}' holds no CSV, TSV, Excel, JSON or SPSS file.")
+        other = next(filter(None, (not_tables.what_it_is(file.name) for file in sorted(files))), "")
+        raise DataError(f"The folder '{folder}' holds no CSV, TSV, Excel, JSON or SPSS file. {other}".strip())
     return sorted(found)
 
 
 def load(source: Any, options: Options, notes: list[Note]) -> TextTable:
+    findings = _Findings()
     if isinstance(source, pd.DataFrame):
-        return load_one(source, options)
-    paths = input_paths(source, options)
+        table = _read_one(source, options, findings)
+    else:
+        table = _read_all(input_paths(source, options), options, findings)
+    for purpose in SIDE_TABLES:  # these are read again where they are used
+        if is_path(side := getattr(options, purpose)):
+            _read_one(side, options, findings, purpose)
+    notes += [*encoding_notes(findings.encodings, named=bool(options.encoding)), *findings.notes]
+    return _plain(table, options, notes)
+
+
+def _plain(table: TextTable, options: Options, notes: list[Note]) -> TextTable:
+    def explained() -> set[str]:
+        if options.answers is None or isinstance(options.answers, Mapping):
+            return {*options.fusion, *map(formats.cell_text, options.answers or ())}
+        meanings = load_one(options.answers, options, "answers")
+        return {
+            *options.fusion,
+            *meanings.names,
+            *(cell for name in meanings.names for cell in meanings[name].values),
+        }
+
+    return as_plain_table(table, options, explained, notes)
+
+
+def _read_all(paths: list[Path], options: Options, findings: _Findings) -> TextTable:
     require_within("The input", "bytes", sum(map(_size, paths)))
     tables = []
     read = []
     empty = []
     rows = 0
     for path, name in zip(paths, _distinct_names(paths), strict=True):
-        table = _read_file(path, name, options)
+        table = _read_file(path, name, options, findings)
         if table is None:
             empty.append(path.name)
         else:
@@ -93,7 +131,7 @@ def load(source: Any, options: Options, notes: list[Note]) -> TextTable:
     if not tables:
         raise _no_rows(listing(empty))
     if empty:
-        notes.append(_files_without_rows(empty))
+        findings.notes.append(_files_without_rows(empty))
     if len(tables) == 1:
         return tables[0]
     return _stack(tables, [hashlib.sha256(path.read_bytes()).digest() for path in read])
@@ -103,7 +141,10 @@ def _distinct_names(paths: list[Path]) -> list[str]:
     """The shortest endings of the paths that tell them apart."""
     parts = [path.absolute().parts for path in paths]
     deepest = max(map(len, parts))
-    depth = next((n for n in range(1, deepest) if len({each[-n:] for each in parts}) == len(parts)), deepest)
+    least = jatos.ARCHIVE_DEPTH if jatos.holds_results(paths[0]) else 1
+    depth = next(
+        (n for n in range(least, deepest) if len({each[-n:] for each in parts}) == len(parts)), deepest
+    )
     return ["/".join(each[-depth:]) for each in parts]
 
 
@@ -116,18 +157,30 @@ def load_one(
     source: Any, options: Options, purpose: str | None = None, most_rows: int | None = None
 ) -> TextTable:
     """One file or DataFrame. `purpose` is the option that named it, when it is a side table."""
+    table = _read_one(source, options, _Findings(), purpose, most_rows)
+    return table if purpose else _plain(table, options, [])
+
+
+def _read_one(
+    source: Any,
+    options: Options,
+    findings: _Findings,
+    purpose: str | None = None,
+    most_rows: int | None = None,
+) -> TextTable:
     if isinstance(source, pd.DataFrame):
         name = f"The {purpose} table" if purpose else "The table"
         table = _table_of_rows(formats.grid_of_frame(source.iloc[:most_rows], name), name)
     elif is_path(source):
         name = Path(source).name
-        table = _read_file(Path(source).expanduser(), name, options, purpose, most_rows)
+        table = _read_file(Path(source).expanduser(), name, options, findings, purpose, most_rows)
     else:
         raise OptionError(
             f"{option(purpose) if purpose else 'The data'} must be a path or a DataFrame.", purpose
         )
     if table is None:
         raise _no_rows(name)
+    require_shape(name, len(table), len(table.cells))
     return table
 
 
@@ -147,7 +200,12 @@ def _unreadable(path: Path, error: OSError) -> DataError:
 
 
 def _read_file(
-    path: Path, name: str, options: Options, purpose: str | None = None, most_rows: int | None = None
+    path: Path,
+    name: str,
+    options: Options,
+    findings: _Findings,
+    purpose: str | None = None,
+    most_rows: int | None = None,
 ) -> TextTable | None:
     suffix = path.suffix.lower()
     packed = suffix in (*_WORKBOOKS, *_JSON, *_SPSS)
@@ -156,15 +214,19 @@ def _read_file(
         content = path.read_bytes()
     except OSError as error:
         raise _unreadable(path, error) from None
+    not_tables.require_no_other_format(content, name)
     if content.startswith(_WORKBOOK_MARKS):
-        rows = formats.grid_of_workbook(content, name, None if purpose else options.sheet, purpose)
+        rows = formats.grid_of_workbook(
+            content, name, None if purpose else options.sheet, purpose, findings.notes
+        )
         return _table_of_rows(rows, name, titled=True)
     if suffix in _SPSS:
-        return _table_of_rows(formats.grid_of_spss(path, name), name)
-    content = as_utf8(content, name, options.encoding)
+        return _table_of_rows(formats.grid_of_spss(path, name, options.fused), name)
+    content, findings.encodings[name] = as_utf8(content, name, options.encoding)
+    not_tables.require_no_log(content, name)
     if not content or content.isspace():
         return None
-    if suffix in _JSON or content.startswith((b'[{"', b'{"')):
+    if suffix in _JSON or _START_OF_JSON.match(content):
         return _table_of_rows(formats.grid_of_json(content, name), name)
     return table_of_grid(*grid_of_text(content, name, most_rows), name, titled=True)
 

@@ -12,8 +12,7 @@ from mcgurk.reading.columns.roles import Roles, ask, fill_roles
 from mcgurk.reading.columns.tallies import answers_counted
 from mcgurk.reading.layouts.records import TALLIES, Records, constant
 from mcgurk.reading.options import FILE_NAME, Options
-from mcgurk.reading.platforms import bids
-from mcgurk.reading.platforms.jspsych import trials_of_screens
+from mcgurk.reading.platforms import bids, trials_of_screens
 from mcgurk.reading.table import Column, TextTable, combinations, join, name_key
 from mcgurk.scoring.scorer import unwrap
 from mcgurk.support.errors import DataError, listing

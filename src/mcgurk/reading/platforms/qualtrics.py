@@ -9,8 +9,9 @@ from mcgurk.support.arrays import Mask
 
 _OWN_COLUMNS = {"startdate", "enddate", "responseid", "recordeddate", "ipaddress", "durationinseconds"}
 _IMPORT_ID = ('{"ImportId"', "{'ImportId'")
-# The values of Status, as text and as codes.
-_NOT_PARTICIPANTS = {"survey preview", "survey test", "spam", "1", "2", "8"}
+# The code in Status is a sum, in which a preview is 1, a test 2 and spam 8. Its label has the same words.
+_NOT_PARTICIPANT_BITS = 1 | 2 | 8
+_NOT_PARTICIPANT_WORDS = {"preview", "test", "spam"}
 
 
 def column_names(names: list[str], below: list[list[str]]) -> list[str]:
@@ -32,11 +33,22 @@ def label_rows(names: list[str], below: list[list[str]]) -> int:
     return 1 if any(labels.get(key) == key for key in _OWN_COLUMNS) else 0
 
 
-def tests_and_spam(table: TextTable) -> Mask:
+def status_columns(table: TextTable) -> list[str]:
     names = {name_key(name): name for name in table.names}
-    if not {"responseid", "status"} <= names.keys():
-        return np.zeros(len(table), bool)
-    return table[names["status"]].test(lambda status: status.lower() in _NOT_PARTICIPANTS)
+    return [names[key] for key in ("status", "distributionchannel") if key in names and "responseid" in names]
+
+
+def tests_and_spam(table: TextTable) -> Mask:
+    rows = np.zeros(len(table), bool)
+    for name in status_columns(table):
+        rows |= table[name].test(_is_no_participant)
+    return rows
+
+
+def _is_no_participant(status: str) -> bool:
+    if re.fullmatch("[0-9]{1,3}", status):
+        return bool(int(status) & _NOT_PARTICIPANT_BITS)
+    return not _NOT_PARTICIPANT_WORDS.isdisjoint(status.lower().split())
 
 
 def _is_legacy(names: list[str], below: list[list[str]]) -> bool:

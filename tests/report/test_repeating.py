@@ -1,0 +1,31 @@
+"""The command that repeats a run, as shells read it."""
+
+import shlex
+from types import SimpleNamespace
+
+import pytest
+
+from mcgurk.workflow import repeating
+from mcgurk.workflow.repeating import command_line
+
+
+@pytest.mark.parametrize("system", ["nt", "posix"])
+def test_one_line_suits_every_shell(monkeypatch, system):
+    monkeypatch.setattr(repeating, "os", SimpleNamespace(name=system))
+    files = ["data(1).csv", "R&D.csv", "a,b.csv", "-x.csv"]
+    assert command_line(files, {"missing": "", "where": "block!=1,2"}) == (
+        'mcgurk analyze "data(1).csv" "R&D.csv" "a,b.csv" ./-x.csv --where "block!=1,2" --missing= '
+        "--seed 0 --out results"
+    )
+
+
+def test_a_dollar_is_never_expanded(monkeypatch):
+    monkeypatch.setattr(repeating, "os", SimpleNamespace(name="nt"))
+    assert "'Jo''s $1.csv'" in command_line(["Jo's $1.csv"], {})
+    monkeypatch.setattr(repeating, "os", SimpleNamespace(name="posix"))
+    assert shlex.split(command_line(["Jo's $1.csv"], {}))[2] == "Jo's $1.csv"
+
+
+def test_a_comma_in_the_name_of_a_variable_is_protected():
+    line = command_line(["a.csv"], {"variables": ["Age, years"]}, covariates=["Age, years", "iq"])
+    assert r'--variables "Age\, years" --covariates "Age\, years,iq"' in line
