@@ -203,6 +203,17 @@ def test_the_audit_says_only_what_holds_of_columns(parse):
     ]
 
 
+def test_the_audit_tells_of_columns_that_were_used_unasked(parse):
+    rows = [
+        "1,AbaVga,da,anna,practice",
+        "1,AbaVga,da,anna,main",
+        "1,AbaVga,ba,ben,main",
+        "1,AbaVga,ba,ben,main",
+    ]
+    roles = dict(parse("\n".join(["id,stimulus,response,talker,phase", *rows])).audit.columns.to_numpy())
+    assert (roles["talker"], roles["phase"]) == ("talker", "tells which rows are practice")
+
+
 def test_other_encodings_are_named(write):
     path = write("id,stimulus,response\n1,AbaVga,да\n", encoding="cp1251")
     with pytest.raises(DataError, match="encoding="):

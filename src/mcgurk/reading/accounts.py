@@ -33,6 +33,8 @@ from mcgurk.support.wording import counted, fine_percent
 _SHOWN = 4  # examples in a note
 _LONGEST_EXAMPLE = 30
 _ROUTINE_UNSCORED = 0.05  # of one person's trials
+# Notes on a column that was put to use, and that use.
+_ROLES_IN_NOTES = {"practice_left_out": "tells which rows are practice", "talkers_kept_apart": "talker"}
 
 
 def fate_table(dropped: Counter[str], records: Records, **fates: Mask) -> pd.DataFrame:
@@ -95,7 +97,9 @@ def in_id_order(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[sorted(range(len(ids)), key=lambda row: natural_key(ids[row]))].reset_index(drop=True)
 
 
-def column_roles(records: Records, presented: Presented, data: Dataset, options: Options) -> pd.DataFrame:
+def column_roles(
+    records: Records, presented: Presented, data: Dataset, options: Options, notes: list[Note]
+) -> pd.DataFrame:
     roles = dict.fromkeys(records.table.names, "not used")
     for table, ids, kind in [
         (data.unnamed_stimulus_columns, records.stimulus, "stimulus"),
@@ -104,6 +108,9 @@ def column_roles(records: Records, presented: Presented, data: Dataset, options:
         constant = (name for name in table.columns if name in roles and _is_constant(records, name, ids))
         roles |= dict.fromkeys(constant, f"not used; constant within {kind}")
     roles |= dict.fromkeys(bookkeeping_columns(records.table), "tells which rows are trials")
+    roles |= {
+        each.fields["column"]: _ROLES_IN_NOTES[each.code] for each in notes if each.code in _ROLES_IN_NOTES
+    }
     filters = [each.column for each in options.where]
     roles |= {name: "filter" for name in map(records.table.find, filters) if name}
     for table, role in [

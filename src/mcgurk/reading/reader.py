@@ -178,7 +178,7 @@ def read(
         layout=records.layout,
         files=len(records.table.origins),
         scoring=outcomes.amounts.description,
-        columns=accounts.column_roles(records, presented, data, options),
+        columns=accounts.column_roles(records, presented, data, options, notes),
         rows=accounts.fate_table(selection.dropped, records, **fates, unanswered=fitted),
         controls=controls,
         no_data=no_data,
