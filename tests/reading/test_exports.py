@@ -152,6 +152,7 @@ SILENT_CLIP = ("video-keyboard-response", CLIP, None)
         lambda button: [FIXATION, SILENT_CLIP, FIXATION, ("html-button-response", "Heard?", button), NEXT],
         lambda button: [SILENT_CLIP, NEXT, ("html-button-response", "Heard?", button)],
         lambda button: [("video-button-response", CLIP, 0), ("html-button-response", "Heard?", button)],
+        lambda button: [("video-button-response", CLIP, 0.0), ("html-button-response", "Heard?", button)],
         lambda button: [("video-keyboard-response", CLIP, " "), ("html-keyboard-response", "Heard?", button)],
     ],
 )

@@ -108,9 +108,9 @@ def column_roles(
         constant = (name for name in table.columns if name in roles and _is_constant(records, name, ids))
         roles |= dict.fromkeys(constant, f"not used; constant within {kind}")
     roles |= dict.fromkeys(bookkeeping_columns(records.table), "tells which rows are trials")
-    roles |= {
-        each.fields["column"]: _ROLES_IN_NOTES[each.code] for each in notes if each.code in _ROLES_IN_NOTES
-    }
+    for each in notes:
+        if each.code in _ROLES_IN_NOTES and each.fields["column"] in roles:
+            roles[each.fields["column"]] = _ROLES_IN_NOTES[each.code]
     filters = [each.column for each in options.where]
     roles |= {name: "filter" for name in map(records.table.find, filters) if name}
     for table, role in [

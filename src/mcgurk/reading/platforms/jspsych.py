@@ -95,7 +95,8 @@ def _questions(
 
 
 def _given(answer: Column) -> set[str]:
-    return {each for each in answer.present() if not is_blank(each)}
+    """A table that went through pandas or R may have button 0 as 0.0."""
+    return {each.removesuffix(".0") for each in answer.present() if not is_blank(each)}
 
 
 def _suits(answer: Column) -> int:
