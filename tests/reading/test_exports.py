@@ -252,6 +252,11 @@ def test_psychopy_mouse_beside_a_key_that_leads_on(parse, cells):
     )
 
 
+def test_psychopy_with_its_header_in_capitals(parse, cells):
+    text = "PARTICIPANT,MOVIE,TRIALS.THISN,KEY_RESP.KEYS,MOUSE.CLICKED_NAME\np,,,space,\np,AbaVga,0,,['da']\n"
+    assert cells(parse(text)) == {("p", "AbaVga"): (1, 1)}
+
+
 def test_psychopy_typing(parse, cells):
     presses = [["b", "backspace", "lshift", "d", "a", "return"], ["b", "a", "return"], ["return"]]
     text = "participant,movie,key_resp.keys\n" + "".join(f'p,AbaVga,"{keys}"\n' for keys in presses)
