@@ -151,6 +151,19 @@ def test_names_tell_whose_rows_of_a_matrix_they_are(parse):
         parse(text, condition="visit", participants=pd.DataFrame({"id": [1, 2], "age": [5, 6]}))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "subj1,subj2\n0.1,0.2\n0.3,0.4\n",
+        "subj1,subj2,what,note\n0.1,0.2,x,good\n0.3,0.4,y,loud\n",
+        ",subj1,subj2\n,rate,rate\nx,0.1,0.2\ny,0.3,0.4\n",
+    ],
+)
+def test_people_in_columns_among_other_things(parse, text):
+    data = parse(text)
+    assert (data.participant_ids, data.rates.tolist()) == (("subj1", "subj2"), [[0.1, 0.3], [0.2, 0.4]])
+
+
 def test_a_first_stimulus_that_counts_up_is_no_id(parse):
     assert parse("s1,s2\n1,5\n2,2\n3,7\n", trials=10).fused.sum() == 20
 

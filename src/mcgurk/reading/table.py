@@ -106,8 +106,9 @@ def _joint(codes: Sequence[Indices]) -> Indices:
     for more in codes[1:]:
         if joint.max(initial=0) > _LARGEST_CODE:
             joint = pd.factorize(joint)[0]
-        joint = joint * (more.max(initial=0) + 1)
-        joint += more
+        if (largest := more.max(initial=0)) > 0:
+            joint = joint * (largest + 1)
+            joint += more
     return joint
 
 

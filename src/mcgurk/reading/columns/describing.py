@@ -198,7 +198,7 @@ def _variable_has_missing_codes(variable: str, codes: Sequence[str]) -> str:
 
 
 def _one_each(column: Column, ids: Column) -> list[str] | None:
-    filled = column.test(bool)
+    filled = column.test(bool) if "" in column.values else slice(None)
     codes = column.codes[filled]
     owners = ids.codes[filled]
     chosen = np.full(len(ids.values), -1)

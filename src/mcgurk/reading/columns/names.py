@@ -62,7 +62,7 @@ TRAIT = re.compile(
 AGE = re.compile(f"{_OF_PERSON}([aâ]ge(in)?(years|yrs|months)?|alter|edad|年[齢龄])")
 TALKER = re.compile(f"(talker|speaker|actor|sprecher(in)?|locuteur|hablante|話者)({_ID}|name)")
 OCCASION = re.compile(f"(session|sess|ses|visit|wave|day|timepoint|phase|sitzung){_ID}")
-FACTOR = re.compile("noise|snr|soa|asynchron|cond|context|blocktype|^time$")
+FACTOR = re.compile("noise|snr|soa|asynchron|(?<!se)cond|context|blocktype|^time$")
 BLOCK = re.compile(
     f"(block|run|rep|repetition|repeat|cycle|part|list|round){_ID}|.*this(repn|trialn|index)|order"
 )

@@ -32,6 +32,7 @@ from mcgurk.support.remedies import option
 
 _MOST_FUSIONS = 10  # that a stimulus usually has trials for
 _CLIP = re.compile(r"\.(mp4|avi|mov|mpe?g|webm|wmv|mkv)$", re.IGNORECASE)
+_NUMBER_OF_PERSON = re.compile(r"[ps]?[\W_]?[0-9]+", re.IGNORECASE)
 _SCORE = re.compile("acc|accuracy|correct|scores?|lipreading|speechreading|threshold")
 _PERCENT_MARK = re.compile(r"[ _]?[(\[]?%[)\]]?$")
 _SPREAD = re.compile(r".*[\W_](sd|se|sem|std|rt)\W?", re.IGNORECASE)
@@ -78,26 +79,30 @@ def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list
 
 def has_people_in_columns(table: TextTable, options: Options) -> bool:
     """Whether the columns are named like people, or else the rows like stimuli."""
-    first, *others = table.names
-    if options.fusion or options.answers is not None or options.participant is not None or not others:
+    if options.fusion or options.answers is not None or options.participant is not None:
         return False
-    if "participant" in usual_ranks(first) or any(map(usual_ranks, others)):
+    first = _column_of_labels(table)
+    others = [name for name in table.names if name != first and not is_summary(name)]
+    if "participant" in usual_ranks(first or "") or any(map(usual_ranks, others)):
         return False
-    others = [name for name in others if not is_summary(name)]
-    labels = table.sample(first, slice(MAX_STIMULI + 1)).present()
-    if len(labels) < len(table) or not all(holds_numbers(table[name], options) for name in others):
+    others = [name for name in others if holds_numbers(table[name], options)]
+    labels = table.sample(first, slice(MAX_STIMULI + 1)).present() if first else []
+    if _all_called("participant", others):
+        return not _all_called("participant", labels)
+    if not (first and others) or len(labels) < len(table):
         return False
-    if not np.isnan(numbers(labels)).all() and "stimulus" not in usual_ranks(first):
-        return False
-    if _all_called("participant", others) and not _all_called("participant", labels):
-        return True
+    if "stimulus" in usual_ranks(first):  # which a table of one person's counts has too
+        return len(others) > 1 and all(_NUMBER_OF_PERSON.fullmatch(name) for name in others)
     labels = [label for label in labels if not is_summary(label)]
-    if "stimulus" in usual_ranks(first):  # as in a table of one person's counts
-        return len(others) > 1 and all(re.fullmatch(r"(p|s)?[\W_]?[0-9]+", name.lower()) for name in others)
     are_clips = _all_called("stimulus", labels) or all(
         pair_in_name(v) or _CLIP.search(v) for v in labels or [""]
     )
     return are_clips and not any(map(pair_in_name, others))
+
+
+def _column_of_labels(table: TextTable) -> str | None:
+    """The first that is not named like a person."""
+    return next((name for name in table.names if not _all_called("participant", [name])), None)
 
 
 def _all_called(role: str, names: list[str]) -> bool:
@@ -110,12 +115,18 @@ def _is_numbered(name: str) -> bool:
 
 
 def transposed_records(table: TextTable, options: Options, roles: Roles, notes: list[Note]) -> Records:
-    first, *others = table.names
-    table = _without_summaries(table, table[first], notes)
-    names = _stimulus_columns(table, others, notes)
+    first = _column_of_labels(table)
+    if first:
+        table = _without_summaries(table, table[first], notes)
+        roles["stimulus"] = first
+    numeric = [name for name in table.names if name != first and holds_numbers(table[name], options)]
+    names = _stimulus_columns(table, numeric, notes)
     require_size(len(names), len(table))
-    records = melt("matrix", table, options, {"participant": first}, names)
-    roles["stimulus"] = first
+    records = melt("matrix", table, options, {"participant": first} if first else {}, names)
+    if (
+        lost := ~records.person.test(bool) & ~np.isnan(numbers(records.value.values))[records.value.codes]
+    ).any():
+        records.table.refuse(lost.argmax(), "there are numbers but no stimulus. Name it, or remove the row.")
     notes.append(_people_in_columns(len(names)))
     person = numbered(records.header) if are_names(names) else records.header
     return replace(records, roles=roles, person=person, stimulus=records.person)
