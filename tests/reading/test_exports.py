@@ -278,3 +278,10 @@ def test_eprime(parse, cells):
 def test_opensesame_quotes_and_other_backslashes(parse, cells, cell):
     text = f'"subject_nr","text","stimulus","response"\n"1",{cell},"AbaVga","da"\n"1",{cell},"AbaVga","ba"\n'
     assert cells(parse(text)) == {("1", "AbaVga"): (1, 2)}
+
+
+def test_jspsych_with_a_button_that_nobody_chose(write):
+    path = write(json.dumps(run_of(("video-button-response", CLIP, 1), subject="p")), "data.json")
+    assert read(path, fusion=0).fused.item() == 0
+    with pytest.raises(DataError, match="none is '2'"):
+        read(path, fusion=2)

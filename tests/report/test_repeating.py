@@ -4,6 +4,7 @@ import shlex
 from types import SimpleNamespace
 
 import pytest
+from support import run
 
 from mcgurk.workflow import repeating
 from mcgurk.workflow.repeating import command_line
@@ -29,3 +30,11 @@ def test_a_dollar_is_never_expanded(monkeypatch):
 def test_a_comma_in_the_name_of_a_variable_is_protected():
     line = command_line(["a.csv"], {"variables": ["Age, years"]}, covariates=["Age, years", "iq"])
     assert r'--variables "Age\, years" --covariates "Age\, years,iq"' in line
+
+
+def test_a_protected_comma_reaches_its_column(tmp_path, monkeypatch):
+    rows = "".join(f"p{i},{20 + i},s{j},{(3 * i + j) % 11},10\n" for i in range(8) for j in range(3))
+    (tmp_path / "a.csv").write_text(f'id,"Age, years",stimulus,fused,trials\n{rows}')
+    monkeypatch.chdir(tmp_path)
+    line = command_line(["a.csv"], {"variables": ["Age, years"]}, covariates=["Age, years"])
+    assert "Age, years" in run("regress", *shlex.split(line)[2:]).stdout

@@ -1,5 +1,6 @@
 """What the commands that print analyses share."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -26,9 +27,15 @@ reference_option = click.option(
 )
 
 
+def column_names(lists: Iterable[str]) -> list[str]:
+    """Commas separate the names, and a backslash protects a comma within one."""
+    names = (name.strip() for listed in lists for name in re.split(r"(?<!\\),", listed))
+    return [name.replace("\\,", ",") for name in names if name]
+
+
 def covariates_option(help: str) -> Callable[..., Any]:
     def names(_context: object, _parameter: object, lists: tuple[str, ...]) -> list[str]:
-        return [name.strip() for listed in lists for name in listed.split(",") if name.strip()]
+        return column_names(lists)
 
     return click.option("--covariates", metavar="COL,COL", multiple=True, callback=names, help=help)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mcgurk.cli.analysis_options import column_names
 from mcgurk.cli.terminal import tell
 from mcgurk.reading.options import DECLARED, DEFAULTS, OptionKind, Options
 from mcgurk.scoring.rules import RULES
@@ -84,7 +85,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
             raise click.UsageError("Give either the data's files or folder, or --example.")
         options = {name: others.pop(name) for name in DECLARED}
         options["participant"] = ",".join(options["participant"]) if options["participant"] else None
-        options["variables"] = [name for names in options["variables"] for name in names.split(",") if name]
+        options["variables"] = column_names(options["variables"])
         if answer:
             if options["answers"] or not all("=" in each for each in answer):
                 raise click.UsageError("Write --answer as ANSWER=MEANING, and do not give --answers with it.")

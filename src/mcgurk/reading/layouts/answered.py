@@ -11,6 +11,7 @@ from mcgurk.data.cells import ANSWERS
 from mcgurk.reading.columns.presented import Presented, ambiguous_na
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.layouts.scored import Amounts
+from mcgurk.reading.platforms import jspsych
 from mcgurk.reading.table import Column, combinations
 from mcgurk.scoring.rules import CATEGORIES, Pair
 from mcgurk.scoring.scorer import UNANSWERED, Meaning, Scorer, category_of, plain, unwrap
@@ -168,7 +169,8 @@ def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Sc
         return
     finding = f"{records.table.title}: the answers are {listing(sorted(values))}"
     if scorer.fusion:
-        if not scorer.fusion & set(map(plain, scores.answer.present())) and not scores.share("fusion").any():
+        possible = {*map(plain, scores.answer.present()), *jspsych.buttons(records.table, values)}
+        if not scorer.fusion & possible and not scores.share("fusion").any():
             raise DataError(
                 f"{finding}, and none is {listing(sorted(scorer.fusion))}. Check {option('fusion')}.",
                 "fusion",

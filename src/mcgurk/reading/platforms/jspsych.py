@@ -1,5 +1,7 @@
 """jsPsych: a row for each screen, so that a clip and its answer may be on different rows."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -23,6 +25,15 @@ _NEVER_ANSWERED, _SELDOM_OR_ALIKE, _ASKS = range(3)
 
 def plugin_columns(table: TextTable) -> list[str]:
     return ["trial_type"] if {"trial_type", "trial_index"} <= table.cells.keys() else []
+
+
+def buttons(table: TextTable, answers: list[str]) -> set[str]:
+    """Buttons are numbered from 0, so all those below one that was pressed were there, even if nobody chose them."""
+    if not plugin_columns(table) or not any("button" in name for name in table["trial_type"].present()):
+        return set()
+    return set(
+        map(str, range(max((int(each) for each in answers if re.fullmatch("[0-9]{1,2}", each)), default=0)))
+    )
 
 
 def clips_with_answers(table: TextTable, stimulus: Column, answer: Column) -> tuple[Column, Column]:
