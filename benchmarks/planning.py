@@ -34,7 +34,7 @@ def studies(seed):
     rows = {
         "1,000 studies of 40 + 40 people × 14 stimuli, hierarchical test": ours,
         "two SciPy fits of 165 × 14": baseline,
-        "ratio (target: at most 1)": ours / baseline,
+        "ratio": ours / baseline,
         "2,000 of those studies, raw-rate test": seconds_of(
             lambda: mcgurk.power(people=80, effect=0.25, test="raw-rate", studies=2000, seed=seed, jobs=1)
         ),
@@ -63,7 +63,7 @@ def adaptive_trials(seed):
             chosen = clocks()
             test.record(stimulus, answer)
             times.append([*(chosen - began), *(clocks() - began)])
-    steps = [f"next_stimulus (target: under {FRAME_MS / 10:.2f})", f"with record (a frame is {FRAME_MS:.1f})"]
+    steps = ["next_stimulus", f"with record (a frame is {FRAME_MS:.1f})"]
     names = [step + clock for step in steps for clock in ("", ", processor time")]
     spread = 1000 * np.percentile(times, [50, 99, 100], axis=0).T
     print_table(

@@ -124,7 +124,7 @@ def test_syllables_of_format_1_come_from_variables_or_names():
 def test_conditions_categories_and_controls_come_back_but_no_typed_answer(tmp_path, rule):
     trials = mcgurk.simulate(people=6, stimuli=3).trials[["participant", "stimulus", "response"]]
     trials = trials.assign(auditory="ba", visual="ga")
-    trials.loc[::7, "response"] = ["gah", "zuzu", "bada", "ba da da"] * 6 + ["my name is Kim"] * 2
+    trials.loc[::7, "response"] = ["gah", "zaza", "bada", "ba da da"] * 6 + ["my name is Kim"] * 2
     controls = trials.drop_duplicates("participant").assign(stimulus="alone", visual="", response="bah")
     trials = pd.concat([trials, controls.assign(stimulus="both", visual="ba"), controls], ignore_index=True)
     trials = trials.assign(

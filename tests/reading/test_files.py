@@ -214,6 +214,11 @@ def test_the_audit_tells_of_columns_that_were_used_unasked(parse):
     assert (roles["talker"], roles["phase"]) == ("talker", "tells which rows are practice")
 
 
+def test_the_audit_names_the_column_that_marks_controls(parse):
+    data = parse("id,stimulus,kind,fused,trials\n1,s1,incongruent,4,10\n1,s2,congruent,0,10\n")
+    assert dict(data.audit.columns.to_numpy())["kind"] == "tells which rows are controls"
+
+
 def test_other_encodings_are_named(write):
     path = write("id,stimulus,response\n1,AbaVga,да\n", encoding="cp1251")
     with pytest.raises(DataError, match="encoding="):

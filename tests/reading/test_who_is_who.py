@@ -134,6 +134,7 @@ def test_people_in_columns(parse, header, rows):
     data = parse(f"{header}\n{rows[0]},0.1,0.2\n{rows[1]},0.3,0.4\n")
     assert (data.participant_ids, data.stimulus_ids) == (tuple(header.split(",")[1:]), tuple(rows))
     assert data.rates.tolist() == [[0.1, 0.3], [0.2, 0.4]]
+    assert data.audit.columns.role.tolist() == ["stimulus", "participant", "participant"]
 
 
 @pytest.mark.parametrize("column", ["kind", "visit"])

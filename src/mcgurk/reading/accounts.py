@@ -111,6 +111,8 @@ def column_roles(
     for each in notes:
         if each.code in _ROLES_IN_NOTES and each.fields["column"] in roles:
             roles[each.fields["column"]] = _ROLES_IN_NOTES[each.code]
+    if presented.labelled_by in roles:
+        roles[presented.labelled_by] = "tells which rows are controls"
     filters = [each.column for each in options.where]
     roles |= {name: "filter" for name in map(records.table.find, filters) if name}
     for table, role in [
@@ -119,9 +121,8 @@ def column_roles(
     ]:
         roles |= {name: role for name in table.columns if name in roles}
     if records.wide:
-        roles |= dict.fromkeys(
-            records.header.values, "stimulus" if records.layout == "matrix" else "response"
-        )
+        of_matrix = "participant" if "stimulus" in records.roles else "stimulus"
+        roles |= dict.fromkeys(records.header.values, of_matrix if records.layout == "matrix" else "response")
     roles |= {name: role for role, name in records.roles.items() if name in roles}
     roles |= {name: "condition" for name in records.levels if name in roles}
     for side, kind, variables in [

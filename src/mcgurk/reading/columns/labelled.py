@@ -72,10 +72,10 @@ def _practice_rows(name: str, column: Column, *, surely: bool) -> Mask:
     return maybe if maybe.mean() <= 1 / 2 else practice
 
 
-def labels_of(records: Records, options: Options) -> Column | None:
-    """For each record: "auditory", "visual", a reason for being a control, or nothing."""
+def labels_of(records: Records, options: Options) -> tuple[Column | None, str | None]:
+    """For each record: "auditory", "visual", a reason for being a control, or nothing. And the column that says so."""
     if options.modality == "":
-        return None
+        return None, None
     conditions = set(map(name_key, options.condition))
     for name, column in _label_columns(records, _may_mark_kinds):
         # A context may be congruent too, and an answer auditory. Neither goes with the stimulus.
@@ -87,11 +87,11 @@ def labels_of(records: Records, options: Options) -> Column | None:
         kinds = _kinds(name, column.present())
         labels = Column.of([kinds.get(label, "") for label in column.values])[column.codes]
         if "" in labels.compact().values and labels.present():
-            return labels
+            return labels, name
     if not any(map(kind_in_name, records.stimulus.values)):
-        return None
+        return None, None
     labels = records.stimulus.map(kind_in_name)
-    return labels if "" in labels.compact().values and labels.present() else None
+    return (labels if "" in labels.compact().values and labels.present() else None), None
 
 
 def kind_in_name(stimulus: str) -> str:

@@ -39,6 +39,7 @@ class Presented:
     pairs: list[Pair]
     use: Column
     side_roles: Roles  # the columns of the stimulus table that describe it
+    labelled_by: str | None  # the column that marks congruent or unisensory trials
     _rows_by_use: dict[str, Mask] = field(default_factory=dict)
 
     def where(self, use: str) -> Mask:
@@ -64,7 +65,7 @@ def presented_in(records: Records, options: Options, *, needs_syllables: bool) -
     side_roles = _side_roles(records, options)
     own = _described(records.table, records.roles, options)
     listed = _described(records.about_stimuli, side_roles, options)
-    labels = labels_of(records, options)
+    labels, labelled_by = labels_of(records, options)
     described = [records.stimulus, *own.values(), *listed.values(), *([] if labels is None else [labels])]
     kind, firsts = combinations(*(each.codes for each in described))
     if len(firsts) > _MOST_KINDS:
@@ -92,7 +93,9 @@ def presented_in(records: Records, options: Options, *, needs_syllables: bool) -
         uses.append(label if is_labelled else use)
     distinct = {pair: code for code, pair in enumerate(dict.fromkeys(pairs))}
     codes = np.array([distinct[pair] for pair in pairs], np.intp)
-    return Presented(kind, firsts, codes[kind], list(distinct), Column.of(uses)[kind], side_roles)
+    return Presented(
+        kind, firsts, codes[kind], list(distinct), Column.of(uses)[kind], side_roles, labelled_by
+    )
 
 
 def ambiguous_na() -> str:
