@@ -232,16 +232,16 @@ def _note_on_unscored(
 ) -> Note:
     """A few stray answers are routine. They are a caution once they take a fair share of somebody's trials."""
     fitted = presented.where(FITTED)
-    rows = np.flatnonzero(fitted | presented.where(CONGRUENT))
-    is_unscored = scores.category.test(UNSCORED.__eq__)[rows]
-    times = np.ones(len(rows)) if scores.times is None else scores.times[rows]
-    person = records.person.codes[rows]
-    lost = times * is_unscored
-    matters = (np.bincount(person, lost) > _ROUTINE_UNSCORED * np.bincount(person, times)).any()
+    counted_in = fitted | presented.where(CONGRUENT)
+    rows = np.flatnonzero(counted_in & scores.category.test(UNSCORED.__eq__))
+    lost = np.ones(len(rows)) if scores.times is None else scores.times[rows]
+    person = records.person
+    trials = np.bincount(person.codes, counted_in if scores.times is None else counted_in * scores.times)
+    matters = (np.bincount(person.codes[rows], lost, len(trials)) > _ROUTINE_UNSCORED * trials).any()
     told = _answers_unscored(
         int(unscored["count"].sum()),
         list(dict.fromkeys(unscored.answer)),
-        round(lost[(fitted & kept)[rows]].sum()),
+        round(lost[fitted[rows] & kept[rows]].sum()),
     )
     return told if matters else Note(told, told.code, INFO, told.fields)
 

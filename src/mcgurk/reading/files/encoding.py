@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import deque
 from collections.abc import Sequence
 
 from mcgurk.support.errors import DataError, OptionError, listing
@@ -14,6 +15,8 @@ _KNOWN_AS = {"cp932": "Shift-JIS", "cp1252": "Windows-1252", "utf-16": "UTF-16",
 _ACCEPT_ANY = 9
 # Lines that are the same in every encoding, and would drown the few that tell.
 _ASCII_LINES = re.compile(rb"^[\t -~]*\r?\n", re.MULTILINE)
+# Bytes that are checked at once. A large file takes three times as long whole.
+_PIECE = 2**16
 
 
 def as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
@@ -39,8 +42,9 @@ def as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str
 
 def _is_utf8(content: bytes) -> bool:
     """Valid UTF-8 is never left to a guess."""
+    pieces = (content[start : start + _PIECE] for start in range(0, len(content), _PIECE))
     try:
-        content.decode()
+        deque(codecs.iterdecode(pieces, "utf-8"), maxlen=0)
     except UnicodeDecodeError:
         return False
     return True
