@@ -37,9 +37,8 @@ def coded(name: str, variable: pd.Series) -> Coded:
 def cell_means_matrix(cell: Indices, condition: Indices, covariates: Array) -> Array:
     """An indicator of each cell of the design; then, for each covariate, a slope in each condition."""
     if not covariates.size:
-        return np.eye(cell.max() + 1)[
-            cell
-        ]  # spares a command the fifth of a second that formulaic takes to load
+        # This spares a command the fifth of a second that formulaic takes to load.
+        return np.eye(cell.max() + 1)[cell]
     slopes = {f"covariate_{number}": column for number, column in enumerate(covariates.T)}
     formula = " + ".join(["0", "cell", *(f"condition:{name}" for name in slopes)])
     return _built(formula, cell=pd.Categorical(cell), condition=pd.Categorical(condition), **slopes)
