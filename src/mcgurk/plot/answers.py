@@ -6,8 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from mcgurk.data.dataset import Dataset
+from mcgurk.data.naming import GivenLabels
 from mcgurk.inference.comparison import Comparison
-from mcgurk.plot.lettering import LONGEST_TERM_EMS, axis_inches, name_ticks
+from mcgurk.plot.lettering import LONGEST_TERM_EMS, axis_inches, name_ticks, row_names, stimulus_names
 from mcgurk.plot.style import AMBER, BLUE, GREY, INK, PALE, bar_outlines, legend_above, prepared, rate_axis
 from mcgurk.scoring.rules import RULES
 from mcgurk.support.errors import NotEstimableError
@@ -40,13 +41,15 @@ def tells_answers_apart(result: Comparison) -> bool:
     return "auditory_low" in result.means  # a condition may itself be called auditory
 
 
-def answer_shares(data: Dataset, *, ax: Axes | None = None) -> Axes:
+def answer_shares(data: Dataset, *, labels: GivenLabels = None, ax: Axes | None = None) -> Axes:
     """Each stimulus's shares of fusion, visual, other and auditory answers.
 
     Parameters
     ----------
     data : Dataset
         As it was read, with answers that were not yet scored.
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure.
 
@@ -75,18 +78,20 @@ def answer_shares(data: Dataset, *, ax: Axes | None = None) -> Axes:
         base = top
     rate_axis(ax, label="Answers (%)")
     ax.set(xlim=(-0.6, len(shares) - 0.4), ylim=(0, 1))
-    name_ticks(ax, shares["stimulus"].tolist())
+    name_ticks(ax, stimulus_names(shares["stimulus"], labels))
     legend_above(ax, bars, [category_heading(category, data.rule) for category in _COLOURS])
     return ax
 
 
-def design_answers(result: Comparison, *, ax: Axes | None = None) -> Axes:
+def design_answers(result: Comparison, *, labels: GivenLabels = None, ax: Axes | None = None) -> Axes:
     """Each group's mean shares of fusion, visual, other and auditory answers in each condition.
 
     Parameters
     ----------
     result : Comparison
         Of data that tell the kinds of answer apart.
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure.
 
@@ -120,13 +125,13 @@ def design_answers(result: Comparison, *, ax: Axes | None = None) -> Axes:
         start = start + share
     rate_axis(ax, "x", "Answers (%)")
     ax.set(xlim=(0, 1), ylim=(len(shares) - 0.45, -0.55))
-    name_ticks(ax, cell_names(result), "y", most_ems=LONGEST_TERM_EMS)
+    name_ticks(ax, cell_names(result, labels), "y", most_ems=LONGEST_TERM_EMS)
     wide = [note.fields["rule"] for note in result.notes if note.code == "fusion_includes_other_answers"]
     rule = wide[0] if wide else "fusion"
     legend_above(ax, bars, [category_heading(category, rule) for category in _COLOURS])
     return ax
 
 
-def cell_names(result: Comparison) -> list[str]:
-    levels = result.means.iloc[:, : len(result.by) + len(result.conditions)]
-    return [", ".join(row) or "Everyone" for row in levels.to_numpy(str)]
+def cell_names(result: Comparison, labels: GivenLabels = None) -> list[str]:
+    factors = [*result.by, *result.conditions]
+    return row_names(factors, result.means.iloc[:, : len(factors)].to_numpy(str).tolist(), labels)

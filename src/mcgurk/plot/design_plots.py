@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 
 from mcgurk.data.design import Factor
 from mcgurk.data.labels import in_order
+from mcgurk.data.naming import GivenLabels, Labels
 from mcgurk.inference.comparison import Comparison
-from mcgurk.plot.lettering import axis_inches, fit_names, lettered, name_ticks, shortened
+from mcgurk.plot.lettering import axis_inches, fit_names, lettered, name_axis, name_ticks, shortened
 from mcgurk.plot.style import dot_size, even_scatter, look, name_legend, prepared, rate_axis, whiskers
 from mcgurk.support.arrays import Array
 
@@ -32,6 +33,10 @@ class DesignLayout(NamedTuple):
     along: Factor
     colours: Factor
     panels: list[dict[str, str]]
+    labels: Labels = Labels()
+
+    def names(self, factor: Factor) -> list[str]:
+        return [self.labels.level(factor.name, level) for level in factor.levels]
 
     @property
     def columns(self) -> int:
@@ -55,19 +60,19 @@ class DesignLayout(NamedTuple):
 
     def foot_inches(self, width: float) -> float:
         """The room for the levels' names under a panel of this width."""
-        return fit_names(self.along.levels, width).depth / 72 + _LINE
+        return fit_names(self.names(self.along), width).depth / 72 + _LINE
 
 
 # Stands in where the design has no factor for the axis or for the colours.
 _EVERYONE = Factor("", ("Everyone",), 0, False)
 
 
-def design_layout(result: Comparison) -> DesignLayout:
+def design_layout(result: Comparison, labels: GivenLabels = None) -> DesignLayout:
     """Groups take the colours. The axis goes to a numeric condition if there is one, and else to the longest."""
-    labels = _labels(result, result.means, 0)
+    cells = _levels(result, result.means, 0)
     factors = []
     for name in (*result.by, *result.conditions):
-        levels = tuple(in_order(labels[name].unique()))
+        levels = tuple(in_order(cells[name].unique()))
         factors.append(Factor(name, levels, levels.index(result.references[name]), name in result.conditions))
     along = max(
         factors[1:] if result.by and len(factors) > 1 else factors,
@@ -77,11 +82,12 @@ def design_layout(result: Comparison) -> DesignLayout:
     others = [factor for factor in factors if factor != along]
     colours = others[0] if others else _EVERYONE if along.within else along
     rest = [factor.name for factor in others[1:]]
-    places = labels[rest].drop_duplicates().itertuples(index=False) if rest else [()]
-    return DesignLayout(along, colours, [dict(zip(rest, place, strict=True)) for place in places])
+    places = cells[rest].drop_duplicates().itertuples(index=False) if rest else [()]
+    named = Labels.among(labels, {factor.name: factor.levels for factor in factors})
+    return DesignLayout(along, colours, [dict(zip(rest, place, strict=True)) for place in places], named)
 
 
-def design_means(result: Comparison, *, ax: Axes | None = None) -> Axes:
+def design_means(result: Comparison, *, labels: GivenLabels = None, ax: Axes | None = None) -> Axes:
     """Draws each cell's mean fusion with its 95% interval, over a faint point for each of its people.
 
     Groups have colours, lines join conditions, and numeric levels lie on a numeric axis.
@@ -89,6 +95,8 @@ def design_means(result: Comparison, *, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     result : Comparison
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure. With over two factors it is divided into panels, its `child_axes`.
 
@@ -101,7 +109,7 @@ def design_means(result: Comparison, *, ax: Axes | None = None) -> Axes:
     >>> ax = mcgurk.plot.design_means(mcgurk.compare(mcgurk.example_data(), by="group"))
     """
     ax = prepared(ax, simulated=result.simulated)
-    layout = design_layout(result)
+    layout = design_layout(result, labels)
     axes = [ax] if len(layout.panels) == 1 else _divided(ax, layout)
     handles: dict[str, object] = {}
     for index, (panel, place) in enumerate(zip(axes, layout.panels, strict=True)):
@@ -112,14 +120,17 @@ def design_means(result: Comparison, *, ax: Axes | None = None) -> Axes:
             panel.set_xlabel("")
     if layout.has_legend:
         levels = [level for level in layout.colours.levels if level in handles]
-        name = shortened([layout.colours.name])[0]
-        names = [f"{name} {level}" for level in shortened(levels)]
+        name = shortened([layout.labels.variable(layout.colours.name)])[0]
+        names = [
+            f"{name} {level}"
+            for level in shortened([layout.labels.level(layout.colours.name, level) for level in levels])
+        ]
         lines = [handles[level] for level in levels]
         name_legend(ax, lines, names, "lower right", columns=_LEGEND_COLUMNS, whole=True, above=True)
     return ax
 
 
-def _labels(result: Comparison, table: pd.DataFrame, first: int) -> pd.DataFrame:
+def _levels(result: Comparison, table: pd.DataFrame, first: int) -> pd.DataFrame:
     """A table's levels under their factors' names. They go by position, since a column may have been renamed."""
     names = [*result.by, *result.conditions]
     labels = table.iloc[:, first : first + len(names)].set_axis(names, axis="columns")
@@ -141,7 +152,15 @@ def _divided(ax: Axes, layout: DesignLayout) -> list[Axes]:
         panel = ax.inset_axes(
             (column * step_across / width, bottom / height, (step_across - _GAP) / width, tall / height)
         )
-        lines, plain = lettered(shortened([f"{name} {level}" for name, level in place.items()], 16))
+        lines, plain = lettered(
+            shortened(
+                [
+                    f"{layout.labels.variable(name)} {layout.labels.level(name, level)}"
+                    for name, level in place.items()
+                ],
+                16,
+            )
+        )
         panel.set_title("\n".join(lines), weight="bold", **plain)
         axes.append(prepared(panel, simulated=False))
     return axes
@@ -160,7 +179,7 @@ def _draw_panel(
     position_of = dict(zip(along.levels, positions, strict=True))
 
     def chosen(table: pd.DataFrame, first: int, level: str) -> tuple[Array, pd.DataFrame]:
-        labels = _labels(result, table, first)
+        labels = _levels(result, table, first)
         wanted = {**place, layout.colours.name: level}
         rows = (labels[list(wanted)] == list(wanted.values())).all(axis=1)
         return labels[along.name][rows].map(position_of).to_numpy(float), table[rows]
@@ -187,18 +206,18 @@ def _draw_panel(
             )
     rate_axis(ax)
     ax.set_xlim(positions.min() - 0.6 * gap, positions.max() + 0.6 * gap)
-    _name_levels(ax, along)
+    _name_levels(ax, layout)
     return handles
 
 
-def _name_levels(ax: Axes, factor: Factor) -> None:
+def _name_levels(ax: Axes, layout: DesignLayout) -> None:
+    factor = layout.along
     values = factor.quantities
     if values is None:
-        name_ticks(ax, factor.levels)
+        name_ticks(ax, layout.names(factor))
     else:
         closest = np.diff(np.sort(values)).min() / np.ptp(values)
         if closest >= _CLOSEST_TICKS:
-            ticks = fit_names(factor.levels, axis_inches(ax, "x") * closest * len(values))
+            ticks = fit_names(layout.names(factor), axis_inches(ax, "x") * closest * len(values))
             ax.set_xticks(values[:: ticks.step], ticks.labels, **ticks.properties)
-    (label,), plain = lettered(shortened([factor.name], 16))
-    ax.set_xlabel(label, **plain)
+    name_axis(ax, layout.labels.variable(factor.name))

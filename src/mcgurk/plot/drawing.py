@@ -19,7 +19,6 @@ from PIL import Image
 
 from mcgurk.plot.lettering import LONGEST_EMS, fit_names
 from mcgurk.plot.style import GREY, INK
-from mcgurk.support.wording import estimator_name
 
 DPI = 300
 WIDTH = 7.0
@@ -83,9 +82,6 @@ def render(chart: Chart) -> Picture:
     png, pdf = io.BytesIO(), io.BytesIO()
     with house_style():
         figure = chart.draw()
-        if chart.estimator:
-            label = f"Estimator: {estimator_name(chart.estimator)}"
-            figure.text(0.005, 0.008, label, va="bottom", size=6.5, color=GREY)
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
         image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())

@@ -3,9 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from mcgurk.data.naming import GivenLabels
 from mcgurk.inference.groups import GroupComparison
 from mcgurk.model.constants import PARAMETERS
 from mcgurk.plot.interval_plots import forest
+from mcgurk.plot.lettering import level_names
 from mcgurk.plot.observers import encoding_span, gaussians
 from mcgurk.plot.style import (
     INK,
@@ -21,12 +23,14 @@ from mcgurk.plot.style import (
 from mcgurk.support.errors import NotEstimableError, require_choice
 
 
-def group_curves(result: GroupComparison, *, ax: Axes | None = None) -> Axes:
+def group_curves(result: GroupComparison, *, labels: GivenLabels = None, ax: Axes | None = None) -> Axes:
     """Each group's average fusion with its 95% band, its observed means, and where the curves cross.
 
     Parameters
     ----------
     result : GroupComparison
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure.
 
@@ -54,6 +58,7 @@ def group_curves(result: GroupComparison, *, ax: Axes | None = None) -> Axes:
             seen["disparity"], seen["observed"], marker, color=colour, ms=size, mec="white", mew=0.3
         )
         handles.append((line, dots[0]))
+    names = level_names(result.by, names, labels)
     crossings = result.crossings
     if len(names) <= 3 and len(crossings := crossings[crossings["among_stimuli"].astype(bool)]):
         handles += ax.plot(
@@ -66,13 +71,17 @@ def group_curves(result: GroupComparison, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def group_differences(result: GroupComparison, *, parameter: str, ax: Axes | None = None) -> Axes:
+def group_differences(
+    result: GroupComparison, *, parameter: str, labels: GivenLabels = None, ax: Axes | None = None
+) -> Axes:
     """Each group against the reference, with a 95% interval: a difference in threshold, or a ratio of noise.
 
     Parameters
     ----------
     result : GroupComparison
     parameter : {"threshold", "noise"}
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure.
 
@@ -94,8 +103,10 @@ def group_differences(result: GroupComparison, *, parameter: str, ax: Axes | Non
         raise NotEstimableError(
             f"These data give no difference in {parameter} to draw; the result's notes say why."
         )
-    names = rows["group"].tolist()
-    colours = [look(order.index(name)).colour for name in names]
+    places = [order.index(name) for name in rows["group"]]
+    all_names = level_names(result.by, order, labels)
+    names = [all_names[place] for place in places]
+    colours = [look(place).colour for place in places]
     if parameter == "noise":
         forest(ax, names, rows[["ratio", "ratio_low", "ratio_high"]], null=1, colours=colours)
         log_axis(ax, "x")
@@ -105,7 +116,9 @@ def group_differences(result: GroupComparison, *, parameter: str, ax: Axes | Non
     return ax
 
 
-def group_encoding(result: GroupComparison, *, stimulus: str, ax: Axes | None = None) -> Axes:
+def group_encoding(
+    result: GroupComparison, *, stimulus: str, labels: GivenLabels = None, ax: Axes | None = None
+) -> Axes:
     """`gaussians` for the typical member of each of the first six groups: Figure 4 of 2015.
 
     Parameters
@@ -113,6 +126,8 @@ def group_encoding(result: GroupComparison, *, stimulus: str, ax: Axes | None = 
     result : GroupComparison
     stimulus : str
         Its id.
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure.
 
@@ -131,7 +146,13 @@ def group_encoding(result: GroupComparison, *, stimulus: str, ax: Axes | None = 
     groups = result.groups.head(len(SERIES))
     threshold, noise = groups["threshold"].to_numpy(), groups["noise"].to_numpy()
     return gaussians(
-        dict(zip(groups["group"], zip(threshold, noise, strict=True), strict=True)),
+        dict(
+            zip(
+                level_names(result.by, groups["group"], labels),
+                zip(threshold, noise, strict=True),
+                strict=True,
+            )
+        ),
         disparity=disparity,
         span=encoding_span(threshold, noise, np.asarray(stimuli["disparity"])),
         ax=ax,

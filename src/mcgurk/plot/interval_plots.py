@@ -7,10 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from mcgurk.data.naming import GivenLabels
 from mcgurk.model.fitted import Fit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.plot.error_plots import SYMBOLS
-from mcgurk.plot.lettering import LONGEST_EMS, axis_inches, name_ticks
+from mcgurk.plot.lettering import LONGEST_EMS, axis_inches, name_ticks, stimulus_names
 from mcgurk.plot.style import (
     BLUE,
     GREY,
@@ -77,12 +78,14 @@ def noise_intervals(fit: Fit, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def disparity_intervals(fit: Fit, *, ax: Axes | None = None) -> Axes:
+def disparity_intervals(fit: Fit, *, labels: GivenLabels = None, ax: Axes | None = None) -> Axes:
     """The disparities in a hierarchical fit, from the strongest stimulus to the weakest.
 
     Parameters
     ----------
     fit : HierarchicalFit
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure.
 
@@ -96,7 +99,9 @@ def disparity_intervals(fit: Fit, *, ax: Axes | None = None) -> Axes:
     >>> ax = mcgurk.plot.disparity_intervals(fit)
     """
     ax = _prepared(fit, ax)
-    _ranked(ax, fit.stimuli.head(len(fit.disparity)), "disparity", fit.disparity_measured)
+    stimuli = fit.stimuli.head(len(fit.disparity))
+    stimuli = stimuli.assign(stimulus=stimulus_names(stimuli["stimulus"], labels))
+    _ranked(ax, stimuli, "disparity", fit.disparity_measured)
     ax.set_xlabel("Stimuli, from strong to weak")
     return ax
 

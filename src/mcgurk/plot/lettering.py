@@ -1,7 +1,7 @@
 """Users' ids in figures: never read as markup, and never drawn in a font that lacks their letters."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from math import ceil
 from typing import Any, Literal, NamedTuple
@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple
 from anyascii import anyascii
 from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
+
+from mcgurk.data.naming import GivenLabels, Labels
 
 # The first ships with matplotlib; the rest are the usual East Asian fonts of Linux, macOS and Windows.
 FALLBACK_FONTS = (
@@ -23,6 +25,23 @@ LARGEST_POINTS = 8.0
 _LINE_HEIGHT = 1.15
 # A longer name, in points, would slant out past the left margin.
 _LONGEST_SLANTED = 60
+
+
+def stimulus_names(ids: Iterable[str], labels: GivenLabels) -> list[str]:
+    ids = list(ids)
+    return list(map(Labels.among(labels, stimuli=ids).stimulus, ids))
+
+
+def level_names(variable: str, levels: Iterable[str], labels: GivenLabels) -> list[str]:
+    levels = list(levels)
+    named = Labels.among(labels, {variable: levels})
+    return [named.level(variable, level) for level in levels]
+
+
+def row_names(variables: Sequence[str], rows: Sequence[Sequence[str]], labels: GivenLabels) -> list[str]:
+    """A name for each combination of the variables' levels."""
+    named = Labels.among(labels, dict(zip(variables, zip(*rows, strict=True), strict=False)))
+    return [", ".join(filter(None, map(named.level, variables, row))) or "Everyone" for row in rows]
 
 
 def lettered(texts: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
@@ -129,3 +148,13 @@ def name_ticks(
         ruler.set_tick_params(length=0)
     else:
         ruler.set_ticks([0, len(names) - 1], ["1", f"{len(names):,}"])
+
+
+def name_axis(ax: Axes, name: str) -> None:
+    """Writes a user's name for a variable under the panel, cut short if it is wider."""
+    (label,), plain = lettered(shortened([name], ems_across(ax)))
+    ax.set_xlabel(label, **plain)
+
+
+def ems_across(ax: Axes) -> float:
+    return max(72 * axis_inches(ax, "x") / rcParams["font.size"], LONGEST_EMS)

@@ -5,9 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
+from mcgurk.data.naming import GivenLabels
 from mcgurk.model.fitted import Fit
 from mcgurk.papers.fit_error import FitError, fit_error
-from mcgurk.plot.lettering import name_ticks
+from mcgurk.plot.lettering import name_ticks, stimulus_names
 from mcgurk.plot.style import (
     BLUE,
     INK,
@@ -24,12 +25,14 @@ from mcgurk.plot.style import (
 MOST_WITH_ERROR_BARS = 200
 
 
-def stimulus_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes:
+def stimulus_means(source: Fit | FitError, *, labels: GivenLabels = None, ax: Axes | None = None) -> Axes:
     """Each stimulus's mean across participants, ± SEM, over the model's.
 
     Parameters
     ----------
     source : Fit or FitError
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure.
 
@@ -44,7 +47,7 @@ def stimulus_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes:
     """
     errors = source if isinstance(source, FitError) else fit_error(source)
     ax = prepared(ax, simulated=errors.simulated)
-    name_ticks(ax, _means(ax, errors.stimuli)["stimulus"].tolist())
+    name_ticks(ax, stimulus_names(_means(ax, errors.stimuli)["stimulus"], labels))
     ax.set_xlabel("Stimuli, from least to most fusion")
     return ax
 

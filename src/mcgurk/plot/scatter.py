@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from mcgurk.data.naming import GivenLabels, Labels
 from mcgurk.data.variables import as_variable
 from mcgurk.model.fitted import NOT_MEASURED, Fit
 from mcgurk.papers.agreement import Agreement
 from mcgurk.papers.variability import NoiseCorrelates, noise_correlates
 from mcgurk.plot.error_plots import SYMBOLS
-from mcgurk.plot.lettering import lettered, name_ticks, shortened
+from mcgurk.plot.lettering import name_axis, name_ticks
 from mcgurk.plot.style import (
     BLUE,
     GREY,
@@ -85,7 +86,9 @@ def _noise_against(
     return ax, result
 
 
-def predictor(fit: Fit, *, parameter: str, variable: str, ax: Axes | None = None) -> Axes:
+def predictor(
+    fit: Fit, *, parameter: str, variable: str, labels: GivenLabels = None, ax: Axes | None = None
+) -> Axes:
     """Fitted threshold or noise against a participant variable, or disparity against a stimulus variable.
 
     Parameters
@@ -94,6 +97,8 @@ def predictor(fit: Fit, *, parameter: str, variable: str, ax: Axes | None = None
     parameter : {"threshold", "noise", "disparity"}
     variable : str
         Its name in the data.
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure.
 
@@ -118,14 +123,16 @@ def predictor(fit: Fit, *, parameter: str, variable: str, ax: Axes | None = None
     x = as_variable(variables[name])
     y = getattr(fit, parameter)
     measured = np.ones(len(y), bool) if of_stimuli else getattr(fit, f"{parameter}_measured")
-    if pd.api.types.is_numeric_dtype(x):
+    is_numeric = pd.api.types.is_numeric_dtype(x)
+    levels = [] if is_numeric else list(x.cat.categories)
+    named = Labels.among(labels, {name: levels})
+    if is_numeric:
         _dots(ax, x, y, measured)
     else:
         _dots(ax, x.cat.codes.where(x.notna()) + 0.4 * even_scatter(len(y)), y, measured)
-        name_ticks(ax, list(x.cat.categories))
-        ax.set_xlim(-0.6, len(x.cat.categories) - 0.4)
-    (label,), plain = lettered(shortened([name], 16))
-    ax.set_xlabel(label, **plain)
+        name_ticks(ax, [named.level(name, level) for level in levels])
+        ax.set_xlim(-0.6, len(levels) - 0.4)
+    name_axis(ax, named.variable(name))
     ax.set_ylabel(SYMBOLS[parameter])
     return ax
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from mcgurk.data.naming import GivenLabels
 from mcgurk.inference.senses import Senses
-from mcgurk.plot.lettering import LONGEST_TERM_EMS, name_ticks
+from mcgurk.plot.lettering import LONGEST_TERM_EMS, name_ticks, row_names
 from mcgurk.plot.style import dot_size, even_scatter, look, prepared, rate_axis, whiskers
 from mcgurk.support.errors import NotEstimableError, require_choice
 
@@ -25,7 +26,9 @@ MEASURES = {
 }
 
 
-def sense_means(result: Senses, *, measure: str = "hearing", ax: Axes | None = None) -> Axes:
+def sense_means(
+    result: Senses, *, measure: str = "hearing", labels: GivenLabels = None, ax: Axes | None = None
+) -> Axes:
     """Draws each group's mean in each condition with its 95% interval, over a faint point for each person.
 
     Parameters
@@ -33,6 +36,8 @@ def sense_means(result: Senses, *, measure: str = "hearing", ax: Axes | None = N
     result : Senses
     measure : {"hearing", "mishearing", "lipreading"}
         Accuracy with the sound alone, fusion answers to it, or accuracy with the face alone.
+    labels : mapping, optional
+        Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
         By default that of a new figure.
 
@@ -64,7 +69,7 @@ def sense_means(result: Senses, *, measure: str = "hearing", ax: Axes | None = N
         ax.plot(mean[column], row, marker, color=colour, ms=6, mec="white", mew=0.6, zorder=4)
     rate_axis(ax, "x", MEASURES[measure].label)
     ax.set_ylim(len(means) - 0.4, -0.6)
-    name_ticks(ax, place_names(result, means), "y", most_ems=LONGEST_TERM_EMS)
+    name_ticks(ax, place_names(result, means, labels), "y", most_ems=LONGEST_TERM_EMS)
     return ax
 
 
@@ -81,5 +86,5 @@ def places(result: Senses, table: pd.DataFrame) -> list[tuple[str, ...]]:
     return [tuple(map(str, row)) for row in table.iloc[:, positions].to_numpy(object)]
 
 
-def place_names(result: Senses, table: pd.DataFrame) -> list[str]:
-    return [", ".join(filter(None, place)) or "Everyone" for place in places(result, table)]
+def place_names(result: Senses, table: pd.DataFrame, labels: GivenLabels = None) -> list[str]:
+    return row_names([*result.by, *result.conditions], places(result, table), labels)
