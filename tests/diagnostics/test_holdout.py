@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -5,11 +6,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import norm
+from scipy.stats import norm, ttest_rel
 from support import REAL_DATA, needs_real_data
 
 import mcgurk
 from mcgurk.diagnostics import refits, splits
+from mcgurk.diagnostics.holdout import BASELINE_NAMES
 from mcgurk.model.fitting import METHODS
 from mcgurk.model.linking import linked_sets
 
@@ -99,6 +101,24 @@ def test_summary_has_the_usual_formulas():
     gain = (error**2 - (table["observed"] - table["person_mean"]) ** 2).groupby(table["participant"]).mean()
     assert result.comparisons["t"][0] == pytest.approx(gain.mean() / gain.sem())
     assert result.simulated and "Held-out error (least-squares). Simulated data." in result.text()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_verdicts_follow_the_paired_test_and_the_words_follow_the_verdicts(seed):
+    result = mcgurk.cross_validate(study(8 + 8 * seed, seed=seed), runs=5)
+    table = result.predictions
+    errors = table[MODELS].sub(table["observed"], axis=0).pow(2).groupby(table["participant"]).mean()
+    cautions = {note.fields["baseline"]: note.code for note in result.notes}
+    for row in result.comparisons.itertuples():
+        test = ttest_rel(errors["predicted"], errors[row.baseline])
+        verdict, code, phrase = "better", None, "reliably better than"
+        if test.pvalue > 0.05:
+            verdict, code, phrase = "unclear", "baseline_not_reliably_beaten", "not reliably different from"
+        elif test.statistic > 0:
+            verdict, code, phrase = "worse", "baseline_not_beaten", "reliably worse than"
+        assert (row.verdict, cautions.get(row.baseline)) == (verdict, code)
+        assert (row.baseline in result.not_beaten) == (verdict != "better")
+        assert re.search(f"{phrase}[^;]* {BASELINE_NAMES[row.baseline]}", result.body()[-1])
 
 
 @pytest.mark.parametrize(("scheme", "people"), [("random-cell", 10), ("leave-one-out", 42)])
@@ -206,6 +226,8 @@ def test_on_gaus_data_least_squares_is_worse_than_each_persons_mean():
     result = mcgurk.cross_validate(data)
     assert "person_mean" in result.not_beaten
     assert result.notes[0].startswith("Least squares predicts worse than each person's mean")
+    hierarchical = mcgurk.cross_validate(data, method="hierarchical", reuse=result)
+    assert list(hierarchical.comparisons["verdict"][:2]) == ["unclear", "unclear"]
 
 
 def files_in_two_levels():

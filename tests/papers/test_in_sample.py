@@ -104,10 +104,35 @@ def test_variability_is_the_mean_binomial_sd(fit):
 
 
 def test_single_trials_have_no_variability():
-    with pytest.raises(mcgurk.NotEstimableError, match="Every fusion rate is 0 or 1"):
+    with pytest.raises(mcgurk.NotEstimableError, match="A single trial cannot show variability"):
         mcgurk.noise_correlates(
             mcgurk.fit(mcgurk.simulate(people=8, stimuli=5, trials=1).data, "least-squares")
         )
+
+
+@pytest.mark.parametrize("first_stimulus", [1, 2], ids=["part credit", "a stray repeat"])
+def test_rates_between_0_and_1_do_not_make_single_trials_variable(first_stimulus):
+    rates = mcgurk.simulate(people=8, stimuli=5, trials=1).data.rates.copy()
+    rates[:5, 0] = 0.5
+    data = mcgurk.Dataset.from_matrix(rates, [first_stimulus, 1, 1, 1, 1])
+    with pytest.raises(mcgurk.NotEstimableError, match="these data have 0"):
+        mcgurk.noise_correlates(mcgurk.fit(data, "least-squares"))
+
+
+def test_variability_comes_from_repeated_cells_alone():
+    rates = mcgurk.simulate(people=8, stimuli=5).data.rates
+    trials = np.full((8, 5), 10)
+    trials[:, 0], trials[0, :3] = 1, 1
+    result = mcgurk.noise_correlates(mcgurk.fit(mcgurk.Dataset.from_matrix(rates, trials), "least-squares"))
+    expected = stats.binom.std(10, rates[1:, 1:]).mean(axis=1)
+    np.testing.assert_allclose(result.participants["variability"], expected)
+    assert result.correlations["n"][0] == 7 and result.notes[0].fields == {"count": 1, "people": 8}
+
+
+def test_all_or_none_answers_have_no_variability():
+    rates = mcgurk.simulate(people=8, stimuli=5, trials=1).data.rates
+    with pytest.raises(mcgurk.NotEstimableError, match="Every fusion rate is 0 or 1"):
+        mcgurk.noise_correlates(mcgurk.fit(mcgurk.Dataset.from_matrix(rates, 10), "least-squares"))
 
 
 def test_a_dataset_and_a_fit_are_not_mistaken_for_each_other(fit):

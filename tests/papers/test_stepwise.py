@@ -55,6 +55,7 @@ def test_units_and_spelling_change_nothing(people, regress):
         (lambda people: people["age"] * 12, "collinear with 'age',"),
         (lambda people: people["age"] - people["english"], "collinear with 'age', 'english'"),
         (lambda people: [f"name {row}" for row in people.index], "more like an id"),
+        (lambda people: [f"pair {row // 2}" for row in people.index], "name the participants"),
         (lambda people: people.index + 1, "repeats the ids"),
         (lambda people: people["age"].where(people.index < 3), "only 3 of 40"),
         (lambda people: [*map(str, people.index[1:]), "old"], "mixes numbers with text ('old')"),
@@ -80,6 +81,20 @@ def test_the_coarser_of_nested_categories_stays(fit_with):
     result = mcgurk.stepwise(fit_with(disparity=[1.0, 1.1, 0.2, 1.2, 1.0, 0.3] * 2, stimuli=stimuli))
     assert list(result.coefficients["term"]) == ["intercept", "voiced: yes vs no"]
     assert result.coefficients["b"][1] == pytest.approx(1.075 - 0.25)
+
+
+@pytest.mark.parametrize(("clips", "levels"), [(2, 4), (5, 2), (4, 4)])
+@pytest.mark.parametrize("items", [str, "clip {}".format], ids=["numbers", "words"])
+def test_names_of_clips_predict_nothing(clips, levels, items):
+    halves = [mcgurk.simulate(people=8, stimuli=clips).data.counts for _ in range(levels)]
+    table = pd.concat([half.assign(level=f"l{level}") for level, half in enumerate(halves)])
+    table = table.drop(columns="rate").assign(item=[items(name[1:]) for name in table["stimulus"]])
+    table = table.assign(word="w" + table["stimulus"], stimulus=table["stimulus"] + table["level"])
+    fit = mcgurk.fit(mcgurk.read(table, condition="level"), "least-squares")
+    with pytest.raises(
+        mcgurk.NotEstimableError, match=r"'item' is left out.*'word' is left out.*name the stimuli"
+    ):
+        mcgurk.stepwise(fit, covariates=["item", "word"])
 
 
 def test_too_few_rows_or_no_variables(people, regress):

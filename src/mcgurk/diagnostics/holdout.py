@@ -30,19 +30,25 @@ from mcgurk.support.parallel import Progress
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import jackknife, pearson, ratio, t_p_value
-from mcgurk.support.wording import LEVEL
+from mcgurk.support.wording import LEVEL, joined
 
 MAX_RUNS = 1_000
 # Squared errors closer than this are called equal.
 _SAME_ERROR = 1e-6
 # A calibration that has over this share of the cells was fitted to the same answers.
 _SAME_ANSWERS = 0.95
+BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
 BASELINE_NAMES = {
     PERSON_MEAN: "each person's mean",
     STIMULUS_MEAN: "each stimulus's mean",
     SHARED_NOISE: "the model with shared noise",
 }
-_IF_NOT_BEATEN = {
+_VERDICT_PHRASES = {
+    BETTER: ("reliably better than", "and"),
+    WORSE: ("reliably worse than", "and"),
+    UNCLEAR: ("not reliably different from", "or"),
+}
+_IF_WORSE = {
     PERSON_MEAN: (
         "The fitted curves do not carry over to another stimulus, as when stimuli are about equally strong. "
         "Do not interpret noise; stimuli of more varied strength would help."
@@ -56,6 +62,7 @@ _IF_NOT_BEATEN = {
 _IF_UNCLEAR = {
     PERSON_MEAN: "These data do not show that the fitted curves carry over to another stimulus.",
     STIMULUS_MEAN: "These data do not show that differences between people carry over to another stimulus.",
+    SHARED_NOISE: "These data do not show that each person's own noise adds to prediction.",
 }
 
 
@@ -67,8 +74,9 @@ class CrossValidation(Analysis):
         mae, r_squared (1 − squared error / variance), each with a _sem across participants, and
         squared_correlation.
     comparisons: baseline, difference (the model's squared error less the baseline's: negative is better),
-        difference_sem, t, df, p_value.
-    not_beaten: the baselines that predict at least as well as the model; `notes` says so first.
+        difference_sem, t, df, p_value, and verdict: "better" or "worse" when the model reliably is (p ≤ 0.05),
+        and otherwise "unclear".
+    not_beaten: the baselines whose verdict is not "better"; `notes` starts with a caution for each.
     runs: the number of refits.
     folds: how many folds of people were left out; None when it was one at a time, or cells.
     refits: what `reuse` takes over.
@@ -88,7 +96,14 @@ class CrossValidation(Analysis):
 
     def body(self) -> list[Block]:
         size = f"{len(self.predictions):,} predictions from {self.runs:,} refits"
-        return [f"Scheme: {self.scheme}; {size}.", self.summary, self.comparisons]
+        comparisons = self.comparisons
+        clauses = [
+            f"{phrase} {joined([BASELINE_NAMES[name] for name in baselines], word)}"
+            for verdict, (phrase, word) in _VERDICT_PHRASES.items()
+            if len(baselines := comparisons["baseline"][comparisons["verdict"] == verdict])
+        ]
+        outcome = f"By held-out squared error, the model is {'; '.join(clauses)}."
+        return [f"Scheme: {self.scheme}; {size}.", self.summary, comparisons, outcome]
 
 
 def cross_validate(
@@ -170,7 +185,7 @@ def cross_validate(
         ),
         summary=summary,
         comparisons=comparisons,
-        not_beaten=tuple(comparisons["baseline"][comparisons["difference"] >= 0]),
+        not_beaten=tuple(comparisons["baseline"][comparisons["verdict"] != BETTER]),
         scheme=scheme,
         runs=count,
         folds=folds,
@@ -199,7 +214,7 @@ def estimator_difference(first: CrossValidation, second: CrossValidation) -> pd.
     predictions = (result.predictions["predicted"].to_numpy() for result in (first, second))
     difference = error_difference(first.refits.cells[0], observed, *predictions)
     theirs = second.summary["squared_error"][0]
-    change = difference["difference"] / theirs if theirs > 0 else 0.0
+    change = first.summary["squared_error"][0] / theirs - 1 if theirs > 0 else 0.0
     return pd.DataFrame([{"baseline": second.estimator, **difference, "change": change}])
 
 
@@ -274,30 +289,35 @@ def _r_squared(error: Array, total: Array, squares: Array, count: Array) -> Arra
     return 1 - ratio(error / count, squares / count - (total / count) ** 2)
 
 
-def error_difference(rows: Indices, observed: Array, first: Array, second: Array) -> dict[str, float]:
+def error_difference(rows: Indices, observed: Array, first: Array, second: Array) -> dict[str, float | str]:
     """Mean squared error of the first predictions less that of the second, tested across participants."""
     sums = person_sums(rows, (observed - first) ** 2 - (observed - second) ** 2)
     difference, sem = jackknife(np.divide, *sums)
     t = float(ratio(difference, sem))
     df = len(sums[0]) - 1
+    p_value = float(t_p_value(t, df))
+    verdict = UNCLEAR
+    if p_value <= LEVEL and abs(difference) > _SAME_ERROR:
+        verdict = BETTER if difference < 0 else WORSE
     return {
         "difference": difference,
         "difference_sem": sem,
         "t": t,
         "df": df,
-        "p_value": float(t_p_value(t, df)),
+        "p_value": p_value,
+        "verdict": verdict,
     }
 
 
 def _verdicts(method: str, scheme: str, summary: pd.DataFrame, comparisons: pd.DataFrame) -> Iterator[Note]:
     """A caution for each baseline that the model does not clearly beat."""
     errors = summary.set_index("model")["squared_error"]
-    for baseline, difference, p_value in comparisons[["baseline", "difference", "p_value"]].to_numpy():
-        facts = method, baseline, scheme, float(errors[method]), float(errors[baseline]), p_value
-        if difference >= 0:
-            yield baseline_not_beaten(*facts)
-        elif baseline in _IF_UNCLEAR and not p_value <= LEVEL:
-            yield baseline_not_reliably_beaten(*facts)
+    cautions = {WORSE: baseline_not_beaten, UNCLEAR: baseline_not_reliably_beaten}
+    for baseline, verdict, p_value in comparisons[["baseline", "verdict", "p_value"]].to_numpy():
+        if verdict in cautions:
+            yield cautions[verdict](
+                method, baseline, scheme, float(errors[method]), float(errors[baseline]), p_value
+            )
 
 
 def _design_notes(refits: Refits, folds: int | None) -> Iterator[Note]:
@@ -327,10 +347,9 @@ def _figures(scheme: str, error: float, baseline_error: float, p_value: float) -
 def baseline_not_beaten(
     method: str, baseline: str, scheme: str, error: float, baseline_error: float, p_value: float
 ) -> str:
-    verdict = "worse" if error - baseline_error > _SAME_ERROR else "no better"
     return (
-        f"{_subject(method)} predicts {verdict} than {BASELINE_NAMES[baseline]} "
-        f"({_figures(scheme, error, baseline_error, p_value)}). {_IF_NOT_BEATEN[baseline]}"
+        f"{_subject(method)} predicts worse than {BASELINE_NAMES[baseline]} "
+        f"({_figures(scheme, error, baseline_error, p_value)}). {_IF_WORSE[baseline]}"
     )
 
 
@@ -339,7 +358,7 @@ def baseline_not_reliably_beaten(
     method: str, baseline: str, scheme: str, error: float, baseline_error: float, p_value: float
 ) -> str:
     return (
-        f"{_subject(method)} is not reliably better than {BASELINE_NAMES[baseline]} "
+        f"{_subject(method)} is not reliably better or worse than {BASELINE_NAMES[baseline]} "
         f"({_figures(scheme, error, baseline_error, p_value)}). {_IF_UNCLEAR[baseline]}"
     )
 

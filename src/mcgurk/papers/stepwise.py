@@ -1,14 +1,16 @@
 """The 2024 paper's search for predictors: backward stepwise regression by BIC on the fitted values."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
-from mcgurk.data.variables import MAX_VARIABLES, Predictors, predictors
+from mcgurk.data.clips import clip_names
+from mcgurk.data.variables import FEWEST_IN_GROUP, MAX_VARIABLES, Predictors, as_variable, predictors
 from mcgurk.model.fitted import Fit, require_fits
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import NotEstimableError
@@ -18,6 +20,11 @@ from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import TAILS, t_p_value
 
 _LEAST_RESIDUAL_DF = 2
+# Under such a name, even numbers are labels and no quantity.
+_NAMES_OF_LABELS = re.compile(
+    r"(id|item|clip|token|file|stimulus|stim|participant|subject|subj|person)([\W_]?(id|code|no|nr|number|name))?",
+    re.IGNORECASE,
+)
 
 Rows = list[dict[str, Any]]
 
@@ -88,16 +95,16 @@ def stepwise(fit: Fit, *, covariates: Iterable[str] | None = None) -> Stepwise:
         )
     tables: dict[str, Rows] = {"models": [], "coefficients": [], "tests": [], "steps": []}
     notes: list[Note] = []
-    for unit, table, outcomes in [
-        ("participants", people, {"threshold": fit.threshold, "noise": fit.noise}),
-        ("stimuli", stimuli, {"disparity": fit.disparity}),
+    for unit, table, members, outcomes in [
+        ("participants", people, data.participant_ids, {"threshold": fit.threshold, "noise": fit.noise}),
+        ("stimuli", stimuli, clip_names(data), {"disparity": fit.disparity}),
     ]:
         if table.columns.empty:
             continue
         if len(table.columns) > MAX_VARIABLES:
             notes.append(too_many_variables_to_search(unit, len(table.columns)))
             continue
-        usable = predictors(table, unit)
+        usable = _screened(table, members, unit)
         notes += usable.notes
         for parameter, values in outcomes.items() if usable.columns else ():
             try:
@@ -113,6 +120,28 @@ def stepwise(fit: Fit, *, covariates: Iterable[str] | None = None) -> Stepwise:
     notes.append(p_values_after_selection())
     frames = {name: pd.DataFrame(rows) for name, rows in tables.items()}
     return Stepwise(estimator=fit.method, simulated=data.simulated, notes=tuple(notes), **frames)
+
+
+def _screened(table: pd.DataFrame, members: Sequence[str], unit: str) -> Predictors:
+    """Also leaves out the variables that only tell the `members`, one for each row, from each other."""
+    labels = [str(name) for name, column in table.items() if _is_label(column, members)]
+    usable = predictors(table.drop(columns=labels), unit)
+    return replace(usable, notes=(*(variable_only_names(name, unit) for name in labels), *usable.notes))
+
+
+def _is_label(column: pd.Series, members: Sequence[str]) -> bool:
+    """A category for nearly every member explains any outcome. The files of one clip are one member."""
+    if _NAMES_OF_LABELS.fullmatch(str(column.name).strip()):
+        return True
+    variable = as_variable(column)
+    if pd.api.types.is_numeric_dtype(variable):
+        return False
+    categories = variable.nunique()
+    of_member = pd.DataFrame({"member": members, "category": variable.to_numpy()}).dropna().drop_duplicates()
+    names_clips = categories == len(of_member) < variable.count()
+    # A category for most rows is left to `predictors`, which also looks for mistyped numbers.
+    too_small = max(len(of_member) / FEWEST_IN_GROUP, 2) < categories <= variable.count() / 2
+    return bool(too_small or (names_clips and categories > 1))
 
 
 def _unmeasured(fit: Fit, parameter: str, usable: Predictors) -> list[Note]:
@@ -220,6 +249,11 @@ def too_many_variables_to_search(unit: str, variables: int) -> str:
         f"The {unit} have {variables:,} variables; a stepwise search takes at most {MAX_VARIABLES}. Choose some with "
         f"{option('covariates')}."
     )
+
+
+@note(INFO)
+def variable_only_names(name: str, unit: str) -> str:
+    return f"'{name}' is left out: it does little more than name the {unit}, so it would seem to explain anything."
 
 
 @note(INFO)
