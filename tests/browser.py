@@ -1,4 +1,7 @@
-"""Pages in the Chromium found on PATH. Import the `browser` fixture; tests that use it skip without one."""
+"""Pages in the browsers found on PATH. A test skips when its browser is not there.
+
+A module imports one of two fixtures: `browser` is Chromium, and `each_browser` is Chromium and then Firefox.
+"""
 
 import shutil
 from contextlib import contextmanager
@@ -16,21 +19,51 @@ NO_BACKGROUND_NETWORKING = [
     "--disable-sync",
     "--no-first-run",
 ]
+FIREFOX_OFFLINE = {
+    "network.dns.disabled": True,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.proxy.type": 0,
+    "media.gmp-manager.updateEnabled": False,
+}
+# For each browser: the names of its program, and how Playwright starts it. A stock Firefox speaks WebDriver BiDi.
+BROWSERS = {
+    "chromium": (["chromium", "chromium-browser"], {"args": NO_BACKGROUND_NETWORKING}),
+    "firefox": (
+        ["firefox-esr", "firefox"],
+        {"channel": "moz-firefox", "firefox_user_prefs": FIREFOX_OFFLINE},
+    ),
+}
+
+
+def launch(playwright, name):
+    programs, options = BROWSERS[name]
+    program = next(filter(None, map(shutil.which, programs)), None)
+    if program is None:
+        pytest.skip(f"{name} is not on PATH")
+    return getattr(playwright, name).launch(executable_path=program, **options)
+
+
+def driver():
+    return pytest.importorskip("playwright.sync_api").sync_playwright()
 
 
 @contextmanager
 def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("chromium is not on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=NO_BACKGROUND_NETWORKING)
+    with driver() as playwright:
+        yield launch(playwright, "chromium")
 
 
 # Playwright holds the thread's event loop while it runs, so it must not outlive the module that uses it.
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def each_browser(request):
+    with driver() as playwright, launch(playwright, request.param) as launched:
         yield launched
 
 

@@ -1,4 +1,4 @@
-"""Keeps other web pages away from the app, and the app's page away from other hosts."""
+"""Keeps other web pages away from a local server, and its own page away from other hosts."""
 
 import re
 
@@ -9,7 +9,7 @@ from starlette.websockets import WebSocketClose
 
 LOOPBACK = "127.0.0.1"
 
-# Shiny's own upload route stores any amount. Ours is in uploads.py.
+# Shiny's own upload route stores any amount. The app's is in app/uploads.py.
 _SHINY_UPLOAD = re.compile(r"/session/[^/]+/upload/")
 
 
@@ -19,7 +19,8 @@ def guarded(app: ASGIApp, port: int) -> ASGIApp:
     sockets = " ".join(f"ws://{host}" for host in hosts)
     protections = {
         "Content-Security-Policy": f"default-src 'self'; connect-src 'self' {sockets}; img-src 'self' data:; "
-        "style-src 'self' 'unsafe-inline'; form-action 'none'; frame-ancestors 'self'",
+        "media-src blob:; font-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+        "form-action 'none'; frame-ancestors 'self'",
         "Cross-Origin-Resource-Policy": "same-origin",
         "X-Content-Type-Options": "nosniff",
         "Referrer-Policy": "same-origin",
@@ -48,6 +49,6 @@ def guarded(app: ASGIApp, port: int) -> ASGIApp:
         elif scope["type"] == "websocket":
             await WebSocketClose()(scope, receive, send)
         else:
-            await PlainTextResponse("The app answers only its own page.", 403)(scope, receive, send)
+            await PlainTextResponse("This server answers only its own page.", 403)(scope, receive, send)
 
     return checked
