@@ -1,33 +1,30 @@
 """Charts as PNG and PDF bytes, in one look whatever the user's matplotlib settings are."""
 
+import gc
 import io
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib.style
-from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.text import Text
-from PIL import Image
 
 from mcgurk.plot.lettering import LONGEST_EMS, fit_names
+from mcgurk.plot.palette_png import palette_png
+from mcgurk.plot.quick_axes import QuickAxes
 from mcgurk.plot.style import GREY, INK
+from mcgurk.plot.twin_renderer import TwinRenderer
+from mcgurk.plot.typeface import FAMILY, register_typefaces
 
 DPI = 300
 WIDTH = 7.0
-_FONT = "DejaVu Sans, abridged"
-_FONT_FILES = {400: "DejaVuSans.ttf", 700: "DejaVuSans-Bold.ttf"}
 _TRUETYPE = 42
 _OUTLINES = 3
 _LOOK: dict[str, Any] = {
-    "font.family": [_FONT, "DejaVu Sans"],
+    "font.family": [FAMILY, "DejaVu Sans"],
     "font.size": 8.5,
     "axes.titlesize": 8.5,
     "axes.titlelocation": "left",
@@ -61,54 +58,62 @@ class Picture(NamedTuple):
     inches: tuple[float, float]
 
 
-@cache
-def _register_font() -> None:
-    font_manager.fontManager.ttflist += [
-        font_manager.FontEntry(
-            str(Path(__file__).with_name("fonts") / file), name=_FONT, weight=weight, size="scalable"
-        )
-        for weight, file in _FONT_FILES.items()
-    ]
-
-
 @contextmanager
 def house_style() -> Iterator[None]:
     with _LOCK, matplotlib.style.context(["default", _LOOK]):
-        _register_font()
+        register_typefaces()
         yield
 
 
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """A figure is thousands of objects that die together. Looked at sooner, they would pass for long-lived."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def render(chart: Chart) -> Picture:
-    png, pdf = io.BytesIO(), io.BytesIO()
-    with house_style():
-        figure = chart.draw()
-        canvas = FigureCanvasAgg(figure)
-        canvas.draw()
-        image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-        image.convert("RGB").save(png, "png", dpi=(DPI, DPI), compress_level=3)
-        matplotlib.rcParams["pdf.fonttype"] = _font_type(figure)
-        figure.savefig(pdf, format="pdf", metadata={"Title": chart.title, "CreationDate": None})
-    return Picture(png.getvalue(), pdf.getvalue(), (figure.get_figwidth(), figure.get_figheight()))
+    with house_style(), _collecting_afterwards():
+        return _picture(chart.draw(), chart.title)
 
 
-def _font_type(figure: Figure) -> int:
+def _picture(figure: Figure, title: str) -> Picture:
+    figure.set(dpi=DPI, frameon=False)
+    inches = figure.get_figwidth(), figure.get_figheight()
+    renderer = TwinRenderer(round(inches[0] * DPI), round(inches[1] * DPI), DPI)
+    figure.draw(renderer)
+    fonts = renderer.other_fonts
+    pdf = _pdf_with(fonts, figure, title) if fonts else renderer.page.finished(title)
+    return Picture(palette_png(renderer.pixels, DPI), pdf, inches)
+
+
+def _pdf_with(fonts: set[str], figure: Figure, title: str) -> bytes:
     """Journals want TrueType, but most East Asian fonts are not, and matplotlib would embed them mislabelled."""
-    families = {
-        family for text in figure.findobj(Text) if text.get_text() for family in text.get_fontfamily()
-    }
-    return _TRUETYPE if families <= set(_LOOK["font.family"]) else _OUTLINES
+    matplotlib.rcParams["pdf.fonttype"] = _TRUETYPE if fonts <= set(_LOOK["font.family"]) else _OUTLINES
+    pdf = io.BytesIO()
+    figure.savefig(pdf, format="pdf", metadata={"Title": title, "CreationDate": None})
+    return pdf.getvalue()
 
 
-def panels(widths: Sequence[float], heights: Sequence[float]) -> tuple[Figure, list[Axes]]:
+def panels(
+    widths: Sequence[float], heights: Sequence[float], kind: type[Axes] = QuickAxes
+) -> tuple[Figure, list[Axes]]:
     """A grid measured in inches: margin, panel, gap, panel, ..., margin, from the left and from the top.
 
-    A layout engine would draw each figure several times over.
+    A layout engine would draw each figure several times over. A figure that is drawn outside `house_style`
+    needs ordinary Axes as its `kind`.
     """
     width, height = sum(widths), sum(heights)
     figure = Figure(figsize=(round(width, 2), round(height, 2)), dpi=DPI)
     return figure, [
         figure.add_axes(
-            (sum(widths[:x]) / width, sum(heights[y + 1 :]) / height, widths[x] / width, heights[y] / height)
+            (sum(widths[:x]) / width, sum(heights[y + 1 :]) / height, widths[x] / width, heights[y] / height),
+            axes_class=kind,
         )
         for y in range(1, len(heights), 2)
         for x in range(1, len(widths), 2)

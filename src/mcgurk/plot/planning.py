@@ -88,7 +88,7 @@ def power_figure(result: Power) -> Figure:
         heading.append("Raw rates can differ here even with no such effect, so their curve is not power.")
     width = 6.3 / len(names) - 0.25
     figure, axes = panels(
-        [0.6, *[width, 0.25] * len(names)], [_HEADING_ROOM + _LINE_HEIGHT * len(heading), 2.1, 0.6]
+        [0.6, *[width, 0.25] * len(names)], [_HEADING_ROOM + _LINE_HEIGHT * len(heading), 2.1, 0.6], Axes
     )
     for ax, over in zip(axes, names, strict=True):
         power_curve(result, over, ax=ax)
