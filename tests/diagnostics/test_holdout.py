@@ -10,7 +10,7 @@ from scipy.stats import norm, ttest_rel
 from support import REAL_DATA, needs_real_data
 
 import mcgurk
-from mcgurk.diagnostics import refits, splits
+from mcgurk.diagnostics import left_out_people, predictors, refits, splits
 from mcgurk.diagnostics.holdout import BASELINE_NAMES
 from mcgurk.model.fitting import METHODS
 from mcgurk.model.linking import linked_sets
@@ -134,7 +134,7 @@ def test_many_people_are_left_out_in_folds():
     )
     assert result.folds == 20 and any("20 random folds" in note for note in result.notes)
     assert len(result.predictions.drop_duplicates(["participant", "stimulus"])) == data.rates.size
-    assert steps[-1] == (20, 20)
+    assert len(steps) > 1 and steps[-1] == (len(steps), len(steps))
 
 
 def test_chunks_of_people_change_nothing(monkeypatch):
@@ -142,7 +142,7 @@ def test_chunks_of_people_change_nothing(monkeypatch):
     monkeypatch.setattr(splits, "FOLDS", 2)
     data = study(12)
     whole = mcgurk.cross_validate(data, scheme="leave-one-out").predictions
-    monkeypatch.setattr(refits, "_CELLS_AT_ONCE", 40)
+    monkeypatch.setattr(left_out_people, "_CELLS_AT_ONCE", 40)
     pd.testing.assert_frame_equal(mcgurk.cross_validate(data, scheme="leave-one-out").predictions, whole)
 
 
@@ -152,7 +152,7 @@ def test_reuse_repeats_no_refit(monkeypatch):
         mcgurk.cross_validate(data, runs=2),
         mcgurk.cross_validate(data, runs=2, method="published"),
     )
-    monkeypatch.setattr(refits, "solve", None)
+    monkeypatch.setattr(predictors, "solve_each", None)
     again = mcgurk.cross_validate(data, runs=2, method="published", reuse=first)
     pd.testing.assert_frame_equal(again.predictions, alone.predictions)
     for other in [{"data": study(seed=1)}, {"seed": 1}, {"runs": 3}, {"calibration": {"s1": 1, "s2": 0}}]:

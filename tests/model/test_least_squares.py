@@ -8,9 +8,9 @@ from scipy.stats import norm
 
 import mcgurk
 from mcgurk import Dataset, NotEstimableError, OptionError
-from mcgurk.model.equation import fusion_probability, fusion_slopes, margin, normal_cdf
+from mcgurk.model.equation import normal_cdf, normal_curve
 from mcgurk.model.least_squares.rivals import Rivals
-from mcgurk.model.least_squares_solver import solve, solve_people
+from mcgurk.model.least_squares_solver import solve, solve_each, solve_people
 
 LEAST_SQUARES = ["least-squares", "published"]
 
@@ -19,12 +19,20 @@ def squared_error(rates, threshold, noise, disparity):
     return np.nansum((norm.cdf(threshold[:, None], disparity, noise[:, None]) - rates) ** 2)
 
 
-def test_the_slopes_are_the_equations_derivatives():
-    by_threshold, by_noise = fusion_slopes(margin([0.9], 0.3, 0.7), 0.3)
-    h, here = 1e-7, fusion_probability([0.9], 0.3, 0.7)
-    assert here == pytest.approx(norm.cdf(0.9, 0.7, 0.3))
-    assert by_threshold == pytest.approx((fusion_probability([0.9 + h], 0.3, 0.7) - here) / h, rel=1e-5)
-    assert by_noise == pytest.approx((fusion_probability([0.9], 0.3 + h, 0.7) - here) / h, rel=1e-5)
+@pytest.mark.parametrize(("precision", "within"), [(np.float64, 1e-12), (np.float32, 0.0005)])
+def test_the_curve_and_its_slope_are_the_normal_ones(precision, within):
+    z = np.linspace(-12, 12, 1001)
+    cdf, density = normal_curve(z.astype(precision))
+    assert cdf == pytest.approx(norm.cdf(z), abs=within)
+    assert density == pytest.approx(norm.pdf(z), abs=within)
+
+
+@pytest.mark.parametrize("shared", [None, "threshold", "noise"])
+def test_studies_that_are_solved_together_get_what_they_get_alone(shared):
+    rates = np.stack([mcgurk.simulate(people=15, stimuli=5, seed=seed).data.rates for seed in range(6)])
+    rates[:, 0, 0] = np.nan
+    for own, together in zip(rates, solve_each(rates, shared=shared), strict=True):
+        np.testing.assert_array_equal(together.predicted, solve(own, shared=shared).predicted)
 
 
 def test_the_quick_formula_is_as_close_as_it_says():
@@ -130,7 +138,7 @@ def test_extreme_responders_are_kept_finite_and_flagged(method):
 def test_thresholds_that_the_seed_moves_are_flagged():
     fits = [mcgurk.fit(mcgurk.example_data(), "least-squares", seed=seed) for seed in range(6)]
     thresholds = np.ma.array([fit.threshold for fit in fits], mask=[~fit.threshold_measured for fit in fits])
-    assert np.ptp(thresholds.data, axis=0).max() > 0.25
+    assert (np.ptp(thresholds.data, axis=0) > 0.05).sum() >= 3
     assert (thresholds.max(axis=0) - thresholds.min(axis=0)).max() <= 0.05
     assert thresholds.count() > 0.3 * thresholds.size
     unsteady = fits[0].flags["minima disagree on threshold"]

@@ -10,14 +10,8 @@ import pandas as pd
 from mcgurk.data.clips import by_clip
 from mcgurk.data.dataset import Dataset
 from mcgurk.diagnostics import splits
-from mcgurk.diagnostics.refits import (
-    BASELINES,
-    PERSON_MEAN,
-    SHARED_NOISE,
-    STIMULUS_MEAN,
-    RefitInputs,
-    Refits,
-)
+from mcgurk.diagnostics.predictors import BASELINES, PERSON_MEAN, SHARED_NOISE, STIMULUS_MEAN, RefitInputs
+from mcgurk.diagnostics.refits import Refits
 from mcgurk.model.calibration import Calibration, disparities_of
 from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import METHODS, known_disparities, require_dataset

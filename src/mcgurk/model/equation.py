@@ -7,6 +7,11 @@ from scipy.special import ndtr
 from mcgurk.model.constants import LEAST_DISPERSION
 from mcgurk.support.arrays import Array
 
+# Φ(z) is close to (1 + tanh(linear × z + cubic × z³)) / 2.
+_LINEAR, _CUBIC = 0.7978846, 0.0356774
+# Keeps products of densities out of the slow subnormal range.
+_MOST_SQUARED_MARGIN = 200.0
+
 
 def margin(threshold: ArrayLike, noise: ArrayLike, disparity: ArrayLike) -> Array:
     """How far the threshold lies above the disparity, in units of noise."""
@@ -15,9 +20,29 @@ def margin(threshold: ArrayLike, noise: ArrayLike, disparity: ArrayLike) -> Arra
 
 def normal_cdf(z: Array) -> Array:
     """Φ. Single precision, used only to rank candidates, gets a far quicker formula that is right to 0.0002."""
-    if z.dtype == np.float32:
-        return 0.5 + 0.5 * np.tanh(z * (0.7978846 + 0.0356774 * z * z))
-    return ndtr(z)
+    if z.dtype != np.float32:
+        return ndtr(z)
+    cdf = z * z
+    cdf *= _CUBIC
+    cdf += _LINEAR
+    cdf *= z
+    np.tanh(cdf, out=cdf)
+    cdf *= 0.5
+    cdf += 0.5
+    return cdf
+
+
+def normal_curve(z: Array) -> tuple[Array, Array]:
+    """`normal_cdf` and its derivative."""
+    cdf = normal_cdf(z)
+    if z.dtype != np.float32:
+        return cdf, normal_density(z)
+    density = z * z
+    density *= 6 * _CUBIC
+    density += 2 * _LINEAR
+    density *= cdf
+    density *= 1 - cdf
+    return cdf, density
 
 
 def fusion_probability(threshold: ArrayLike, noise: ArrayLike, disparity: ArrayLike) -> Array:
@@ -40,14 +65,7 @@ def with_mishearing(probability: Array, misheard: Array | None) -> Array:
 
 
 def normal_density(z: Array) -> Array:
-    # The cap keeps products of densities out of the slow subnormal range.
-    return np.exp(-0.5 * np.minimum(z * z, 36.0 if z.dtype == np.float32 else 200.0)) * (2 * np.pi) ** -0.5
-
-
-def fusion_slopes(z: Array, noise: ArrayLike) -> tuple[Array, Array]:
-    """Derivatives by threshold and by noise at margin `z`. That by disparity is minus the first."""
-    by_threshold = normal_density(z) / np.asarray(noise)
-    return by_threshold, -by_threshold * z
+    return np.exp(-0.5 * (z * z).clip(0, _MOST_SQUARED_MARGIN)) * (2 * np.pi) ** -0.5
 
 
 def beta_shape(probability: Array, dispersion: ArrayLike, lapse: ArrayLike) -> tuple[Array, Array]:

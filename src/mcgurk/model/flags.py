@@ -1,11 +1,12 @@
 """Flags for values that the data do not measure."""
 
+from dataclasses import replace
 from math import log
 
 import numpy as np
 
 from mcgurk.model.least_squares.people import polish
-from mcgurk.model.least_squares.problem import Problem
+from mcgurk.model.least_squares.problem import Parameters, Problem, margins
 from mcgurk.model.least_squares.rivals import SLIGHT_ERROR, Disagreement
 from mcgurk.support.arrays import Array, Mask
 
@@ -65,9 +66,11 @@ def _cheapest_change(problem: Problem, threshold: Array, noise: Array, disparity
     """The least rise in each person's error when noise changes and the threshold, unbounded, follows."""
     fitted = problem.at(disparity[None], threshold[None], noise[None])
     # Turning the curve about its most informative disparity keeps the prediction there.
-    weight = problem.seen * np.exp(-np.minimum(fitted.z[0] ** 2, _MOST_SQUARED_MARGIN))
+    weight = (problem.seen * np.exp(-np.minimum(margins(fitted) ** 2, _MOST_SQUARED_MARGIN)))[:, 0]
     pivot = disparity @ weight / weight.sum(axis=0)
-    held = Problem(problem.rates, problem.seen, (-np.inf, np.inf), (0, np.inf), "noise")
+    held = replace(
+        problem.repeated(2), position_bounds=(-np.inf, np.inf), noise_bounds=(0, np.inf), shared="noise"
+    )
     factors = np.array([[_FACTOR], [1 / _FACTOR]])
-    turned = held.at(np.tile(disparity, (2, 1)), pivot + (threshold - pivot) * factors, noise * factors)
+    turned = Parameters(np.tile(disparity, (2, 1)), pivot + (threshold - pivot) * factors, noise * factors)
     return polish(held, turned, steps=3).error.min(axis=0) - fitted.error[0]

@@ -7,12 +7,15 @@ import numpy as np
 
 from mcgurk.model.equation import fusion_matrix
 from mcgurk.model.least_squares.exploring import ROUGH_TOLERANCE, best, explore
-from mcgurk.model.least_squares.joint import Scale, descend
-from mcgurk.model.least_squares.people import polish, search, search_again
-from mcgurk.model.least_squares.problem import Point, Problem, clip
+from mcgurk.model.least_squares.grid_search import search
+from mcgurk.model.least_squares.joint import descend
+from mcgurk.model.least_squares.people import polish, search_again, settle
+from mcgurk.model.least_squares.problem import POSITION_BOUNDS, Parameters, Point, Problem, bounds_for
 from mcgurk.model.least_squares.published import follow_schedule
-from mcgurk.model.least_squares.rivals import Minima, Rivals
-from mcgurk.support.arrays import Array
+from mcgurk.model.least_squares.rivals import Rivals
+from mcgurk.model.least_squares.scale import Scale
+from mcgurk.support.arrays import Array, Mask
+from mcgurk.support.memory import keep_freed_memory
 from mcgurk.support.parallel import one_thread
 
 # The relative gains below which a descent has settled, a new search of the people is in vain, and a refit is done.
@@ -21,6 +24,10 @@ _SEARCH_TOLERANCE = 10 * _TOLERANCE
 _REFIT_TOLERANCE = 1e-4
 _NO_GAIN = 1e-12
 _MOST_ROUNDS = 12
+_MOST_LAST_STEPS = 100
+# A person on fixed disparities takes at most so many steps in each precision, until one gains less than these.
+_STEPS_OF_PEOPLE = 12
+_ROUGH_GAIN_OF_A_PERSON, _LEAST_GAIN_OF_A_PERSON = 1e-7, 1e-8
 _LAST_DAMPING = 1e-4
 # The error per cell of a fit that may be exact on another scale, and the whole error of one that is.
 _NEARLY_EXACT = 0.002
@@ -63,100 +70,170 @@ def solve(
     if shared == "disparity":
         # The middle of the bounds lets each person match their own mean, which no other value can beat.
         return solve_people(rates, np.ones(rates.shape[1]))
+    return solve_each(rates[None], known=known, shared=shared, seed=seed, published=published)[0]
+
+
+def solve_each(
+    rates: Array,
+    *,
+    known: Array | None = None,
+    shared: str | None = None,
+    seed: int = 0,
+    published: bool = False,
+) -> list[LeastSquaresSolution]:
+    """As `solve`, for a stack of studies of one size. Each gets the solution that it would get alone."""
     if known is not None and not shared and not np.isnan(known).any():
-        return solve_people(rates, known)
+        return [solve_people(each, known) for each in rates]
+    keep_freed_memory()
     # A fixed order of rows makes even the rounding the same, whatever the people are called.
-    order = np.lexsort(rates.T)
-    problem = Problem.of(rates[order], known, shared)
-    start, scale = _start_and_scale(problem, known)
-    met: list[Minima] = []
+    order = np.lexsort(rates.transpose(2, 0, 1))
+    studies, start = _held(Problem.of(np.take_along_axis(rates, order[..., None], 1), known, shared), known)
+    met = None
     with one_thread():
         if published:
-            point, converged = follow_schedule(problem, start, scale.free, seed)
+            point, converged = _published(studies, start, seed)
         elif shared:
-            point, converged = _finish(problem, scale, _shared_start(problem, scale, start))
+            point, converged = _finish(studies, _shared_start(studies.rough(), start))
         else:
-            rough, met = explore(problem, scale, start, seed)
-            point, converged = _finish(problem, scale, rough)
-    back = np.argsort(order)
-    disparity = np.where(scale.free, point.disparity[0], start)
-    rivals = Rivals(scale, Minima.at(point), met, back) if met else None
-    return LeastSquaresSolution(point.threshold[0, back], point.noise[0, back], disparity, converged, rivals)
+            rough, met = explore(studies.rough(), start, seed)
+            point, converged = _finish(studies, rough)
+    disparity = np.where(studies.scale.free, point.disparity, start)
+    solutions = []
+    for study, back in enumerate(np.argsort(order)):
+        rivals = None
+        if met is not None:
+            each = len(met.error) // len(studies)
+            own = np.array([study])
+            others = met.candidates(slice(study * each, (study + 1) * each))
+            rivals = Rivals(studies.scale.candidates(own), point.candidates(own), others, back)
+        people = point.threshold[study, back], point.noise[study, back]
+        solutions.append(LeastSquaresSolution(*people, disparity[study], bool(converged[study]), rivals))
+    return solutions
 
 
-def solve_from(
+def solve_each_from(
     start: LeastSquaresSolution, rates: Array, *, shared: str | None = None
-) -> LeastSquaresSolution:
+) -> list[LeastSquaresSolution]:
     """From a nearby solution, with the same stimuli and any people: several times as fast as the full search."""
-    problem = Problem.of(rates, None, shared)
-    _, scale = _start_and_scale(problem, None)
-    rough = problem.rough()
+    studies = _held(Problem.of(rates, None, shared), None)[0].rough()
+    shared_value = np.full(len(studies), getattr(start, shared)[0]) if shared else None
     with one_thread():
-        point = search(rough, start.disparity[None], getattr(start, shared)[:1] if shared else None)
+        people = search(studies, np.tile(start.disparity, (len(studies), 1)), shared_value)
         point, settled = descend(
-            rough, scale, polish(rough, point, steps=2), steps=10, tolerance=_REFIT_TOLERANCE
+            studies, polish(studies, people, steps=2), steps=10, tolerance=_REFIT_TOLERANCE
         )
-    disparity, threshold, noise = (part[0].astype(float) for part in point[:3])
-    return LeastSquaresSolution(threshold, noise, disparity, bool(settled[0]))
+    disparity, threshold, noise = (part.astype(float) for part in point[:3])
+    return list(map(LeastSquaresSolution, threshold, noise, disparity, settled.tolist()))
 
 
-def solve_people(rates: Array, disparity: Array, *, noise: float | None = None) -> LeastSquaresSolution:
-    """Each row's own threshold, and noise unless it is given, on fixed disparities. Rows are independent."""
-    problem = Problem.of(rates, disparity, None if noise is None else "noise")
+def solve_people(rates: Array, disparity: Array) -> LeastSquaresSolution:
+    """Each row's own threshold and noise, on fixed disparities. Rows are independent."""
+    return solve_people_of_each(rates[None], disparity[None])[0]
+
+
+def solve_people_of_each(
+    rates: Array, disparity: Array, noise: Array | None = None
+) -> list[LeastSquaresSolution]:
+    """The same for a stack of studies, each with its own disparities, and its one noise if that is given."""
+    if len(rates) > 1 and bounds_for(disparity) != POSITION_BOUNDS:
+        # Each study's own disparities widen its bounds.
+        alone = (slice(study, study + 1) for study in range(len(rates)))
+        return [
+            solve_people_of_each(rates[one], disparity[one], None if noise is None else noise[one])[0]
+            for one in alone
+        ]
+    problem = Problem.of(rates, disparity)
     if noise is not None:
-        problem = replace(problem, noise_bounds=(noise, noise))
-    with one_thread():
-        point = search(problem, disparity[None], None if noise is None else np.array([noise]))
-        point = polish(problem, point, steps=25)
-    return LeastSquaresSolution(point.threshold[0], point.noise[0], disparity.copy(), True)
-
-
-def _start_and_scale(problem: Problem, known: Array | None) -> tuple[Array, Scale]:
-    start = problem.start_disparities()
-    if known is None:
-        stiffness = 1 / max(start.std(), _LEAST_START_SD)
-        return start, Scale(np.ones(len(start), bool), start.mean(), start.std(), stiffness)
-    free = np.isnan(known)
-    stretch = np.clip(known[~free].std() / max(start[~free].std(), _LEAST_START_SD), *_STRETCH_BOUNDS)
-    placed = known[~free].mean() + stretch * (start - start[~free].mean())
-    return np.where(free, clip(placed, problem.position_bounds), known), Scale(free)
-
-
-def _shared_start(problem: Problem, scale: Scale, start: Array) -> Point:
-    if problem.shared == "noise":
-        values = np.array(_SHARED_NOISE)
-    else:
-        values = np.append(np.quantile(start, _SHARED_THRESHOLD_QUANTILES), problem.position_bounds)
+        problem = replace(problem, shared="noise", noise_bounds=(0, np.inf))
     rough = problem.rough()
-    point = search(rough, np.tile(start, (len(values), 1)), values)
-    point, _ = descend(rough, scale, point, steps=5, tolerance=ROUGH_TOLERANCE)
-    point = search_again(rough, point, steps=2)
-    point, _ = descend(rough, scale, point, steps=3, tolerance=ROUGH_TOLERANCE)
-    return best(scale, point, 1)
+    with one_thread():
+        point = settle(rough, search(rough, disparity, noise), _STEPS_OF_PEOPLE, _ROUGH_GAIN_OF_A_PERSON)
+        start = _in_full_precision(problem, point)._replace(disparity=disparity)
+        point = settle(problem, start, _STEPS_OF_PEOPLE, _LEAST_GAIN_OF_A_PERSON)
+    return [
+        LeastSquaresSolution(*each, True)
+        for each in zip(point.threshold, point.noise, disparity.copy(), strict=True)
+    ]
 
 
-def _finish(problem: Problem, scale: Scale, rough: Point) -> tuple[Point, bool]:
-    point, converged = _converge(problem, scale, _in_full_precision(problem, rough))
-    if scale.stiffness and point.error.sum() < _NEARLY_EXACT * problem.seen.sum():
+def _held(studies: Problem, known: Array | None) -> tuple[Problem, Array]:
+    """With the scale held; and the start values of the disparities."""
+    start = studies.start_disparities()
+    if known is None:
+        sd = start.std(axis=1)
+        scale = Scale(studies.scale.free, start.mean(axis=1), sd, 1 / np.maximum(sd, _LEAST_START_SD))
+        return replace(studies, scale=scale), start
+    free = np.isnan(known)
+    anchors = start[:, ~free]
+    stretch = known[~free].std() / np.maximum(anchors.std(axis=1, keepdims=True), _LEAST_START_SD)
+    placed = known[~free].mean() + stretch.clip(*_STRETCH_BOUNDS) * (
+        start - anchors.mean(axis=1, keepdims=True)
+    )
+    start = np.where(free, placed.clip(*studies.position_bounds), known)
+    return replace(studies, scale=Scale.unheld(free, len(studies))), start
+
+
+def _published(studies: Problem, start: Array, seed: int) -> tuple[Point, Mask]:
+    ends = [
+        follow_schedule(studies.candidates(np.array([study])), each, seed) for study, each in enumerate(start)
+    ]
+    points, converged = zip(*ends, strict=True)
+    return Point(*map(np.concatenate, zip(*points, strict=True))), np.array(converged)
+
+
+def _shared_start(studies: Problem, start: Array) -> Point:
+    if studies.shared == "noise":
+        values = np.tile(_SHARED_NOISE, (len(studies), 1))
+    else:
+        quantiles = np.quantile(start, _SHARED_THRESHOLD_QUANTILES, axis=1).T
+        values = np.hstack([quantiles, np.tile(studies.position_bounds, (len(studies), 1))])
+    problem = studies.repeated(values.shape[1])
+    point = problem.at(*search(problem, start.repeat(values.shape[1], axis=0), values.ravel()))
+    point, _ = descend(problem, point, steps=10, tolerance=ROUGH_TOLERANCE)
+    point = search_again(problem, point, steps=2)
+    point, _ = descend(problem, point, steps=6, tolerance=ROUGH_TOLERANCE)
+    return best(studies, point, 1)
+
+
+def _finish(studies: Problem, rough: Point) -> tuple[Point, Mask]:
+    rough, converged = _converge(studies.rough(), rough)
+    point, settled = descend(
+        studies, studies.at(*_in_full_precision(studies, rough)), _MOST_LAST_STEPS, _TOLERANCE
+    )
+    point = polish(studies, point, steps=3, damping=_LAST_DAMPING)
+    converged &= settled
+    error = point.error.sum(axis=1)
+    nearly_exact = (error > _EXACT) & (error < _NEARLY_EXACT * studies.seen.sum(axis=(0, 2)))
+    if len(again := np.flatnonzero(nearly_exact & (studies.scale.stiffness > 0))):
         # An exact fit may lie beyond the scale's leeway, where no error is left for the drift to multiply.
-        released, settled = _converge(problem, replace(scale, stiffness=0.0), point)
-        if released.error.sum() < _EXACT < point.error.sum():
-            return released, settled
+        unheld = replace(studies.candidates(again), scale=Scale.unheld(studies.scale.free, len(again)))
+        released, settled = _converge(unheld, point.candidates(again))
+        exact = released.error.sum(axis=1) < _EXACT
+        point.put(again[exact], released.candidates(exact))
+        converged[again[exact]] = settled[exact]
     return point, converged
 
 
-def _in_full_precision(problem: Problem, rough: Point) -> Point:
+def _in_full_precision(problem: Problem, rough: Point) -> Parameters:
     disparity, threshold, noise = (part.astype(float) for part in rough[:3])
     bounds = problem.position_bounds
-    return problem.at(clip(disparity, bounds), clip(threshold, bounds), clip(noise, problem.noise_bounds))
+    return Parameters(disparity.clip(*bounds), threshold.clip(*bounds), noise.clip(*problem.noise_bounds))
 
 
-def _converge(problem: Problem, scale: Scale, point: Point) -> tuple[Point, bool]:
-    """Done when neither the disparities' step nor a new search of the people gains anything."""
+def _converge(studies: Problem, start: Point) -> tuple[Point, Mask]:
+    """A study is done when neither the disparities' step nor a new search of the people gains anything."""
+    point = start.copy()
+    converged = np.zeros(len(studies), bool)
     for _ in range(_MOST_ROUNDS):
-        point, settled = descend(problem, scale, point, steps=10, tolerance=_TOLERANCE)
-        before = point.error.sum()
-        point = search_again(problem, point, steps=2)
-        if settled[0] and before - point.error.sum() <= _SEARCH_TOLERANCE * before + _NO_GAIN:
-            return polish(problem, point, steps=3, damping=_LAST_DAMPING), True
-    return point, False
+        active = np.flatnonzero(~converged)
+        problem = studies.candidates(active)
+        moved, settled = descend(problem, point.candidates(active), steps=10, tolerance=_TOLERANCE)
+        before = moved.error.sum(axis=1)
+        moved = search_again(problem, moved, steps=2)
+        point.put(active, moved)
+        converged[active] = settled & (
+            before - moved.error.sum(axis=1) <= _SEARCH_TOLERANCE * before + _NO_GAIN
+        )
+        if converged.all():
+            break
+    return point, converged

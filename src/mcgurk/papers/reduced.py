@@ -7,19 +7,22 @@ import pandas as pd
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.diagnostics.holdout import CrossValidation, clips_of, error_difference, person_sums, plan_refits
-from mcgurk.diagnostics.refits import (
+from mcgurk.diagnostics.predictors import (
+    LEAST_SQUARES,
     PERSON_MEAN,
     SHARED_NOISE,
     SHARED_THRESHOLD,
-    Refits,
-    fitted_rates,
+    mean_rates,
 )
+from mcgurk.diagnostics.refits import Refits
 from mcgurk.diagnostics.splits import RANDOM_CELL
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import known_disparities, require_dataset
+from mcgurk.model.least_squares_solver import solve
+from mcgurk.model.linking import require_one_scale
 from mcgurk.support.arrays import Array
-from mcgurk.support.errors import NotEstimableError
+from mcgurk.support.errors import NotEstimableError, require_seed
 from mcgurk.support.notes import CAUTION, note
 from mcgurk.support.parallel import Progress
 from mcgurk.support.results import Analysis, Block
@@ -96,17 +99,19 @@ def reduced_models(
         seed = source.seed if seed is None else seed
         calibration = calibration or source.calibration or None
     seed = 0 if seed is None else seed
+    require_seed(seed)
     data = clips_of(data, calibration)
     people, stimuli = data.rates.shape
     if min(people, stimuli) < 2:
         raise NotEstimableError("Comparing reduced models takes at least two participants and two stimuli.")
+    known = known_disparities(data, calibration)
+    require_one_scale(data, known)
     squares = {
-        name: np.nansum((fitted_rates(model, data, seed, calibration) - data.rates) ** 2, axis=1)
+        name: np.nansum((_fitted_rates(model, data.rates, known, seed) - data.rates) ** 2, axis=1)
         for name, model in {"full": _FULL, **_REDUCED}.items()
     }
     cells = data.observed.sum(axis=1)
     rmse = {name: np.sqrt(values / cells) for name, values in squares.items()}
-    known = known_disparities(data, calibration)
     free = stimuli if known is None else int(np.isnan(known).sum())
     summary = pd.DataFrame(
         [
@@ -144,6 +149,12 @@ def reduced_models(
         ),
         seed=seed,
     )
+
+
+def _fitted_rates(model: str, rates: Array, known: Array | None, seed: int) -> Array:
+    if model not in LEAST_SQUARES:
+        return mean_rates(model, rates)
+    return solve(rates, known=known, shared=LEAST_SQUARES[model], seed=seed).predicted
 
 
 def _reduction(full: Array, reduced: Array, cells: Array) -> dict[str, float]:

@@ -12,6 +12,7 @@ from mcgurk.model.hierarchical.nodes import Nodes, Weighed
 from mcgurk.model.hierarchical.normals import Normals
 from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.memory import keep_freed_memory
 
 _MOST_OUTCOMES = 3000  # bounds the tables' memory
 _LOOKUPS_AT_ONCE = 260_000
@@ -90,6 +91,7 @@ def posteriors(
     tolerance: float = 1.0,
 ) -> Iterator[Posterior]:
     """Batch by batch, to bound memory. `nodes` is a first guess, which is moved in place until it fits."""
+    keep_freed_memory()
     disparity = values[layout["disparity"]]
     normals = layout.normals(values)
     size = max(1, _LOOKUPS_AT_ONCE // (len(disparity) * nodes.grid.size))

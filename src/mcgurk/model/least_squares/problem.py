@@ -6,7 +6,8 @@ For person p and stimulus s, with threshold T, noise σ and disparity D:
     residual[s, p] = Φ(z[s, p]) − rate[s, p], or 0 where the cell is unseen
     error[p]       = Σ_s residual[s, p]²
 
-Several candidate solutions are carried at once, along the first axis of every array.
+Many candidate solutions are carried at once, each with its own rates. So the same array operations serve the starts of
+one fit and all the refits of a hold-out. No candidate's numbers depend on another's.
 """
 
 from dataclasses import dataclass, replace
@@ -14,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcgurk.model.equation import margin, normal_cdf
+from mcgurk.model.equation import normal_cdf
+from mcgurk.model.least_squares.scale import Scale
 from mcgurk.support.arrays import Array, Indices, Mask
 
 # The papers' bounds. Thresholds and disparities are both positions on the scale.
@@ -24,45 +26,68 @@ NOISE_BOUNDS = (0.001, 1.0)
 _ROOM = 0.25
 
 
-class Point(NamedTuple):
-    """Candidate solutions, and what they give."""
-
+class Parameters(NamedTuple):
     disparity: Array  # candidates × stimuli
     threshold: Array  # candidates × people
     noise: Array  # candidates × people
-    z: Array  # candidates × stimuli × people
-    residual: Array  # candidates × stimuli × people
-    error: Array  # candidates × people
 
-    def candidates(self, chosen: Indices | Mask) -> "Point":
+
+class Point(NamedTuple):
+    """Candidate solutions, with each person's error."""
+
+    disparity: Array
+    threshold: Array
+    noise: Array
+    error: Array
+
+    def candidates(self, chosen: Indices | Mask | slice) -> "Point":
         return Point(*(part[chosen] for part in self))
 
-    def joined(self, other: "Point") -> "Point":
-        return Point(*map(np.concatenate, zip(self, other, strict=True)))
+    def copy(self) -> "Point":
+        return Point(*(part.copy() for part in self))
+
+    def put(self, places: Indices, others: "Point") -> None:
+        for part, other in zip(self, others, strict=True):
+            part[places] = other
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Rates are stimuli × people, so that sums over stimuli run along whole rows."""
+    """Cells are stimuli × candidates × people, so that what belongs to a person applies to long, whole rows."""
 
     rates: Array  # 0 where unseen
     seen: Array  # 1 or 0
+    scale: Scale
     position_bounds: tuple[float, float] = POSITION_BOUNDS
     noise_bounds: tuple[float, float] = NOISE_BOUNDS
     shared: str | None = None  # "threshold" or "noise", when everyone has the same
 
     @classmethod
     def of(cls, rates: Array, known: Array | None = None, shared: str | None = None) -> "Problem":
-        """From a people × stimuli matrix. Known disparities outside the usual bounds widen them."""
-        low, high = POSITION_BOUNDS
-        if known is not None and (np.nanmin(known) < low or np.nanmax(known) > high):
-            room = (np.nanmax(known) - np.nanmin(known)) * _ROOM
-            low = min(low, np.nanmin(known) - room)
-            high = max(high, np.nanmax(known) + room)
-        widening = (high - low) / (POSITION_BOUNDS[1] - POSITION_BOUNDS[0])
-        noise_bounds = (NOISE_BOUNDS[0], NOISE_BOUNDS[1] * widening)
-        by_stimulus = np.ascontiguousarray(rates.T)
-        return cls(np.nan_to_num(by_stimulus), 1.0 - np.isnan(by_stimulus), (low, high), noise_bounds, shared)
+        """From a people × stimuli matrix, or a stack of them. Known disparities outside the usual bounds widen them."""
+        position_bounds = bounds_for(known)
+        widening = np.ptp(position_bounds).item() / np.ptp(POSITION_BOUNDS).item()
+        by_stimulus = np.ascontiguousarray(rates.reshape(-1, *rates.shape[-2:]).transpose(2, 0, 1))
+        stimuli, candidates, _ = by_stimulus.shape
+        return cls(
+            np.fmax(by_stimulus, 0),
+            1.0 - np.isnan(by_stimulus),
+            Scale.unheld(np.ones(stimuli, bool), candidates),
+            position_bounds,
+            (NOISE_BOUNDS[0], NOISE_BOUNDS[1] * widening),
+            shared,
+        )
+
+    def __len__(self) -> int:
+        return self.rates.shape[1]
+
+    def candidates(self, chosen: Indices) -> "Problem":
+        rates, seen = self.rates.take(chosen, axis=1), self.seen.take(chosen, axis=1)
+        return replace(self, rates=rates, seen=seen, scale=self.scale.candidates(chosen))
+
+    def repeated(self, times: int) -> "Problem":
+        """With the copies of each candidate side by side."""
+        return self.candidates(np.arange(len(self)).repeat(times))
 
     def rough(self) -> "Problem":
         """In single precision, for exploring."""
@@ -70,42 +95,65 @@ class Problem:
 
     def at(self, *parameters: Array) -> Point:
         """The point with these disparities, thresholds and noise."""
-        disparity, threshold, noise = (part.astype(self.rates.dtype, copy=False) for part in parameters)
-        z = margin(threshold[:, None, :], noise[:, None, :], disparity[:, :, None])
-        residual = normal_cdf(z)
-        residual -= self.rates
-        residual *= self.seen
-        return Point(disparity, threshold, noise, z, residual, per_person(residual, residual))
+        cast = Parameters(*(part.astype(self.rates.dtype, copy=False) for part in parameters))
+        residual = self.residuals(normal_cdf(margins(cast)))
+        return Point(*cast, per_person(residual, residual))
+
+    def residuals(self, predicted: Array) -> Array:
+        """It uses up `predicted`."""
+        predicted -= self.rates
+        predicted *= self.seen
+        return predicted
+
+    def objective(self, point: Point) -> Array:
+        """Of each candidate."""
+        return point.error.sum(axis=1) * self.scale.drift(point.disparity).factor
 
     def start_disparities(self) -> Array:
         """The 2015 paper's start values, exp(1 − mean fusion) − 1, which also set the scale."""
-        return np.exp(1 - self.rates.sum(axis=1) / self.seen.sum(axis=1)) - 1
+        return np.ascontiguousarray(np.exp(1 - self.rates.sum(axis=2) / self.seen.sum(axis=2)).T - 1)
+
+
+def bounds_for(known: Array | None) -> tuple[float, float]:
+    """Of positions."""
+    low, high = POSITION_BOUNDS
+    if known is None:
+        return low, high
+    least, most = float(np.nanmin(known)), float(np.nanmax(known))
+    if low <= least and most <= high:
+        return low, high
+    room = (most - least) * _ROOM
+    return min(low, least - room), max(high, most + room)
+
+
+def margins(point: Parameters | Point) -> Array:
+    z = np.subtract(point.threshold, point.disparity.T[:, :, None], order="C")
+    z /= point.noise
+    return z
 
 
 def per_person(first: Array, second: Array) -> Array:
     """Sums a product over stimuli."""
-    return np.einsum("csp,csp->cp", first, second)
+    return np.einsum("scp,scp->cp", first, second)
 
 
-def clip(values: Array, bounds: tuple[float, float]) -> Array:
-    """As `np.clip`, which is slower on arrays as small as these."""
-    return np.minimum(np.maximum(values, bounds[0]), bounds[1])
+def per_stimulus(first: Array, second: Array) -> Array:
+    """Sums a product over people."""
+    return np.einsum("scp,scp->cs", first, second)
 
 
 def movable(values: Array, gradient: Array, bounds: tuple[float, float]) -> Mask:
     """False where descent would push a value through its bound."""
-    return np.where(gradient > 0, values > bounds[0], values < bounds[1])
+    falling = gradient > 0
+    return (falling & (values > bounds[0])) | (~falling & (values < bounds[1]))
 
 
 def better_per_person(kept: Point, offered: Point) -> Point:
     """Of two points with the same disparities, each person's values from the one that suits them better."""
     wins = offered.error < kept.error
-    in_each_cell = wins[:, None, :]
     return Point(
         kept.disparity,
         np.where(wins, offered.threshold, kept.threshold),
         np.where(wins, offered.noise, kept.noise),
-        np.where(in_each_cell, offered.z, kept.z),
-        np.where(in_each_cell, offered.residual, kept.residual),
-        np.where(wins, offered.error, kept.error),
+        np.minimum(offered.error, kept.error),
     )

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from mcgurk.model.equation import fusion_slopes
-from mcgurk.model.least_squares.people import polish, search
-from mcgurk.model.least_squares.problem import Point, Problem, clip
-from mcgurk.support.arrays import Array, Mask
+from mcgurk.model.equation import normal_cdf
+from mcgurk.model.least_squares.grid_search import search
+from mcgurk.model.least_squares.people import Slopes, polish
+from mcgurk.model.least_squares.problem import Point, Problem, margins, per_stimulus
+from mcgurk.support.arrays import Array
 
 STARTS = 48
 JITTER = 0.05
@@ -20,36 +21,37 @@ _SHORTENING = 4
 _CELLS_AT_ONCE = 30_000
 
 
-def follow_schedule(problem: Problem, start: Array, free: Mask, seed: int) -> tuple[Point, bool]:
+def follow_schedule(study: Problem, start: Array, seed: int) -> tuple[Point, bool]:
     """The best start's end point, and whether it converged."""
     jitter = np.random.default_rng(seed).normal(0, JITTER, (STARTS, len(start)))
-    starts = clip(start + jitter * free, problem.position_bounds)
-    at_once = max(1, _CELLS_AT_ONCE // problem.rates.size)
-    ends = (_cycle(problem, starts[first : first + at_once], free) for first in range(0, STARTS, at_once))
+    starts = (start + jitter * study.scale.free).clip(*study.position_bounds)
+    at_once = max(1, _CELLS_AT_ONCE // study.rates.size)
+    ends = (_cycle(study, starts[first : first + at_once]) for first in range(0, STARTS, at_once))
     return min(ends, key=lambda end: end[0].error.sum())
 
 
-def _cycle(problem: Problem, starts: Array, free: Mask) -> tuple[Point, bool]:
-    point = search(problem, starts)
+def _cycle(study: Problem, starts: Array) -> tuple[Point, bool]:
+    problem = study.repeated(len(starts))
+    point = problem.at(*search(problem, starts))
     for _ in range(CYCLES):
         before = point.error.sum(axis=1)
-        point = _fit_stimuli(problem, polish(problem, point, _STEPS_OF_PEOPLE), free)
+        point = _fit_stimuli(problem, polish(problem, point, _STEPS_OF_PEOPLE))
     after = point.error.sum(axis=1)
     best = after.argmin(keepdims=True)
     return point.candidates(best), bool((before - after <= _TOLERANCE * after + _NEARLY_ZERO)[best][0])
 
 
-def _fit_stimuli(problem: Problem, point: Point, free: Mask) -> Point:
+def _fit_stimuli(problem: Problem, point: Point) -> Point:
     """Gauss–Newton steps of each disparity on its own, with the people fixed: Σ slope × residual / Σ slope²."""
     reach = np.ones_like(point.disparity)
     for _ in range(_STEPS_OF_STIMULI):
-        slope = fusion_slopes(point.z, point.noise[:, None, :])[0] * problem.seen
-        curvature = (slope * slope).sum(axis=2) + _NEARLY_ZERO
-        step = reach * free * (slope * point.residual).sum(axis=2) / curvature
-        trial = problem.at(
-            clip(point.disparity + step, problem.position_bounds), point.threshold, point.noise
-        )
-        wins = (trial.residual**2).sum(axis=2) < (point.residual**2).sum(axis=2)
+        by_threshold, _, residual = Slopes.at(problem, point)
+        slope = by_threshold / point.noise
+        curvature = per_stimulus(slope, slope) + _NEARLY_ZERO
+        step = reach * problem.scale.free * per_stimulus(slope, residual) / curvature
+        trial = point._replace(disparity=(point.disparity + step).clip(*problem.position_bounds))
+        trial_residual = problem.residuals(normal_cdf(margins(trial)))
+        wins = per_stimulus(trial_residual, trial_residual) < per_stimulus(residual, residual)
         reach = np.where(wins, reach, reach / _SHORTENING)
-        point = problem.at(np.where(wins, trial.disparity, point.disparity), point.threshold, point.noise)
-    return point
+        point = point._replace(disparity=np.where(wins, trial.disparity, point.disparity))
+    return problem.at(point.disparity, point.threshold, point.noise)

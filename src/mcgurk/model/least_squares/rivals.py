@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcgurk.model.least_squares.joint import Scale
 from mcgurk.model.least_squares.problem import Point
+from mcgurk.model.least_squares.scale import Scale
 from mcgurk.support.arrays import Array, Indices
 
 # A minimum is nearly equal to the solution if its objective is higher by no more than this share. Most are left
@@ -14,19 +14,6 @@ from mcgurk.support.arrays import Array, Indices
 NEARLY_EQUAL = 0.07
 # An error of no account: that of missing one cell by half a trial in ten.
 SLIGHT_ERROR = 0.05**2
-
-
-class Minima(NamedTuple):
-    """A `Point` without its cells, which take the room."""
-
-    disparity: Array
-    threshold: Array
-    noise: Array
-    error: Array
-
-    @classmethod
-    def at(cls, point: Point) -> "Minima":
-        return cls(point.disparity, point.threshold, point.noise, point.error)
 
 
 class Disagreement(NamedTuple):
@@ -42,13 +29,13 @@ class Rivals:
     """Keeping them costs nothing: the work is done only if someone asks for their `disagreement`."""
 
     scale: Scale
-    solution: Minima
-    others: list[Minima]
+    solution: Point
+    others: Point
     people: Indices  # each person's place in the search's order
 
     def disagreement(self) -> Disagreement:
-        found = Minima(*map(np.concatenate, zip(self.solution, *self.others, strict=True)))
-        objective = self.scale.objective(found.disparity, found.error)
+        found = Point(*map(np.concatenate, zip(self.solution, self.others, strict=True)))
+        objective = found.error.sum(axis=1) * self.scale.drift(found.disparity).factor
         near = objective <= objective[0] * (1 + NEARLY_EQUAL) + SLIGHT_ERROR
 
         def distance(values: Array) -> Array:

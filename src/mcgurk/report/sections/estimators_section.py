@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mcgurk.diagnostics.holdout import BASELINE_NAMES, CrossValidation
-from mcgurk.diagnostics.refits import PERSON_MEAN, STIMULUS_MEAN
+from mcgurk.diagnostics.predictors import PERSON_MEAN, STIMULUS_MEAN
 from mcgurk.plot.drawing import Chart, panels
 from mcgurk.plot.error_plots import held_out_error
 from mcgurk.report.analyses import Analyses
