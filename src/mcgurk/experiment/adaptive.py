@@ -91,7 +91,7 @@ class AdaptiveTest:
     stop_reason : {"precision", "budget", "unanswered"} or None
         "unanswered" means ten skipped trials in a row.
     history : DataFrame
-        participant, stimulus, response (if typed), fused (empty if skipped).
+        participant, stimulus, response (if typed), fused (empty if skipped). `read` takes it, and uses the scores.
 
     Examples
     --------
@@ -172,7 +172,7 @@ class AdaptiveTest:
         return Belief.after(shared, fused, trials)
 
     def next_stimulus(self) -> str:
-        """Chooses the stimulus that is expected to narrow the threshold most.
+        """Chooses the stimulus that is expected to narrow the threshold most, other than the last one shown.
 
         Returns
         -------
@@ -183,7 +183,10 @@ class AdaptiveTest:
         --------
         >>> stimulus = mcgurk.AdaptiveTest(mcgurk.fit(mcgurk.example_data())).next_stimulus()
         """
-        return self._stimuli[int(self._belief.gains(self._choices).argmax())]
+        gains = self._belief.gains(self._choices)
+        if self._history:
+            gains[self._choices == self._position[self._history[-1].stimulus]] = -np.inf
+        return self._stimuli[int(gains.argmax())]
 
     def record(self, stimulus: str, fused: bool | float | str | None) -> float | None:
         """Takes an answer, and updates the estimate.
@@ -193,7 +196,8 @@ class AdaptiveTest:
         stimulus : str
             Any stimulus of the calibration.
         fused : bool, float, str or None
-            A score from 0 to 1, or the answer as it was typed.
+            The answer as it was typed, True or False, or a score from 0 to 1. Where answers are numbered, as by
+            ``answers={0: "ba", 1: "ga", 2: "da"}``, a whole number is that answer and not a score.
 
         Returns
         -------
@@ -207,6 +211,8 @@ class AdaptiveTest:
         1.0
         """
         (stimulus,) = named(self._population, [stimulus], "stimulus")
+        if isinstance(fused, Real) and not isinstance(fused, bool) and fused % 1 == 0:
+            fused = self._marking.button(int(fused)) or fused
         if isinstance(fused, str):
             answer = AnsweredTrial(stimulus, str(fused), self._marking.score(stimulus, fused))
         else:

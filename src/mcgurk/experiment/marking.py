@@ -8,7 +8,7 @@ from typing import Any
 from mcgurk.data.dataset import Dataset, Spoken
 from mcgurk.planning.perception import AUDITORY, VISUAL
 from mcgurk.scoring.rules import RULES, Pair, own_fusions
-from mcgurk.scoring.scorer import Scorer, needs_syllables, unwrap
+from mcgurk.scoring.scorer import Scorer, needs_syllables, plain, unwrap
 from mcgurk.scoring.sounds import sound_of
 from mcgurk.scoring.syllables import pair_in_name
 from mcgurk.support.errors import OptionError, listing, require_choice
@@ -84,15 +84,35 @@ class Marking:
         for answer in ("da-da", "だダ", "да", "dá", "['d']", "?"):
             self._scorer.meaning(unwrap(answer))
 
-    def score(self, stimulus: str, answer: str) -> float | None:
-        """The fused share of the trial, or None if it is unanswered or unscored."""
+    def _table(self) -> Mapping[str, str]:
         if isinstance(self.answers, str):
             raise OptionError(
                 f"The calibration was scored with the table of answers '{self.answers}', which a fit does not "
-                f"keep. Give it again with {option('answers')}, as a mapping of answer to meaning, or record scores.",
+                f"keep. Give it again with {option('answers')}, as a mapping of answer to meaning, or record "
+                "True and False.",
                 "answers",
             )
-        if stimulus not in self.spoken and needs_syllables(self.fusion, self.answers):
+        return self.answers
+
+    def button(self, number: int) -> str | None:
+        """The answer that this number stands for, or None where answers are not numbered."""
+        codes = [plain(unwrap(answer)) for answer in (*self._table(), *self.fusion)]
+        numbered = [code for code in codes if code.isdecimal()]
+        if not numbered:
+            return None
+        # Where the fusion alone is named, every other number is some other button.
+        if str(number) not in numbered and not self._scorer.coded:
+            raise OptionError(
+                f"The answers are numbered {listing(numbered)}, and {number} is none of them. Record one of those, "
+                "or True or False for a fusion or none.",
+                "fused",
+            )
+        return str(number)
+
+    def score(self, stimulus: str, answer: str) -> float | None:
+        """The fused share of the trial, or None if it is unanswered or unscored."""
+        table = self._table()
+        if stimulus not in self.spoken and needs_syllables(self.fusion, table):
             raise unknown_syllables([stimulus], "a typed answer cannot be scored")
         pair = pair_of(self.spoken[stimulus]) if stimulus in self.spoken else Pair()
         # In lower case, since a typed NA is a syllable and not R's missing value.
