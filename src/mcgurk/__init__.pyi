@@ -4,6 +4,7 @@ from .data.dataset import Dataset as Dataset
 from .diagnostics.checks import check_model as check_model
 from .diagnostics.holdout import cross_validate as cross_validate
 from .experiment.adaptive import AdaptiveTest as AdaptiveTest
+from .experiment.building.builder import build_experiment as build_experiment
 from .experiment.scheduling import schedule as schedule
 from .inference.comparison import Comparison as Comparison
 from .inference.comparison import compare as compare

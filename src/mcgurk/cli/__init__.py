@@ -8,6 +8,7 @@ import click
 
 from mcgurk.cli import (
     analysis_commands,
+    experiment_commands,
     fit,
     planning_commands,
     score,
@@ -61,6 +62,8 @@ for command in (
     planning_commands.power,
     planning_commands.recovery,
     planning_commands.schedule,
+    experiment_commands.experiment,
+    experiment_commands.collect,
     starting_commands.app,
 ):
     main.add_command(command)

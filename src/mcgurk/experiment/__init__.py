@@ -1,1 +1,1 @@
-"""Running a short test: fixed schedules and the adaptive test."""
+"""Running a test: the study that is built from clips and collected, fixed schedules, and the adaptive test."""

@@ -30,7 +30,7 @@ MAX_LISTS = 1_000
 MAX_ROWS = 500_000
 MAX_CANDIDATES = 200
 # The 2024 paper mixed 90 congruent trials of these syllables with 150 McGurk trials.
-_CONGRUENT_PER_TRIAL = 0.6
+CONGRUENT_PER_TRIAL = 0.6
 _CONGRUENT = {f"A{syllable}V{syllable}": syllable for syllable in ("ba", "ga", "da", "pa", "ka", "ta")}
 
 
@@ -122,7 +122,7 @@ def schedule(
     30
     """
     require_count("trials", trials, 2, MAX_TRIALS)
-    congruent = round(_CONGRUENT_PER_TRIAL * trials) if congruent is None else congruent
+    congruent = round(CONGRUENT_PER_TRIAL * trials) if congruent is None else congruent
     require_count("congruent", congruent, 0, MAX_TRIALS)
     require_count("lists", lists, 1, min(MAX_LISTS, MAX_ROWS // (trials + congruent)))
     require_seed(seed)

@@ -1,0 +1,1 @@
+"""Running a built study in the lab."""
