@@ -2,6 +2,7 @@ import io
 import logging
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import pairwise
 from types import SimpleNamespace
 
@@ -14,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from scipy.stats import norm
 
 import mcgurk
@@ -220,7 +222,8 @@ def test_numeric_levels_lie_on_a_numeric_axis_with_each_mean_and_person():
         assert x == pytest.approx([-400, -100, 0, 50], abs=10)
         assert y == pytest.approx(result.means.set_index("group")["fusion"][group].to_numpy())
     assert sorted(marks(ax, ".")[:, 1]) == sorted(result.participants["fusion"])
-    ends = marks(ax, "None").reshape(-1, 3, 2)[:, :2, 1]
+    strokes = [line for line in ax.lines if line.get_marker() == "None" and line.get_gid() != "people"]
+    ends = np.concatenate([line.get_ydata() for line in strokes]).reshape(-1, 3)[:, :2]
     assert ends == pytest.approx(result.means[["fusion_low", "fusion_high"]].to_numpy())
 
 
@@ -270,3 +273,89 @@ def test_intervals_stay_legible_at_any_size(people, stimuli):
     with house_style():
         for chart in charts:
             assert_legible(chart.draw())
+
+
+@pytest.fixture(scope="module")
+def gappy():
+    """Everyone lacks some stimuli, and the first half all lack the first."""
+    data = mcgurk.simulate(people=30, stimuli=8, seed=2).data
+    rates = np.where(np.random.default_rng(0).random(data.rates.shape) < 0.3, np.nan, data.rates)
+    rates[:15, 0] = np.nan
+    groups = {"group": ["a"] * 15 + ["b"] * 15}
+    return mcgurk.Dataset.from_matrix(rates, 10, participant_variables=groups)
+
+
+def in_order_of(values, ids, labels):
+    shown = [values[list(ids).index(label.get_text())] for label in labels]
+    return len(shown) == len(ids) and (np.diff(shown) > -1e-9).all()
+
+
+@pytest.mark.parametrize("method", ["least-squares", "hierarchical"])
+def test_sorted_axes_are_in_the_order_that_they_state(gappy, method):
+    fit = mcgurk.fit(gappy, method)
+    people, stimuli = gappy.participant_ids, gappy.stimulus_ids
+    for draw in (plot.fusion_map, plot.residual_map, plot.participant_means):
+        ax = draw(fit)
+        assert ax.get_xlabel() == "Participants, from least to most fusion"
+        assert in_order_of(np.nanmean(gappy.rates, axis=1), people, ax.get_xticklabels())
+    assert in_order_of(fit.disparity, stimuli, plot.fusion_map(fit).get_yticklabels())
+    assert in_order_of(np.nanmean(gappy.rates, axis=0), stimuli, plot.stimulus_means(fit).get_xticklabels())
+    if method == "hierarchical":
+        assert in_order_of(fit.disparity, stimuli, plot.disparity_intervals(fit).get_xticklabels())
+        assert in_order_of(fit.threshold, people, plot.threshold_intervals(fit).get_xticklabels())
+        assert in_order_of(fit.noise, people, plot.noise_intervals(fit).get_xticklabels())
+
+
+def test_a_groups_encoding_is_of_the_stimulus_named_though_a_group_never_saw_it(gappy):
+    result = mcgurk.compare_groups(gappy, "group")
+    for name, rows in result.stimuli.groupby("stimulus"):
+        assert (
+            plot.group_encoding(result, stimulus=name).lines[-1].get_xdata()[0] == rows["disparity"].iloc[0]
+        )
+
+
+def test_a_crowd_is_merged_and_nobody_is_left_out():
+    fit = mcgurk.fit(mcgurk.simulate(people=1600, stimuli=5).data)
+    ax = plot.fusion_map(fit)
+    columns = ax.images[0].get_array().data.mean(axis=0)
+    assert columns == pytest.approx(100 * np.sort(fit.data.rates.mean(axis=1)).reshape(-1, 2).mean(axis=1))
+    assert ax.get_xlabel().endswith("averaged 2 at a time")
+    strokes = marks(plot.threshold_intervals(fit), "None").reshape(-1, 3, 2)
+    for place, person in enumerate(fit.participants.sort_values("threshold", kind="stable").itertuples()):
+        low, high = strokes[abs(strokes[:, 0, 0] - place) < 1, :2, 1].T
+        assert ((low <= person.threshold_low) & (high >= person.threshold_high)).any()
+
+
+def test_thin_lines_join_each_persons_own_points():
+    result = mcgurk.compare(crossed(visit=["pre", "post"]), by="group")
+    lines = [line for line in plot.design_means(result).lines if line.get_gid() == "people"]
+    joined = np.concatenate([line.get_ydata() for line in lines]).reshape(-1, 3)[:, :2]
+    pairs = result.participants.pivot(index="participant", columns="visit", values="fusion")[["pre", "post"]]
+    assert sorted(joined.tolist()) == sorted(pairs.to_numpy().tolist())
+
+
+def test_a_long_label_is_broken_between_words():
+    label = "Adults who have used a cochlear implant for five years"
+    ax = plot.design_means(mcgurk.compare(mcgurk.example_data(), by="group"), labels={"B": label})
+    shown = ax.get_xticklabels()[1].get_text()
+    assert "\n" in shown
+    assert shown.split() == label.split()
+
+
+@pytest.mark.parametrize(("rule", "word"), [("non-auditory", "non-auditory"), ("neither", "neither-sense")])
+def test_figures_name_what_a_wide_rule_counted(rule, word):
+    data = mcgurk.example_data()
+    data = replace(data, reading_options={**data.reading_options, "rule": rule})
+    fit, groups = mcgurk.fit(data), mcgurk.compare_groups(data, "group")
+    for ax in [
+        *(draw(fit) for draw in (plot.fusion_map, plot.residual_map, plot.noise_against_fusion)),
+        *(draw(fit) for draw in (plot.stimulus_means, plot.participant_means)),
+        plot.fusion_curve(fit, participant="p01"),
+        plot.encoding(fit, participants=["p01", "p02"], stimulus="mcgurk12"),
+        plot.design_means(mcgurk.compare(data, by="group")),
+        plot.group_curves(groups),
+        plot.group_encoding(groups, stimulus="mcgurk12"),
+    ]:
+        said = " ".join(text.get_text() for text in ax.figure.findobj(Text)).lower()
+        assert word in said
+        assert "fusion" not in said

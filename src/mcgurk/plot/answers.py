@@ -9,6 +9,7 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.data.naming import GivenLabels
 from mcgurk.inference.comparison import Comparison
 from mcgurk.plot.lettering import LONGEST_TERM_EMS, axis_inches, name_ticks, row_names, stimulus_names
+from mcgurk.plot.rule_words import rule_of
 from mcgurk.plot.style import AMBER, BLUE, GREY, INK, PALE, bar_outlines, legend_above, prepared, rate_axis
 from mcgurk.scoring.rules import RULES
 from mcgurk.support.errors import NotEstimableError
@@ -126,8 +127,7 @@ def design_answers(result: Comparison, *, labels: GivenLabels = None, ax: Axes |
     rate_axis(ax, "x", "Answers (%)")
     ax.set(xlim=(0, 1), ylim=(len(shares) - 0.45, -0.55))
     name_ticks(ax, cell_names(result, labels), "y", most_ems=LONGEST_TERM_EMS)
-    wide = [note.fields["rule"] for note in result.notes if note.code == "fusion_includes_other_answers"]
-    rule = wide[0] if wide else "fusion"
+    rule = rule_of(result)
     legend_above(ax, bars, [category_heading(category, rule) for category in _COLOURS])
     return ax
 

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from mcgurk.diagnostics.checks import ModelChecks
 from mcgurk.inference.reliability import ADEQUATE, Reliability
 from mcgurk.plot.interval_plots import forest
+from mcgurk.plot.rule_words import words_for
 from mcgurk.plot.style import BLUE, ORANGE, PALE, legend_above, prepared, whiskers
 
 METHOD_NAMES = {"model": "by the model", "stimulus halves": "by halves", "visits": "between visits"}
@@ -62,5 +63,10 @@ def rate_spread(checks: ModelChecks, *, ax: Axes | None = None) -> Axes:
     (dots,) = ax.plot(rate, spread["simulated"], "o", color=BLUE, ms=3.2, mew=0)
     legend_above(ax, [bars, (stroke, dots)], ["Observed", "Simulated by the model"])
     ax.locator_params(axis="y", nbins=5)
-    ax.set(xticks=range(0, 101, 20), xlabel="Fusion of one stimulus by one person (%)", ylabel="Cells (%)")
+    counted = words_for(checks).adjective.capitalize()
+    ax.set(
+        xticks=range(0, 101, 20),
+        xlabel=f"{counted} answers of one person to one stimulus (%)",
+        ylabel="Cells (%)",
+    )
     return ax

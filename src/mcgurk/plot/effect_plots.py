@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from mcgurk.data.dataset import ITEM
-from mcgurk.data.labels import in_order, quantities
+from mcgurk.data.labels import in_order
 from mcgurk.data.matrices import contrast_label
 from mcgurk.data.naming import GivenLabels, Labels
 from mcgurk.inference.conditions import ConditionComparison
@@ -13,7 +13,7 @@ from mcgurk.model.constants import PARAMETERS
 from mcgurk.papers.regression import CovariateEffects
 from mcgurk.plot.error_plots import SYMBOLS
 from mcgurk.plot.interval_plots import ENDS, forest
-from mcgurk.plot.lettering import LONGEST_TERM_EMS, name_ticks
+from mcgurk.plot.lettering import LONGEST_TERM_EMS, name_ticks, standalone_names
 from mcgurk.plot.style import dot_size, look, name_legend, prepared, whiskers
 from mcgurk.support.errors import NotEstimableError, require_choice
 
@@ -56,9 +56,7 @@ def condition_disparities(
         handles += ax.plot(x, value, marker, color=colour, ms=size, mew=0)
     named = Labels.among(labels, {result.condition: names}, items)
     name_ticks(ax, list(map(named.stimulus, items)))
-    entries = [named.level(result.condition, name) for name in names]
-    if quantities(entries) is not None:
-        entries = [f"{named.variable(result.condition)} {entry}" for entry in entries]
+    entries = standalone_names(result.condition, names, named)
     name_legend(ax, handles, entries, "upper left", columns=4)
     bottom, top = ax.get_ylim()
     ax.set_ylim(bottom, top + 0.12 * np.ceil(len(names) / 4) * (top - bottom))

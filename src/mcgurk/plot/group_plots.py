@@ -7,8 +7,9 @@ from mcgurk.data.naming import GivenLabels
 from mcgurk.inference.groups import GroupComparison
 from mcgurk.model.constants import PARAMETERS
 from mcgurk.plot.interval_plots import forest
-from mcgurk.plot.lettering import level_names
+from mcgurk.plot.lettering import LONGEST_TERM_EMS, level_names, shortened
 from mcgurk.plot.observers import encoding_span, gaussians
+from mcgurk.plot.rule_words import rule_of, words_for
 from mcgurk.plot.style import (
     INK,
     SERIES,
@@ -65,8 +66,8 @@ def group_curves(result: GroupComparison, *, labels: GivenLabels = None, ax: Axe
             crossings["disparity"], crossings["fusion"], "o", ms=9, mfc="none", mec=INK, mew=0.9
         )  # type: ignore[arg-type]
         names.append("Curves cross")
-    name_legend(ax, handles, names, "upper left")
-    rate_axis(ax)
+    name_legend(ax, handles, shortened(names, LONGEST_TERM_EMS), "upper left", whole=True)
+    rate_axis(ax, label=words_for(result).axis)
     ax.set(xlim=(curve["disparity"].max(), curve["disparity"].min()), xlabel="Disparity (weak to strong)")
     return ax
 
@@ -141,8 +142,8 @@ def group_encoding(
     >>> ax = mcgurk.plot.group_encoding(result, stimulus="mcgurk12")
     """
     ax = prepared(ax, simulated=result.simulated)
-    stimuli = result.stimuli
-    disparity = stimuli["disparity"][position(stimuli["stimulus"].unique().tolist(), stimulus, "stimulus")]
+    stimuli = result.stimuli.drop_duplicates("stimulus")
+    disparity = stimuli["disparity"].iloc[position(stimuli["stimulus"].tolist(), stimulus, "stimulus")]
     groups = result.groups.head(len(SERIES))
     threshold, noise = groups["threshold"].to_numpy(), groups["noise"].to_numpy()
     return gaussians(
@@ -155,5 +156,6 @@ def group_encoding(
         ),
         disparity=disparity,
         span=encoding_span(threshold, noise, np.asarray(stimuli["disparity"])),
+        rule=rule_of(result),
         ax=ax,
     )

@@ -1,6 +1,7 @@
 """The hierarchical model's estimates, each with its 95% interval."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -23,10 +24,12 @@ from mcgurk.plot.style import (
     prepared_for,
     whiskers,
 )
-from mcgurk.support.arrays import Mask
+from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import OptionError
 
 ENDS = ("", "_low", "_high")
+# More would be finer than a printer's dots.
+_MOST_STROKES = 1500
 
 
 def threshold_intervals(fit: Fit, *, ax: Axes | None = None) -> Axes:
@@ -120,9 +123,14 @@ def _ranked(ax: Axes, table: pd.DataFrame, parameter: str, measured: Mask) -> No
     x = np.arange(count)
     size = dot_size(2 * count)
     measured = measured[order]
-    width = np.clip(0.55 * 72 * axis_inches(ax, "x") / count, 0.25, 2)
+    width = np.clip(0.55 * 72 * axis_inches(ax, "x") / count, 0.5 if count > _MOST_STROKES else 0.25, 2)
     for who, stroke, dot, marker in [(measured, SKY, BLUE, "o"), (~measured, "#b9bdc2", GREY, "x")]:
-        ax.plot(*whiskers(x[who], low[who], x[who], high[who]), color=stroke, lw=width, solid_capstyle="butt")
+        ax.plot(
+            *_strokes(x[who], low[who], high[who], ceil(count / _MOST_STROKES)),
+            color=stroke,
+            lw=width,
+            solid_capstyle="butt",
+        )
         edge = size / 5 * (marker == "x")
         ax.plot(x[who], value[who], marker, color=dot, ms=size, mew=edge, zorder=3)
     if not measured.all():
@@ -135,6 +143,13 @@ def _ranked(ax: Axes, table: pd.DataFrame, parameter: str, measured: Mask) -> No
     margin = max(0.6, count / 100)
     ax.locator_params(axis="y", nbins=5)
     ax.set(xlim=(-margin, count - 1 + margin), ylabel=SYMBOLS[parameter])
+
+
+def _strokes(x: Indices, low: Array, high: Array, together: int) -> tuple[Array, Array]:
+    """One stroke covers the intervals of `together` neighbouring places."""
+    firsts = np.unique(x // together, return_index=True)[1]
+    middles = x[firsts] // together * together + (together - 1) / 2
+    return whiskers(middles, np.fmin.reduceat(low, firsts), middles, np.fmax.reduceat(high, firsts))
 
 
 def forest(

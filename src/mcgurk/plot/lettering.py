@@ -10,6 +10,7 @@ from anyascii import anyascii
 from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 
+from mcgurk.data.labels import quantities
 from mcgurk.data.naming import GivenLabels, Labels
 
 # The first ships with matplotlib; the rest are the usual East Asian fonts of Linux, macOS and Windows.
@@ -23,6 +24,13 @@ LONGEST_TERM_EMS = 26.0
 SMALLEST_POINTS = 5.5
 LARGEST_POINTS = 8.0
 _LINE_HEIGHT = 1.15
+SLANTED = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+UPRIGHT = {"rotation": 90}
+# From one baseline of a name to the next, in ems, as matplotlib sets it.
+LINE_SPACING = 1.2
+_MOST_LINES = 3
+_NARROWEST_LINE_EMS = 3
+_POINTS_BETWEEN = 4
 # A longer name, in points, would slant out past the left margin.
 _LONGEST_SLANTED = 60
 
@@ -40,8 +48,20 @@ def level_names(variable: str, levels: Iterable[str], labels: GivenLabels) -> li
 
 def row_names(variables: Sequence[str], rows: Sequence[Sequence[str]], labels: GivenLabels) -> list[str]:
     """A name for each combination of the variables' levels."""
-    named = Labels.among(labels, dict(zip(variables, zip(*rows, strict=True), strict=False)))
-    return [", ".join(filter(None, map(named.level, variables, row))) or "Everyone" for row in rows]
+    levels = dict(zip(variables, zip(*rows, strict=True), strict=False))
+    named = Labels.among(labels, levels)
+    columns = [standalone_names(variable, each, named) for variable, each in levels.items()]
+    return [
+        ", ".join(filter(None, (column[row] for column in columns))) or "Everyone" for row in range(len(rows))
+    ]
+
+
+def standalone_names(variable: str, levels: Sequence[str], labels: Labels) -> list[str]:
+    """For where the variable is not named. A bare number would say nothing, so it follows the variable's name."""
+    names = [labels.level(variable, level) for level in levels]
+    if quantities(list(set(names))) is None:
+        return names
+    return [f"{labels.variable(variable)} {name}" for name in names]
 
 
 def lettered(texts: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
@@ -109,10 +129,37 @@ class Ticks(NamedTuple):
     depth: float
 
 
+def _on_lines(names: Sequence[str], room: float) -> Ticks | None:
+    """The names whole and level, broken between words, if each then fits in `room` points."""
+    most_ems = (room - _POINTS_BETWEEN) / LARGEST_POINTS
+    if most_ems < _NARROWEST_LINE_EMS:
+        return None
+    labels, plain = lettered(names)
+    broken = [_lines(label, most_ems) for label in labels]
+    deepest = max(map(len, broken))
+    if deepest > _MOST_LINES or any(ems(line) > most_ems for lines in broken for line in lines):
+        return None
+    depth = LARGEST_POINTS * (_LINE_HEIGHT + (deepest - 1) * LINE_SPACING)
+    return Ticks(["\n".join(lines) for lines in broken], {**plain, "size": LARGEST_POINTS}, 1, depth)
+
+
+def _lines(text: str, most_ems: float) -> list[str]:
+    first, *words = text.split(" ")
+    lines = [first]
+    for word in words:
+        if ems(f"{lines[-1]} {word}") <= most_ems:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
 def fit_names(
     names: Sequence[str], inches: float, axis: Literal["x", "y"] = "x", most_ems: float = LONGEST_EMS
 ) -> Ticks:
     room = 72 * inches / len(names)
+    if axis == "x" and (whole := _on_lines(names, room)):
+        return whole
     step = ceil(SMALLEST_POINTS * _LINE_HEIGHT / room)
     size = min(LARGEST_POINTS, step * room / _LINE_HEIGHT)
     labels, plain = lettered(shortened(names[::step], most_ems))
@@ -123,9 +170,8 @@ def fit_names(
     if longest + 2 <= room:
         return Ticks(labels, properties, step, size * _LINE_HEIGHT)
     if room >= 2 * size and longest <= _LONGEST_SLANTED:
-        slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-        return Ticks(labels, properties | slanted, step, 0.71 * (longest + size))
-    return Ticks(labels, properties | {"rotation": 90}, step, longest)
+        return Ticks(labels, properties | SLANTED, step, 0.71 * (longest + size))
+    return Ticks(labels, properties | UPRIGHT, step, longest)
 
 
 def axis_inches(ax: Axes, axis: Literal["x", "y"]) -> float:

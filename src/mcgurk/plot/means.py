@@ -9,6 +9,7 @@ from mcgurk.data.naming import GivenLabels
 from mcgurk.model.fitted import Fit
 from mcgurk.papers.fit_error import FitError, fit_error
 from mcgurk.plot.lettering import name_ticks, stimulus_names
+from mcgurk.plot.rule_words import RuleWords, words_for
 from mcgurk.plot.style import (
     BLUE,
     INK,
@@ -47,8 +48,9 @@ def stimulus_means(source: Fit | FitError, *, labels: GivenLabels = None, ax: Ax
     """
     errors = source if isinstance(source, FitError) else fit_error(source)
     ax = prepared(ax, simulated=errors.simulated)
-    name_ticks(ax, stimulus_names(_means(ax, errors.stimuli)["stimulus"], labels))
-    ax.set_xlabel("Stimuli, from least to most fusion")
+    words = words_for(source)
+    name_ticks(ax, stimulus_names(_means(ax, errors.stimuli, words)["stimulus"], labels))
+    ax.set_xlabel(f"Stimuli, {words.rising}")
     return ax
 
 
@@ -72,12 +74,13 @@ def participant_means(source: Fit | FitError, *, ax: Axes | None = None) -> Axes
     """
     errors = source if isinstance(source, FitError) else fit_error(source)
     ax = prepared(ax, simulated=errors.simulated)
-    name_ticks(ax, _means(ax, errors.participants)["participant"].tolist(), thin=False)
-    ax.set_xlabel("Participants, from least to most fusion")
+    words = words_for(source)
+    name_ticks(ax, _means(ax, errors.participants, words)["participant"].tolist(), thin=False)
+    ax.set_xlabel(f"Participants, {words.rising}")
     return ax
 
 
-def _means(ax: Axes, table: pd.DataFrame) -> pd.DataFrame:
+def _means(ax: Axes, table: pd.DataFrame, words: RuleWords) -> pd.DataFrame:
     table = table.sort_values(["observed", "predicted"], kind="stable")
     count = len(table)
     x = np.arange(count)
@@ -99,7 +102,7 @@ def _means(ax: Axes, table: pd.DataFrame) -> pd.DataFrame:
         ax.plot(*whiskers(x, observed - sem, x, observed + sem), color=INK, lw=size / 7, alpha=0.75)
         (data,) = ax.plot(x, observed, "o", color=INK, ms=size, mew=0)
         legend_above(ax, [data, (band, model)], ["Data ± SEM", "Model ± SEM"])
-    rate_axis(ax)
+    rate_axis(ax, label=words.axis)
     margin = max(0.6, count / 200)
     ax.set_xlim(-margin, count - 1 + margin)
     return table

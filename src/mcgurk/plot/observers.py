@@ -9,6 +9,7 @@ from mcgurk.model.equation import fusion_probability, normal_density
 from mcgurk.model.fitted import NOT_MEASURED, Fit
 from mcgurk.papers.variability import binomial_sd
 from mcgurk.plot.lettering import shortened
+from mcgurk.plot.rule_words import rule_of, rule_words, words_for
 from mcgurk.plot.style import (
     BLUE,
     GREY,
@@ -21,8 +22,11 @@ from mcgurk.plot.style import (
     prepared_for,
     rate_axis,
 )
+from mcgurk.scoring.rules import RULES
 from mcgurk.support.arrays import Array
-from mcgurk.support.errors import OptionError
+from mcgurk.support.errors import OptionError, require_choice
+
+_LONGEST_NAME_EMS = 20
 
 
 def gaussians(
@@ -33,6 +37,7 @@ def gaussians(
     colours: Sequence[str] = SERIES,
     span: tuple[float, float] | None = None,
     unmeasured: Collection[str] = (),
+    rule: str = "fusion",
 ) -> Axes:
     """How observers, each a name with (threshold, noise), encode a stimulus; the shaded share is fused.
 
@@ -50,6 +55,8 @@ def gaussians(
         The range of disparity to show.
     unmeasured : collection of str
         The observers whose curves are dotted.
+    rule : str
+        The scoring rule, by which the shaded share is named.
 
     Returns
     -------
@@ -61,6 +68,7 @@ def gaussians(
     """
     if not 0 < len(observers) <= len(colours) or not all(noise > 0 for _, noise in observers.values()):
         raise OptionError(f"Give from 1 to {len(colours)} observers, each with a noise above zero.")
+    require_choice("rule", rule, RULES)
     ax = prepared(ax, simulated=False)
     thresholds, noises = np.array(list(observers.values()), dtype=float).T
     low, high = span or encoding_span(thresholds, noises, np.array([disparity]))
@@ -68,7 +76,7 @@ def gaussians(
     peak = normal_density(np.zeros(1))[0] / max(noises.min(), noises.max() / 6)
     share = min(0.74, 0.94 - 0.08 * len(observers))
     lines, labels = [], []
-    short = dict(zip(observers, shortened(list(observers)), strict=True))
+    short = dict(zip(observers, shortened(list(observers), _LONGEST_NAME_EMS), strict=True))
     for (name, (threshold, noise)), colour in zip(observers.items(), colours, strict=False):
         x = np.sort([low, high, threshold, *(disparity + noise * np.linspace(-6, 6, 121))])
         density = normal_density((x - disparity) / noise) / noise
@@ -78,7 +86,7 @@ def gaussians(
         density[density > 1.001 * peak] = np.nan
         lines += ax.plot(x, density, color=colour, lw=1.2, ls=":" if name in unmeasured else "-")
         ax.plot([threshold] * 2, [0, share], color=colour, lw=1, ls="--", transform=ax.get_xaxis_transform())
-        fused = f"{fusion_probability(threshold, noise, disparity):.0%} fusion"
+        fused = f"{fusion_probability(threshold, noise, disparity):.0%} {rule_words(rule).adjective}"
         caveat = f" ({NOT_MEASURED})" if name in unmeasured else ""
         labels.append(f"{short[name]}{caveat}: {fused}" if len(observers) > 1 else fused)
     ax.plot([disparity] * 2, [0, peak], color=GREY, lw=0.7)
@@ -126,7 +134,7 @@ def encoding(
     Examples
     --------
     >>> fit = mcgurk.fit(mcgurk.example_data())
-    >>> ax = mcgurk.plot.encoding(fit, participants=["p1", "p2"], stimulus="mcgurk12")
+    >>> ax = mcgurk.plot.encoding(fit, participants=["p01", "p02"], stimulus="mcgurk12")
     """
     ax = prepared_for(fit, ax)
     names = [participants] if isinstance(participants, str) else participants
@@ -140,6 +148,7 @@ def encoding(
         colours=colours,
         span=span,
         unmeasured=[name for name, row in rows.items() if not measured[row]],
+        rule=rule_of(fit),
     )
 
 
@@ -162,7 +171,7 @@ def fusion_curve(fit: Fit, *, participant: str, ax: Axes | None = None, colour: 
     Examples
     --------
     >>> fit = mcgurk.fit(mcgurk.example_data())
-    >>> ax = mcgurk.plot.fusion_curve(fit, participant="p1")
+    >>> ax = mcgurk.plot.fusion_curve(fit, participant="p01")
     """
     ax = prepared_for(fit, ax)
     data = fit.data
@@ -176,7 +185,7 @@ def fusion_curve(fit: Fit, *, participant: str, ax: Axes | None = None, colour: 
     measured = fit.threshold_measured[row] and fit.noise_measured[row]
     ax.plot(x, y, color=colour, lw=1.4, ls="-" if measured else ":")
     ax.plot(fit.disparity, data.rates[row], "o", color=INK, ms=dot_size(8 * len(fit.disparity)), mew=0)
-    rate_axis(ax)
+    rate_axis(ax, label=words_for(fit).axis)
     ax.set(xlim=(high, low), xlabel="Disparity (weak to strong)")
     return ax
 

@@ -15,6 +15,7 @@ from matplotlib.path import Path
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullFormatter, NullLocator
 from matplotlib.transforms import IdentityTransform
 
+from mcgurk.plot.lettering import LINE_SPACING, SLANTED, UPRIGHT
 from mcgurk.support.arrays import Array
 
 # Of a line of text, in ems from its baseline.
@@ -22,7 +23,7 @@ _ASCENT = 0.76
 _MIDDLE = 0.36
 _DESCENT = 0.24
 _EDGE_PIXELS = 1e-6
-_KNOWN_LETTERING = {"family", "size", "rotation", "rotation_mode", "ha", "parse_math", "usetex"}
+_OF_THE_FONT = ("family", "size", "parse_math", "usetex")
 
 
 class _QuickAxis(Axis):
@@ -74,7 +75,8 @@ class _QuickAxis(Axis):
         return [] if labels is None else self.set_ticklabels(labels, **lettering)
 
     def set_ticklabels(self, labels: Iterable[Any], **lettering: Any) -> Any:
-        if self._is_ordinary or lettering.keys() - _KNOWN_LETTERING:
+        turn = {key: value for key, value in lettering.items() if key not in _OF_THE_FONT}
+        if self._is_ordinary or (turn and (self.axis_name == "y" or turn not in (SLANTED, UPRIGHT))):
             return super().set_ticklabels(labels, **lettering)
         texts = list(labels)
         self.set_major_formatter(FixedFormatter(texts) if texts else NullFormatter())
@@ -134,18 +136,18 @@ class _QuickAxis(Axis):
         pen = renderer.new_gc()
         pen.set_foreground(self._setting("labelcolor"))
         depths = []
-        for place, text in texts:
+        lines = [(place, *line) for place, text in texts for line in enumerate(text.split("\n"))]
+        for place, lines_above, text in lines:
             width = renderer.get_text_width_height_descent(text, font, ismath=False)[0]
             # How far the start of the baseline lies before, and below, the point that the text hangs from.
-            if self.axis_name == "y":
-                anchor, before, below = (edge, place), width, _MIDDLE * em
-                depths.append(width)
-            elif angle == 90:
-                anchor, before, below = (place, edge), width, _MIDDLE * em
+            if self.axis_name == "y" or angle == 90:
+                before, below = width, _MIDDLE * em
                 depths.append(width)
             else:
-                anchor, before, below = (place, edge), width if angle else width / 2, _ASCENT * em
-                depths.append(width * sine + (_ASCENT + _DESCENT) * em * cosine)
+                before = width if angle else width / 2
+                below = (_ASCENT + lines_above * LINE_SPACING) * em
+                depths.append(width * sine + (below + _DESCENT * em) * cosine)
+            anchor = (place, edge) if self.axis_name == "x" else (edge, place)
             x = anchor[0] - before * cosine + below * sine
             y = anchor[1] - before * sine - below * cosine
             if renderer.flipy():

@@ -13,6 +13,7 @@ from mcgurk.papers.agreement import Agreement
 from mcgurk.papers.variability import NoiseCorrelates, noise_correlates
 from mcgurk.plot.error_plots import SYMBOLS
 from mcgurk.plot.lettering import name_axis, name_ticks
+from mcgurk.plot.rule_words import words_for
 from mcgurk.plot.style import (
     BLUE,
     GREY,
@@ -71,7 +72,7 @@ def noise_against_fusion(source: Fit | NoiseCorrelates, *, ax: Axes | None = Non
     >>> ax = mcgurk.plot.noise_against_fusion(fit)
     """
     ax, _ = _noise_against("mean_fusion", source, ax)
-    rate_axis(ax, "x", "Mean fusion (%)")
+    rate_axis(ax, "x", f"Mean {words_for(source).rate} (%)")
     return ax
 
 

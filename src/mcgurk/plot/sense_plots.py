@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from mcgurk.data.naming import GivenLabels
 from mcgurk.inference.senses import Senses
 from mcgurk.plot.lettering import LONGEST_TERM_EMS, name_ticks, row_names
+from mcgurk.plot.rule_words import words_for
 from mcgurk.plot.style import dot_size, even_scatter, look, prepared, rate_axis, whiskers
 from mcgurk.support.errors import NotEstimableError, require_choice
 
@@ -21,7 +22,7 @@ class SenseMeasure(NamedTuple):
 
 MEASURES = {
     "hearing": SenseMeasure("auditory", "accuracy", "Correct with the sound alone (%)"),
-    "mishearing": SenseMeasure("auditory", "mishearing", "Fusion answers to the sound alone (%)"),
+    "mishearing": SenseMeasure("auditory", "mishearing", "{counted} answers to the sound alone (%)"),
     "lipreading": SenseMeasure("visual", "accuracy", "Correct with the face alone (%)"),
 }
 
@@ -67,7 +68,7 @@ def sense_means(
         ends = whiskers([mean[f"{column}_low"]], [row], [mean[f"{column}_high"]], [row])
         ax.plot(*ends, color=colour, lw=1.4, zorder=3)
         ax.plot(mean[column], row, marker, color=colour, ms=6, mec="white", mew=0.6, zorder=4)
-    rate_axis(ax, "x", MEASURES[measure].label)
+    rate_axis(ax, "x", MEASURES[measure].label.format(counted=words_for(result).adjective.capitalize()))
     ax.set_ylim(len(means) - 0.4, -0.6)
     name_ticks(ax, place_names(result, means, labels), "y", most_ems=LONGEST_TERM_EMS)
     return ax

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
@@ -19,6 +20,7 @@ BLUE, ORANGE, GREEN, SKY, AMBER, PINK = "#0072b2", "#d55e00", "#009e73", "#56b4e
 SERIES = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY)
 SIMULATED = "Simulated data"
 _GOLDEN_RATIO = 0.618034
+_DARKER = 0.72
 
 
 class Look(NamedTuple):
@@ -75,16 +77,12 @@ def name_legend(
     *,
     columns: int = 1,
     whole: bool = False,
-    above: bool = False,
+    **settings: Any,
 ) -> None:
     """A legend of users' own names, which matplotlib would read as markup, or hide if they start with '_'."""
     labels, plain = lettered(names if whole else shortened(names))
-    outside: dict[str, Any] = (
-        {"bbox_to_anchor": (1, 1), "borderpad": 0, "borderaxespad": 0.2} if above else {}
-    )
-    legend = ax.legend(
-        handles, [""] * len(labels), loc=place, ncols=columns, frameon=False, fontsize="small", **outside
-    )
+    settings = {"loc": place, "ncols": columns, "frameon": False, "fontsize": "small", **settings}
+    legend = ax.legend(handles, [""] * len(labels), **settings)
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, **plain)
 
@@ -115,6 +113,19 @@ def dot_size(count: int) -> float:
 def even_scatter(count: int) -> Array:
     """Offsets from −0.5 to 0.5. Multiples of the golden ratio spread dots evenly, with no random numbers."""
     return np.arange(count) * _GOLDEN_RATIO % 1 - 0.5
+
+
+def swarm(values: Array, dot_height: float) -> Array:
+    """Offsets, in dots' widths, that set the dots of about one height side by side and centred."""
+    _, row, sizes = np.unique(np.round(values / dot_height), return_inverse=True, return_counts=True)
+    place = np.empty(len(values))
+    place[np.argsort(row, kind="stable")] = np.arange(len(values))
+    return place - (np.cumsum(sizes) - sizes)[row] - (sizes[row] - 1) / 2
+
+
+def darker(colour: str) -> tuple[float, ...]:
+    """For a mean, which must stand out from its people's dots in print too."""
+    return tuple(_DARKER * channel for channel in to_rgb(colour))
 
 
 def bar_outlines(bottom: Array, top: Array, width: float = 0.76) -> list[Array]:

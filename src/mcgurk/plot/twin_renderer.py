@@ -68,16 +68,14 @@ class TwinRenderer(RendererBase):
         self.page.markers(gc, marker_path, marker_trans, places[np.isfinite(places).all(axis=1)], rgbFace)
 
     def draw_image(self, gc: GraphicsContextBase, x: float, y: float, im: Any, transform: Any = None) -> None:
-        """`im` has an entry for each cell of a map. Cells that are narrower than a pixel are averaged."""
+        """`im` has an entry for each cell of a map."""
         rows, columns, _ = im.shape
         transform = transform or Affine2D().scale(columns, rows)
         box = Bbox(transform.transform([(0, 0), (1, 1)])).translated(x, y)
         upright = im[:: -1 if box.height > 0 else 1, :: 1 if box.width > 0 else -1, :3]
         left, bottom, right, top = (round(side) for side in (*box.min, *box.max))
         width, height = max(right - left, 1), max(top - bottom, 1)
-        cells = Image.fromarray(upright).resize(
-            (min(columns, width), min(rows, height)), Image.Resampling.BOX
-        )
+        cells = Image.fromarray(upright)
         self.page.image(gc, cells, (*box.min, abs(box.width), abs(box.height)))
         enlarged = cells.convert("RGBA").resize((width, height), Image.Resampling.NEAREST)
         self._agg.draw_image(gc, left, bottom, np.asarray(enlarged)[::-1])
