@@ -63,13 +63,13 @@ def test_one_person_who_types_capitals_makes_na_ambiguous(parse):
 
 
 def test_unscored_answers_are_listed_and_can_be_reclassified(answered, write):
-    typed = ["da", "?", "?", "didn't hear", "打"]
+    typed = ["da", "ba", "ba", "?", "?", "didn't hear", "打"]
     data = answered(*typed)
-    assert score(data) == (1, 1)
+    assert score(data) == (1, 3)
     listed = data.audit.answers.query("category == 'unscored'")
     assert dict(zip(listed.answer, listed["count"], strict=True)) == {"?": 2, "didn't hear": 1, "打": 1}
     table = write("answer,meaning\n打,da\n?,other\nDidn't hear,unanswered\n", "answers.csv")
-    assert score(answered(*typed, answers=table)) == (2, 4)
+    assert score(answered(*typed, answers=table)) == (2, 6)
 
 
 def test_wrapped_answers(answered, fates):

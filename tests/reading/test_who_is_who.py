@@ -86,7 +86,7 @@ def test_trial_numbers_may_restart():
     assert read(blocks).trials.sum() == 96
     assert "trial_numbers_restart" in codes(read(blocks))
     of_stimulus = study().assign(trial=lambda rows: (rows.trial + 1) // 2)
-    one_came_back = pd.concat([study().assign(Termin="x"), study(1).assign(Termin="y")])
+    one_came_back = pd.concat([study().assign(Termin=1), study(1).assign(Termin=2)])
     for rows in (pd.concat([study().assign(block=1), study().assign(block=2)]), of_stimulus, one_came_back):
         assert read(rows).trials.sum() == len(rows)
         assert "trial_numbers_restart" not in codes(read(rows))

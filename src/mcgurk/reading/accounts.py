@@ -14,24 +14,23 @@ from mcgurk.data.labels import natural_key
 from mcgurk.reading.columns.names import is_summary
 from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.columns.presented import Presented
-from mcgurk.reading.layouts.answered import Scores
+from mcgurk.reading.layouts.answered import Scores, shortened
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
 from mcgurk.reading.platforms import bookkeeping_columns
 from mcgurk.reading.table import Column, combinations, find_name
 from mcgurk.scoring.exclusion import falls_short, people_excluded
 from mcgurk.scoring.rules import CATEGORIES, MIN_ACCURACY
-from mcgurk.scoring.scorer import UNANSWERED, UNSCORED
+from mcgurk.scoring.scorer import UNSCORED
 from mcgurk.scoring.syllables import written
 from mcgurk.scoring.trial_types import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN
 from mcgurk.support.arrays import Array, Indices, Mask
-from mcgurk.support.errors import DataError, listing
+from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 from mcgurk.support.wording import counted, fine_percent
 
 _SHOWN = 4  # examples in a note
-_LONGEST_EXAMPLE = 30
 _ROUTINE_UNSCORED = 0.05  # of one person's trials
 # Notes on a column that was put to use, and that use.
 _ROLES_IN_NOTES = {"practice_left_out": "tells which rows are practice", "talkers_kept_apart": "talker"}
@@ -188,7 +187,6 @@ def answer_tables(
     answers = _distinct_answers(presented, scores)
     unscored = answers[(answers.category == UNSCORED) & (answers.trial_type != "control")]
     if len(unscored):
-        _require_legible(records, scores, answers, notes)
         notes.append(_note_on_unscored(unscored, records, presented, scores, kept))
     alone = presented.where(AUDITORY_ONLY) & scores.scored & kept
     if alone.any():  # where some answers are codes, nothing is known of accuracy
@@ -199,32 +197,6 @@ def answer_tables(
         "shares": _shares(records.stimulus, scores, used),
         "misheard": _misheard(records, presented, scores, alone, notes) if alone.any() else pd.DataFrame(),
     }
-
-
-def _require_legible(records: Records, scores: Scores, answers: pd.DataFrame, notes: list[Note]) -> None:
-    """Refuses the input, or a file whose encoding was guessed, if most of its answers may be garbled text."""
-    guessed = [file for each in notes if each.code == "encoding_guessed" for file in each.fields["files"]]
-    given = answers[answers.category != UNANSWERED]
-    doubtful = (given.category == UNSCORED) & ~given.answer.map(str.isascii)
-    is_most = given["count"][doubtful].sum() > given["count"].sum() / 2
-    if not (guessed or is_most):
-        return
-    garbled = scores.category.test(UNSCORED.__eq__) & ~scores.answer.test(str.isascii)
-    files = records.table.files
-    lost = np.bincount(files.codes, garbled, len(files.values))
-    legible = np.bincount(files.codes, scores.scored, len(files.values))
-    suspect = (lost > legible) & (np.isin(files.values, guessed) | is_most)
-    if suspect.any():
-        file = int(suspect.argmax())
-        answers = scores.answer[garbled & (files.codes == file)].present()
-        raise DataError(
-            f"{files.values[file]}: most answers cannot be scored, such as "
-            f"{listing([answer[:_LONGEST_EXAMPLE] for answer in answers], _SHOWN)}. If they look garbled, the "
-            f"likely cause is the text encoding: save the file as CSV in UTF-8, or name its encoding with "
-            f"{option('encoding')}. If not, give their meanings with {option('answers')}, or list them in "
-            f"{option('missing')}.",
-            "encoding",
-        )
 
 
 def _note_on_unscored(
@@ -251,7 +223,7 @@ def _answers_unscored(count: int, answers: Sequence[str], fitted: int) -> str:
     """`fitted` are those on trials that would have been fitted, which the summary counts."""
     rest = f"{count - fitted:,} on congruent trials or from excluded people"
     where = "" if fitted == count else f" That is {fitted:,} on trials to be fitted, and {rest}."
-    examples = listing(dict.fromkeys(answer[:_LONGEST_EXAMPLE] for answer in answers), 5)
+    examples = listing(dict.fromkeys(map(shortened, answers)), 5)
     return (
         f"Unscored, because they are not syllables: {counted(count, 'answer')} in all, such as {examples}.{where} "
         f"They are neither fused nor trials. To score them, give their meanings with {option('answers')}."

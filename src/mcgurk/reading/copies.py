@@ -8,7 +8,7 @@ import pandas as pd
 
 from mcgurk.reading.columns.names import usual_ranks
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.table import combinations, first_repeat
+from mcgurk.reading.table import Column, TextTable, combinations, first_repeat, is_constant_within
 from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import DataError
 from mcgurk.support.notes import CAUTION, Note, note
@@ -18,6 +18,11 @@ _COPY = re.compile(r"copy|kopie|copie|コピー|\([0-9]+\)", re.IGNORECASE)
 _TALLY = re.compile(r"(n|num|p|prop|count)[_. A-Z].*|.*(count|rate|mean)|auditory|visual|other|\(column 1\)")
 _TOO_LONG_FOR_CHANCE = 20
 _FEWEST_TO_NUMBER = 3  # two rows that differ in a column may well be two blocks
+_SHORTEST_PASTE = 3
+_MEASURE = re.compile(r"[-0-9.,:/ TZ+]{3,}")
+_ROWS_TO_JUDGE = 200
+_MOST_ROWS_TO_SEARCH = 20_000
+_SHARE_DISTINCT = 0.4  # which a table that is there twice still has
 _REMEDY = "which would count twice. Name only the files to read, or move one away."
 
 
@@ -46,6 +51,7 @@ def _require_no_overlap(records: Records) -> None:
     if len(firsts) == len(records.person.present()):
         return
     seen: dict[tuple[int, bytes, bytes], Indices] = {}
+    repeated = 0
     for rows in pd.Series(run).groupby(run).indices.values():
         mark = (
             records.person.codes[rows[0]],
@@ -53,8 +59,14 @@ def _require_no_overlap(records: Records) -> None:
             records.value.codes[rows].tobytes(),
         )
         earlier = seen.setdefault(mark, rows)
-        long = len(rows) >= _TOO_LONG_FOR_CHANCE and records.person.at(rows[0])
-        if earlier is not rows and long and _same(records, earlier, rows):
+        if earlier is rows or not records.person.at(rows[0]) or not _same(records, earlier, rows):
+            continue
+        # A few trials may recur by chance, but not those of everyone in a file of several people.
+        repeated += len(rows)
+        fills_a_file = any(
+            repeated >= files.counts[files.codes[each[0]]] > len(rows) for each in (rows, earlier)
+        )
+        if len(rows) >= _TOO_LONG_FOR_CHANCE or fills_a_file:
             table.refuse(
                 rows[0],
                 f"'{records.person.at(rows[0])}' has the very same rows in {files.at(earlier[0])}, {_REMEDY}",
@@ -68,6 +80,54 @@ def _same(records: Records, rows: Indices, others: Indices) -> bool:
         *(set(table.origins[table.files.codes[each[0]]].columns) for each in (rows, others))
     )
     return all(np.array_equal(table[name].codes[rows], table[name].codes[others]) for name in shared)
+
+
+def require_no_pasted_rows(records: Records, others: list[str]) -> None:
+    """Trials in a row that recur whole are a copy, if one of the `others` columns is a measure such as a time."""
+    measure = next((name for name in others if _is_measure(records, name)), None)
+    if measure is None:
+        return
+    if len(records) > _MOST_ROWS_TO_SEARCH:  # whoever has a copy has more rows than others
+        trials = records.person.counts
+        most = np.argsort(-trials, kind="stable")
+        searched = np.zeros(len(trials), bool)
+        searched[most[: np.searchsorted(np.cumsum(trials[most]), _MOST_ROWS_TO_SEARCH) + 1]] = True
+        records = records.take(np.flatnonzero(searched[records.person.codes]))
+    table = records.table
+    cells = Column.of(table.cells[measure][table.rows]).codes
+    twins = np.flatnonzero(np.diff(cells) == 0)[:, None]  # where the table was sorted afterwards
+    if len(twins) > len(cells) * _SHARE_DISTINCT:
+        _refuse_if_equal(table, twins + 1, twins, measure)
+    rows = np.flatnonzero(np.diff(cells, prepend=-1))  # a value that stays, as at a time-out, tells nothing
+    joint, firsts = combinations(records.person.codes[rows], cells[rows])
+    earlier = rows[firsts[joint]]
+    follows = (earlier != rows)[:-1] & (np.diff(rows) == 1) & (np.diff(earlier) == 1)
+    starts = np.flatnonzero(follows[:-1] & follows[1:])
+    run = np.arange(_SHORTEST_PASTE)
+    _refuse_if_equal(table, rows[starts, None] + run, earlier[starts, None] + run, measure)
+
+
+def _refuse_if_equal(table: TextTable, copy: Indices, original: Indices, measure: str) -> None:
+    """Each row of `copy` and of `original` lists rows of the table."""
+    for name in table.names:
+        column = table.sample(name, np.concatenate([copy, original]).ravel())
+        same = np.equal(*column.codes.reshape(2, *copy.shape)).all(axis=1)
+        copy, original = copy[same], original[same]
+    if len(copy):
+        table.refuse(
+            copy[0, 0],
+            f"this row repeats {table.locate(original[0, 0])}, even in '{measure}', and so do others, so the trials "
+            "would count twice. Remove the repeated rows. If they are separate trials, add a column 'block'.",
+        )
+
+
+def _is_measure(records: Records, name: str) -> bool:
+    """Numbers or times of several digits, which the stimulus does not decide and which seldom recur."""
+    column = records.table.sample(name, slice(_ROWS_TO_JUDGE))
+    fine = list(filter(_MEASURE.fullmatch, column.present()))
+    return len(fine) >= max(len(column.codes) * _SHARE_DISTINCT, _SHORTEST_PASTE) and not is_constant_within(
+        column.codes, records.stimulus.codes[:_ROWS_TO_JUDGE]
+    )
 
 
 def check_repeats(records: Records, cell: Indices, rows: Indices, notes: list[Note]) -> None:

@@ -7,24 +7,35 @@ from itertools import chain
 import numpy as np
 
 from mcgurk.reading.columns.id_columns import is_personal
-from mcgurk.reading.columns.names import AGE, OCCASION, TRAIT, candidates
+from mcgurk.reading.columns.names import AGE, OCCASION, TRAIT, candidates, words_of
 from mcgurk.reading.columns.numbers import is_blank, numbers
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
-from mcgurk.reading.table import Column, combinations, is_constant_within, name_key
+from mcgurk.reading.table import Column, combinations, first_repeat, is_constant_within, name_key
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError
 from mcgurk.support.notes import INFO, Note, note
 from mcgurk.support.remedies import option
 
 _SEXES = re.compile("m|f|w|(fe)?male|(wo)?man|boy|girl|männlich|weiblich|[男女]性?")
+# Kinds of people. Nobody moves from one to another in a study, as they may from "control" to "training".
+_KINDS = re.compile(
+    r"asd|asc|autis\w*|adhd|dld|sli|dyslexi\w+|schizo\w+|td|nt|neurotypical|nh|hc|healthy|patients?"
+    r"|child(ren)?|adults?|young(er)?|older|elderly|(non.?)?(musician|native)s?|(mono|bi)linguals?"
+)
 _OF_THE_CLIP = re.compile("talker|speaker|actor|stim|face|voice|video|audio|model|resp|key")
+_OF_THE_TRIAL = re.compile(
+    "trial|block|item|cond|word|token|clip|movie|noise|mask|button|judg|perceiv|correct"
+)
 _ROWS_TO_JUDGE = 200
 _BIRTHDAY = 1  # by which an age may change
 
 
 def with_one_person_each(records: Records, options: Options, notes: list[Note]) -> Records:
     """Takes another column of ids where the likeliest one stands for several people, or else refuses."""
+    _require_one_spelling_of_numbers(records)
+    if records.layout == "survey" and options.participant is None:
+        _require_one_response_each(records)
     if records.wide or not (change := _first_change(records, options)):
         return records
     table = records.table
@@ -46,6 +57,37 @@ def with_one_person_each(records: Records, options: Options, notes: list[Note]) 
         f"name it with {option('condition')}.",
         "participant",
     )
+
+
+def _require_one_spelling_of_numbers(records: Records) -> None:
+    """A program that took the ids for numbers may have saved 7 as 7.0."""
+    ids = records.person.present()
+    dotted = [name for name in ids if name.endswith(".0")]
+    if twice := sorted(set(ids).intersection(name.removesuffix(".0") for name in dotted)):
+        records.table.refuse(
+            records.person.test(f"{twice[0]}.0".__eq__).argmax(),
+            f"the id '{twice[0]}.0' stands beside '{twice[0]}'. Write one person's id in one way, or rename one.",
+        )
+
+
+def _require_one_response_each(records: Records) -> None:
+    """A survey gives a new id to someone who takes it again, while the id from a panel stays."""
+    table = records.table
+    given = records.roles.get("participant")
+    if given is None:
+        return
+    firsts = combinations(records.person.codes)[1]
+    for name in chain(*candidates("participant", table.names)):
+        ids = table[name][firsts]
+        filled = np.flatnonzero(~ids.test(is_blank))
+        if len(ids.present()) > len(filled) / 2 and (repeat := first_repeat(ids.codes[filled])):
+            row, earlier = firsts[filled[list(repeat)]]
+            table.refuse(
+                row,
+                f"'{name}' is the same as at {table.locate(earlier)}, so one person may have answered twice. Remove "
+                f"one of the rows, or use {option('participant', given)} if they are two people.",
+                "participant",
+            )
 
 
 def _first_change(records: Records, options: Options) -> tuple[str, int, int] | None:
@@ -79,8 +121,20 @@ def _describes_people(records: Records, name: str) -> bool:
         return True
     if _OF_THE_CLIP.search(key):
         return False
-    values = records.table.sample(name, slice(_ROWS_TO_JUDGE)).present()
-    return any(len(value) > 1 for value in values) and all(_SEXES.fullmatch(v.casefold()) for v in values)
+    words = words_of(name)
+    if any(TRAIT.fullmatch(word) or AGE.fullmatch(word) for word in words) and not _OF_THE_TRIAL.search(key):
+        return True
+    rows = slice(None, None, max(len(records) // _ROWS_TO_JUDGE, 1) | 1)
+    values = [value.casefold() for value in records.table.sample(name, rows).present() if not is_blank(value)]
+    if 0 < len(values) <= 2 * sum(bool(_KINDS.fullmatch(value)) for value in values):
+        return True
+    if not values or not all(map(_SEXES.fullmatch, values)):
+        return False
+    # Single letters may be keys, which change from trial to trial.
+    changes = int(np.count_nonzero(np.diff(records.table[name].codes)))
+    return any(len(value) > 1 for value in values) or changes < min(
+        2 * len(records.person.values), len(records) / 4
+    )
 
 
 def _meaning(cell: str, options: Options) -> str:

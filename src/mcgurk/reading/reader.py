@@ -22,6 +22,7 @@ from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.layouts.tallied import by_answer
 from mcgurk.reading.options import Options
 from mcgurk.reading.outcomes import of_answers, of_numbers
+from mcgurk.reading.row_order import require_no_unmarked_practice
 from mcgurk.reading.selection import select
 from mcgurk.scoring.rules import MIN_ACCURACY
 from mcgurk.scoring.scorer import Scorer, needs_syllables
@@ -155,6 +156,7 @@ def read(
     controls = accounts.control_table(records, presented, notes)
     if labelled := controls.stimulus[controls.reason.isin([SAID_CONGRUENT, SAID_NO_MCGURK])].tolist():
         notes.append(labelled_controls(labelled))
+    require_no_unmarked_practice(records, fitted, options)
     note_pooled_factors(records, fitted, notes)
     if scorer is None:
         outcomes = of_numbers(records, presented, options, notes)

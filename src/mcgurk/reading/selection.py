@@ -13,6 +13,7 @@ from mcgurk.reading.columns.names import is_summary
 from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.columns.presented import presented_in
 from mcgurk.reading.columns.side_tables import joined, side_table
+from mcgurk.reading.columns.summaries import subtotals
 from mcgurk.reading.copies import require_no_copies
 from mcgurk.reading.identity import with_one_person_each
 from mcgurk.reading.layouts.long import long_records
@@ -20,6 +21,7 @@ from mcgurk.reading.layouts.recognising import records_of
 from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.options import Filter, Options
 from mcgurk.reading.platforms import bookkeeping
+from mcgurk.reading.row_order import require_ids_not_reused, require_stimulus_on_each_trial
 from mcgurk.reading.table import Column, TextTable
 from mcgurk.reading.trial_numbers import require_each_trial_once
 from mcgurk.scoring.scorer import plain, unwrap
@@ -50,6 +52,7 @@ def select(table: TextTable, options: Options, notes: list[Note]) -> Selection:
     whole = records_of(table if kept.all() else table.take(kept), options, stimuli, {}, notes)
     whole = with_one_person_each(whole, options, notes)
     require_no_copies(whole)
+    require_stimulus_on_each_trial(whole)
     records = _with_side_tables(_trials_only(whole, options, notes), people, stimuli, notes)
     records = joined_records = by_talker(without_practice(records, options, notes), options, notes)
     everyone = whole.person.in_one_case()
@@ -57,6 +60,7 @@ def select(table: TextTable, options: Options, notes: list[Note]) -> Selection:
     if later := {each: records.column(each.column, "where")[1] for each in options.where if each not in own}:
         records = records.take(_wanted(later, len(records)))
         everyone = records.person
+    require_ids_not_reused(records, options)
     require_each_trial_once(records, options, notes)
     cells_per_row = len(whole.header.values)
     dropped = Counter(
@@ -106,6 +110,10 @@ def _trials_only(records: Records, options: Options, notes: list[Note]) -> Recor
     skipped = ~records.stimulus.test(bool) | (nobody & empty)
     if records.layout in ("counts", TALLIES):
         totals = records.person.test(is_summary) | records.stimulus.test(lambda s: is_summary(s, whole=True))
+        if records.layout == "counts" and "trials" in records.roles:
+            trials = table[records.roles["trials"]]
+            totals |= subtotals(records.stimulus, records.person, records.value, trials)
+            totals |= subtotals(records.person, records.stimulus, records.value, trials)
         if (lost := skipped & ~nobody & ~empty & ~totals).any():
             table.refuse(lost.argmax(), "there is a count but no stimulus. Fill it in on every row.")
         if totals.any():
@@ -125,6 +133,14 @@ def _one_spelling(ids: Column, notes: list[Note]) -> Column:
     written = ids.compact()
     ids = written.in_one_case()
     if merged := sorted(set(written.values) - set(ids.values)):
+        # In the wrong encoding, two different characters may come out as the two cases of one letter.
+        guessed = [each.fields["files"] for each in notes if each.code == "encoding_guessed"]
+        if guessed and (doubtful := [name for name in merged if not name.isascii()]):
+            raise DataError(
+                f"The text encoding of {listing(guessed[0], 3)} had to be guessed, so {listing(doubtful, 3)} may "
+                f"differ from other ids in more than letter case. Name it with {option('encoding')}.",
+                "encoding",
+            )
         notes.append(_ids_differ_in_case(merged))
     return ids
 

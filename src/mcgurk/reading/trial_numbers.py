@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.reading.columns.names import BLOCK, OCCASION, OUTCOME, TIMING, TRIAL_NUMBER
-from mcgurk.reading.columns.numbers import is_blank, numbers
+from mcgurk.reading.columns.numbers import is_blank, number, numbers
+from mcgurk.reading.copies import require_no_pasted_rows
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
 from mcgurk.reading.table import Column, combinations, first_repeat, has_repeats, is_constant_within, name_key
@@ -19,6 +20,11 @@ from mcgurk.support.remedies import option
 
 _FEWEST_FOR_A_CLOCK = 20  # distinct values, for two equal times to be more than chance
 _MOST_BLOCKS = 100
+# For a column with no usual name to number the trials:
+_ROWS_TO_JUDGE = 200
+_FEWEST_TO_COUNT = 4
+_SHARE_OF_STEPS = 0.7
+_MOST_TRIALS = 20_000
 
 
 def require_each_trial_once(records: Records, options: Options, notes: list[Note]) -> None:
@@ -28,10 +34,12 @@ def require_each_trial_once(records: Records, options: Options, notes: list[Note
     free = [name for name in table.names if name not in records.roles.values()]
     counters = [name for name in free if TRIAL_NUMBER.fullmatch(name_key(name)) and _counts(table[name])]
     parts = [name for name in free if BLOCK.fullmatch(name_key(name)) or OCCASION.fullmatch(name_key(name))]
+    counters = counters or [name for name in free if name not in parts and _counts_rows(records, name)]
     conditions = [records.column(name, "condition")[1] for name in options.condition]
     if len(table.origins) > 1:
         _check_files(records, counters, [*(table[name] for name in parts), *conditions], conditions, notes)
     if not counters:
+        require_no_pasted_rows(records, free)
         return
     keys = [records.person, *(table[name] for name in [*counters, *parts]), *conditions]
     keys += [table.files] if len(table.origins) > 1 else []
@@ -48,6 +56,19 @@ def require_each_trial_once(records: Records, options: Options, notes: list[Note
 def _counts(column: Column) -> bool:
     values = numbers([value for value in column.values if not is_blank(value)])
     return len(values) > 1 and bool((values % 1 == 0).all())
+
+
+def _counts_rows(records: Records, name: str) -> bool:
+    """Whether a column of any name goes up by one from trial to trial, and does not just number the stimuli."""
+    first = records.table.sample(name, slice(_ROWS_TO_JUDGE))
+    steps = np.diff(numbers(first.values)[first.codes])
+    if len(first.present()) < _FEWEST_TO_COUNT or np.mean(steps == 1) < _SHARE_OF_STEPS:
+        return False
+    # Numbers for all the rows of a large file would be slow to index, and pasted rows show without them.
+    last = records.table.sample(name, slice(-1, None)).at(0)
+    return number(last) <= _MOST_TRIALS and not is_constant_within(
+        first.codes, records.stimulus.codes[:_ROWS_TO_JUDGE]
+    )
 
 
 def _check_repeated(

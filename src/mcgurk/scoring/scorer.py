@@ -26,17 +26,21 @@ NOTHING = frozenset(
     | {
         "timeout",
         "no response",
+        "#null!",
         "no_response",
         "noresponse",
         "no answer",
         "nr",
         "not answered",
-        "[na] not answered",
         "nicht beantwortet",
     }
 )
+_OPTED_OUT = "[na] "  # how SoSci Survey's labels for its negative codes begin, in any language
 _MEANINGS = {word: word for word in (*CATEGORIES, UNANSWERED, UNSCORED)}
 _MEANINGS |= {"fused": "fusion", "missing": UNANSWERED, "audio": "auditory"}
+_NAMED_KEY = re.compile(
+    r"\{.+\}|(arrow)?(left|right|up|down)|space|return|enter|comma|period|slash|semicolon"
+)
 _LONGEST_WRAPPED = 1000
 _UNKNOWN = Pair()
 
@@ -184,17 +188,28 @@ class Scorer:
             return "fusion" if text in self.fusion else given
         if text in self.fusion:
             return "fusion" if self.coded else self.vocabulary.read(text, any_word=to_word) or "fusion"
-        if text in self._nothing:
+        if (
+            text in self._nothing
+            or text == UNANSWERED
+            or (text.startswith(_OPTED_OUT) and "" not in self.missing)
+        ):
             return UNANSWERED
         if re.match(r"[\[{].*,", text):
             return UNSCORED  # several different keys or answers
         if text in CATEGORIES and (text != "fusion" or not self.fusion):
             return text
         if self.coded:
-            return "other" if re.search(r"\w", text) else UNSCORED
+            return "other" if self._could_be_code(text) else UNSCORED
         if self._maps_keys and re.fullmatch("[a-z]", text):
             return UNSCORED  # a stray key, not a consonant
         return None
+
+    def _could_be_code(self, text: str) -> bool:
+        """Among buttons and keys, words such as "too slow" are what the program logged in place of one."""
+        are_keys = all(len(code) == 1 or code.isdecimal() for code in self.fusion)
+        if are_keys and len(text) > 1 and not re.search(r"\d", text):
+            return bool(_NAMED_KEY.fullmatch(text) or (stimulus_syllables(text) and " " not in text))
+        return bool(re.search(r"\w", text))
 
     def is_bare_code(self, answer: str) -> bool:
         """Whether all that is known of an answer is that it is not the code for a fusion."""

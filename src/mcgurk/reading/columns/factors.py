@@ -5,7 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcgurk.reading.columns.names import BLOCK, FACTOR, OCCASION, OUTCOME, TALKER, TIMING, TRIAL_NUMBER
+from mcgurk.reading.columns.names import (
+    AGE,
+    BLOCK,
+    FACTOR,
+    OCCASION,
+    OUTCOME,
+    TALKER,
+    TIMING,
+    TRAIT,
+    TRIAL_NUMBER,
+    words_of,
+)
 from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
@@ -15,7 +26,6 @@ from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 
-_ROWS_TO_JUDGE = 5000
 _MOST_LEVELS = 20
 _FEWEST_CELLS = 4  # for balance to be more than chance
 _SHARE_BALANCED = 0.8
@@ -24,8 +34,10 @@ _SHARE_BALANCED = 0.8
 def by_talker(records: Records, options: Options, notes: list[Note]) -> Records:
     """Where several talkers share the name of a stimulus, each has a stimulus of their own."""
     conditions = set(map(records.table.find, options.condition))
-    for name in () if records.wide else records.table.names:
-        if not TALKER.fullmatch(name_key(name)) or name in conditions or name in records.roles.values():
+    names = [] if records.wide else records.table.names
+    talkers = [name for name in names if TALKER.fullmatch(name_key(name))]
+    for name in talkers or filter(_describes_talkers, names):
+        if name in conditions or name in records.roles.values():
             continue
         talker = records.table[name].map(lambda cell: "" if is_blank(cell) else cell).in_one_case()
         named = talker.test(bool)
@@ -36,6 +48,12 @@ def by_talker(records: Records, options: Options, notes: list[Note]) -> Records:
     return records
 
 
+def _describes_talkers(name: str) -> bool:
+    """Talkers of two sexes or ages are two talkers."""
+    words = words_of(name)
+    return any(map(TALKER.fullmatch, words)) and any(TRAIT.fullmatch(w) or AGE.fullmatch(w) for w in words)
+
+
 def note_pooled_factors(records: Records, fitted: Mask, notes: list[Note]) -> None:
     """A factor has a usual name, or else levels that are equally frequent in most cells, as no outcome has."""
     table = records.table
@@ -44,9 +62,8 @@ def note_pooled_factors(records: Records, fitted: Mask, notes: list[Note]) -> No
     names = [name for name in names if not any(each.fullmatch(name_key(name)) for each in routine)]
     if records.layout != "trials" or not names:
         return
-    people = len(records.person.values)
-    judged = np.arange(people) % max(len(records) // _ROWS_TO_JUDGE, 1) == 0
-    rows = np.flatnonzero(fitted & judged[records.person.codes])
+    rows = records.rows_of_some_people()
+    rows = rows[fitted[rows]]
     cell = combinations(
         *(key.codes[rows] for key in [records.person, records.stimulus, *records.levels.values()])
     )[0]

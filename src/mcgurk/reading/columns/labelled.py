@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from mcgurk.reading.columns.names import OUTCOME, TIMING, modality_of, usual_ran
 from mcgurk.reading.columns.numbers import is_blank, number
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.table import Column, is_constant_within, name_key
+from mcgurk.reading.table import Column, combinations, is_constant_within, name_key
+from mcgurk.scoring.syllables import single_in_name
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import listing
 from mcgurk.support.notes import INFO, Note, note
@@ -26,7 +28,10 @@ _PRACTICE = re.compile(
 _MAYBE_PRACTICE = re.compile(r"train(ing)?|entra[iî]nement|familiari[sz]ation|demo|example|tutorial")
 _NEGATIONS = {"no", "non", "not", "in", "pre", "post", "before", "after", "end"}
 _CONGRUENT = re.compile("(av)?([ck]ong|[ck]ongr|[ck]ongruente?)|avc(on)?|一致")
-_ILLUSORY = re.compile("(av)?(in[ck](on(g.*)?)?|mcg.*|fusion|illus.*)|av[im]?|audiovisual|不一致")
+_BOTH_SENSES = re.compile("av|audi(o|tory)vi(su[ae]l+e?|deo)|bimodal")
+_ILLUSORY = re.compile(f"(av)?(in[ck](on(g.*)?)?|mcg.*|fusion|illus.*)|av[im]?|{_BOTH_SENSES.pattern}|不一致")
+_MCGURK = re.compile("mcgurk|in[ck]ongruente?|mismatch(ed|ing)?|不一致")
+_SENSE_FIRST = re.compile("audio|auditory|visual", re.IGNORECASE)
 _ONE_SENSE = re.compile("(a|aud|audio|auditory|v|vis|video|visual)(only|alone)|ao|vo")
 _NAME_OF_KIND = re.compile("(trial|stim|stimulus|av)?(congruen(t|ce|cy)|kind|category)")
 _MOST_LABELS = 30
@@ -36,8 +41,9 @@ _ROWS_TO_JUDGE = 1000
 
 def without_practice(records: Records, options: Options, notes: list[Note]) -> Records:
     """Practice is a part of each person's trials. A label that covers whole people is that of a group."""
-    for name, column in [*_label_columns(records, _may_mark_practice), ("", records.stimulus)]:
-        header = name or records.roles.get("stimulus", "")
+    labelled = [(name, name, column) for name, column in _label_columns(records, _may_mark_practice)]
+    labelled += [("", records.roles.get("stimulus", ""), records.stimulus), ("", "", records.table.files)]
+    for name, header, column in labelled:
         filters = [each for each in options.where if name_key(each.column) == name_key(header) and each.keeps]
         is_condition = name_key(name) in map(name_key, options.condition)
         practice = _practice_rows(name, column, surely=is_condition)
@@ -81,28 +87,58 @@ def labels_of(records: Records, options: Options) -> tuple[Column | None, str | 
         # A context may be congruent too, and an answer auditory. Neither goes with the stimulus.
         is_usual = "modality" in usual_ranks(name) or _NAME_OF_KIND.fullmatch(name_key(name))
         if name_key(name) in conditions or not (
-            is_usual or is_constant_within(column.codes, records.stimulus.codes)
+            is_usual
+            or is_constant_within(column.codes, records.stimulus.codes)
+            or _are_senses(column, records)
         ):
             continue
         kinds = _kinds(name, column.present())
+        if is_constant_within(column.codes, records.stimulus.codes):
+            kinds = _beside_mcgurk(column.present()) | kinds
         labels = Column.of([kinds.get(label, "") for label in column.values])[column.codes]
         if "" in labels.compact().values and labels.present():
             return labels, name
-    if not any(map(kind_in_name, records.stimulus.values)):
+    if not any(map(_kind_of_stimulus, records.stimulus.values)):
         return None, None
-    labels = records.stimulus.map(kind_in_name)
+    labels = records.stimulus.map(_kind_of_stimulus)
     return (labels if "" in labels.compact().values and labels.present() else None), None
+
+
+def _are_senses(column: Column, records: Records) -> bool:
+    """Whether all its labels are modalities, and they are not a coding of the answers."""
+    labels = column.present()
+    if not (all(map(modality_of, labels)) and any(_BOTH_SENSES.fullmatch(name_key(each)) for each in labels)):
+        return False
+    return not is_constant_within(column.codes, combinations(records.stimulus.codes, records.value.codes)[0])
+
+
+def _kind_of_stimulus(name: str) -> str:
+    """A name such as "audio_ba" has one sense and its syllable, and nothing else."""
+    sense = _SENSE_FIRST.match(name)
+    return (modality_of(sense[0]) or "") if sense and single_in_name(name) else kind_in_name(name)
 
 
 def kind_in_name(stimulus: str) -> str:
     if _says(_CONGRUENT, stimulus) and not _says(re.compile("in[ck]on.*|mcgurk"), stimulus):
         return SAID_CONGRUENT
-    key = "".join(words_of(stimulus))
-    return (modality_of(key) or "") if _ONE_SENSE.fullmatch(key) else ""
+    words = words_of(stimulus)
+    within = [part for part in [*words, *map("".join, pairwise(words))] if part.endswith(("only", "alone"))]
+    sense = next(filter(_ONE_SENSE.fullmatch, ["".join(words), *within]), "")
+    return modality_of(sense) or ""
 
 
 def _may_mark_kinds(name: str, labels: list[str]) -> bool:
-    return any(_kinds(name, labels).values())
+    return any(_kinds(name, labels).values()) or bool(_beside_mcgurk(labels))
+
+
+def _beside_mcgurk(labels: list[str]) -> dict[str, str]:
+    """Where some stimuli are of the type "McGurk" or "incongruent", those of any other type are not."""
+    if not any(_MCGURK.fullmatch(name_key(label)) for label in labels):
+        return {}
+    others = [
+        label for label in labels if not (is_blank(label) or _says(_MCGURK, label) or _says(_ILLUSORY, label))
+    ]
+    return dict.fromkeys(others, SAID_NO_MCGURK)
 
 
 def _kinds(name: str, labels: list[str]) -> dict[str, str]:
@@ -111,10 +147,11 @@ def _kinds(name: str, labels: list[str]) -> dict[str, str]:
     if set(truth.values()) == {0, 1}:
         if _CONGRUENT.fullmatch(flag):
             return {label: SAID_CONGRUENT for label in labels if truth[label]}
-        if re.fullmatch("(mcgurk|incongruent)(trial|stim|stimulus)?", flag):
+        if re.fullmatch("(mcgurk|incongruent|illusion)(trial|stim|stimulus)?", flag):
             return {label: SAID_NO_MCGURK for label in labels if not truth[label]}
     kinds = {label: kind for label in labels if (kind := kind_in_name(label))}
-    if any(_ILLUSORY.fullmatch(name_key(label)) for label in labels):  # beside these, short labels are clear
+    keys = set(map(name_key, labels))
+    if any(map(_ILLUSORY.fullmatch, keys)) or keys == {"i", "c"}:  # beside these, short labels are clear
         kinds |= {
             label: sense
             for label in labels

@@ -71,6 +71,7 @@ TIMING = re.compile(
     "(.*(resp|response|key|reaction))?(rt|latency)(ms|s|sec)?|.+time(ms|s)?|timestamp|timeelapsed|onset"
 )
 OUTCOME = re.compile(".*(resp|answer|correct|corr$|accura|confiden|rating|keys$|keycode).*|acc|key|button")
+CLIP = re.compile(r"\.(mp4|m4v|avi|mov|mpe?g|webm|wmv|mkv|ogv)$", re.IGNORECASE)
 # Not stimuli, although they may hold numbers.
 PERSON_VARIABLE = re.compile(
     "age(years|months|group)?|sex|gender|(is)?(fe)?male|(age)?group|[fvp]?s?iq|education|hand(edness)?|site|cohort"

@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9
 _LONGEST_NUMBER = 40
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _TRUTH = {"true": 1.0, "yes": 1.0, "y": 1.0, "wahr": 1.0, "false": 0.0, "no": 0.0, "n": 0.0, "falsch": 0.0}
-_BLANK = (NOTHING - {"-9", "-99"}) | {"na", "#div/0!", "#null!"}
+_BLANK = (NOTHING - {"-9", "-99"}) | {"na", "#div/0!", "[na] not answered"}
 
 
 def is_blank(cell: str, missing: Iterable[str] = ()) -> bool:

@@ -14,6 +14,7 @@ import numpy as np
 
 from mcgurk.reading.columns.id_columns import is_personal
 from mcgurk.reading.columns.names import (
+    CLIP,
     PERSON_VARIABLE,
     TIMING,
     TRIAL_DETAIL,
@@ -159,12 +160,29 @@ def _fill_stimulus_roles(table: TextTable, options: Options, roles: Roles) -> No
     if guessed_sound and "visual" not in roles:
         del roles["auditory"]
     fill_word_roles(table, options, roles, lambda: _likely_answers(table, roles))
-    if "stimulus" in roles or _has_both_syllables(roles):
+    if "stimulus" in roles:
         return
-    if name := _stimulus_by_another_name(table, options, roles):
+    if _has_both_syllables(roles):
+        if options.stimulus is None and (name := _column_of_clips(table, roles)):
+            roles["stimulus"] = name
+    elif name := _stimulus_by_another_name(table, options, roles):
         if roles.get("visual") == name:
             del roles["visual"]
         roles["stimulus"] = name
+
+
+def _column_of_clips(table: TextTable, roles: Roles) -> str | None:
+    """A column of any name whose video files tell apart stimuli of the same syllables, as two talkers' do."""
+    for name in (name for name in table.names if name not in roles.values()):
+        files = [cell for cell in table.sample(name, slice(_VALUES_TO_JUDGE)).present() if not is_blank(cell)]
+        if not files or not all(CLIP.search(unwrap(cell, first=True)) for cell in files):
+            continue
+        clip = table[name]
+        shown = ~clip.test(is_blank)
+        pair = combinations(table[roles["auditory"]].codes[shown], table[roles["visual"]].codes[shown])[0]
+        if is_constant_within(pair, clip.codes[shown]) and not is_constant_within(clip.codes[shown], pair):
+            return name
+    return None
 
 
 def _is_of_one_clip(table: TextTable, options: Options, roles: Roles) -> bool:

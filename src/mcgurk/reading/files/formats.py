@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -27,7 +28,10 @@ _NOT_DATA = {*SIDE_TABLES, "notes", "readme", "codebook", "info", "about", "lege
 _BYTES_BEFORE_CELLS = 4000  # a sheet states its size within these
 _HIDDEN_ROW = re.compile(rb'<row [^>]*hidden="(?:1|true)"[^>]*(?<!/)>')
 _OPEN_DOCUMENT = b"application/vnd.oasis.opendocument"
+_ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _NEXT_VALUE = re.compile(r"\S")
+
+_Range = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first and last cell
 
 
 def cell_text(value: Any) -> str:
@@ -70,9 +74,9 @@ def grid_of_workbook(
                 raise OptionError(f"{name} has no sheet '{sheet}'. It has {listing(titles, 20)}.", "sheet")
             chosen = titles[int(sheet) - 1]
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        merges = _OPEN_DOCUMENT not in content[:_BYTES_BEFORE_CELLS]  # the library gives none of these
+        is_ods = _OPEN_DOCUMENT in content[:_BYTES_BEFORE_CELLS]
         sheets = {
-            title: book.get_sheet_by_name(title, load_merged_cells=merges)
+            title: book.get_sheet_by_name(title, load_merged_cells=not is_ods)
             for title in ([chosen] if chosen else visible)
         }
         filled = [title for title, cells in sheets.items() if cells.height]
@@ -88,14 +92,14 @@ def grid_of_workbook(
         grid = np.array([list(map(cell_text, row)) for row in cells.to_python(skip_empty_area=False)], object)
         if hidden := _hidden_rows(content, titles.index(filled[0])):
             notes.append(_hidden_rows_read(name, hidden))
-        return _unmerged(grid, cells.merged_cell_ranges if merges else [])
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        return _unmerged(grid, _merged_in_ods(content, filled[0]) if is_ods else cells.merged_cell_ranges)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError) as error:
         raise DataError(
             f"{name} cannot be opened as a workbook ({error}). Save it again, or as CSV."
         ) from None
 
 
-def _unmerged(grid: Texts, ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> Texts:
+def _unmerged(grid: Texts, ranges: Iterable[_Range]) -> Texts:
     """A cell that is merged downwards holds for each of its rows. In a header, it names its column once."""
     first_filled = (grid != "").any(axis=1).argmax()
     for (top, left), (bottom, _) in ranges:
@@ -104,6 +108,29 @@ def _unmerged(grid: Texts, ranges: list[tuple[tuple[int, int], tuple[int, int]]]
             if top == first_filled:
                 grid[top:bottom, left] = ""
     return grid
+
+
+def _merged_in_ods(content: bytes, title: str) -> Iterator[_Range]:
+    """The workbook reader gives these only for Excel's formats."""
+
+    def count(element: ElementTree.Element, what: str) -> int:
+        written = element.get(f"{_ODS_TABLE}number-{what}", "")
+        return int(written) if written.isdecimal() else 1
+
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        document = archive.read("content.xml")
+    if b"number-rows-spanned" not in document:
+        return
+    sheets = ElementTree.fromstring(document).iter(f"{_ODS_TABLE}table")
+    sheet = next(each for each in sheets if each.get(f"{_ODS_TABLE}name") == title)
+    top = 0
+    for row in sheet.iter(f"{_ODS_TABLE}table-row"):
+        left = 0
+        for cell in row:
+            if (height := count(cell, "rows-spanned")) > 1:
+                yield (top, left), (top + height - 1, left)
+            left += count(cell, "columns-repeated")
+        top += count(row, "rows-repeated")
 
 
 def _hidden_rows(content: bytes, position: int) -> int:

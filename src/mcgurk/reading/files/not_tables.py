@@ -34,6 +34,9 @@ _BINARY = {
     rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ": _PACKED,
 }
 _TEXT = {
+    rb"(?i)\s*<(!doctype html|html|table|\?xml)\b": (
+        "a web page or XML, whatever its name says. Open it in a spreadsheet program, and save it as CSV."
+    ),
     rb"\s*\*\*\* Header Start \*\*\*": f"a raw E-Prime log, not a table. {_FROM_E_PRIME}",
     rb"Scenario -[^\n]*\nLogfile written": (
         "a Presentation log, which lists events and not trials. Make a table with a row for each trial "

@@ -14,8 +14,8 @@ from mcgurk.reading.layouts.scored import Amounts
 from mcgurk.reading.platforms import jspsych
 from mcgurk.reading.table import Column, combinations
 from mcgurk.scoring.rules import CATEGORIES, Pair
-from mcgurk.scoring.scorer import UNANSWERED, Meaning, Scorer, category_of, plain, unwrap
-from mcgurk.scoring.trial_types import FITTED
+from mcgurk.scoring.scorer import UNANSWERED, UNSCORED, Meaning, Scorer, category_of, plain, unwrap
+from mcgurk.scoring.trial_types import CONGRUENT, FITTED
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.remedies import option
@@ -27,6 +27,10 @@ _BUTTON = "(num_?)?[0-9]+"
 _MOST_BUTTONS = 0.5
 _MOST_SLIPS = 0.1
 _MOST_UNRELATED = 0.25
+_EXAMPLES = 4
+_LONGEST_EXAMPLE = 30
+_KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm azertyuiop qwertzuiop yxcvbnm"
+_FEWEST_NEIGHBOURS = 3
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,7 @@ def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
         answer, category[code], code, firsts, table, scored, vague, as_mcgurk, said, records.times
     )
     _check_understood(records, scores, presented.where(FITTED), scorer)
+    _require_mostly_scored(records, presented, scores, scorer)
     return scores
 
 
@@ -175,14 +180,55 @@ def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Sc
                 f"{finding}, and none is {listing(sorted(scorer.fusion))}. Check {option('fusion')}.",
                 "fusion",
             )
+        negative = [value for value in values if re.fullmatch("-[0-9]+", value)]
+        unlisted = [value for value in negative if value not in scorer.table and value not in scorer.fusion]
+        if unlisted and sum(map(str.isdecimal, values)) > 1:
+            raise DataError(
+                f"{finding}, and {unlisted[0]} may mean no answer. If so, use {option('missing', unlisted[0])}. If "
+                f"not, give it a meaning with {option('answers')}.",
+                "missing",
+            )
         return
     if given.unscored.all() or _are_codes(given, scorer) or _are_keys(given, scorer):
-        garbled = "" if finding.isascii() else f" If they look garbled, use {option('encoding')}."
+        garbled = f" If they look garbled, the likely cause is the text encoding: name it with {option('encoding')}."
+        garbled = "" if all(map(str.isascii, values)) else garbled
         raise DataError(
             f"{finding}, which are not syllables. What do they mean? Name the one for a fusion with "
             f"{option('fusion')}, or give each its meaning with {option('answers')}.{garbled}",
             "fusion",
         )
+
+
+def _require_mostly_scored(records: Records, presented: Presented, scores: Scores, scorer: Scorer) -> None:
+    """Refuses a file if most of its answers to fitted and congruent stimuli are unscored."""
+    unscored = scores.category.test(UNSCORED.__eq__)
+    if not unscored.any():
+        return
+    judged = presented.where(FITTED) | presented.where(CONGRUENT)
+    times = judged if scores.times is None else judged * scores.times
+    unscored &= judged & ~scores.answer.test(lambda text: plain(text) in scorer.table)  # as the user has said
+    # A remark that is typed once comes of no fault in the file, as a label or garbled text does.
+    recurs = np.bincount(scores.answer.codes, unscored * times)[scores.answer.codes] > 1
+    unscored &= recurs | ~scores.answer.test(str.isascii)
+    files = records.table.files
+    is_lost = np.bincount(files.codes, unscored * times) > np.bincount(files.codes, scores.scored * times)
+    if not is_lost.any():
+        return
+    file = int(is_lost.argmax())
+    answers = scores.answer[unscored & (files.codes == file)].present()
+    examples = listing(map(shortened, answers), _EXAMPLES)
+    raise DataError(
+        f"{files.values[file]}: most answers cannot be scored, such as {examples}. If they look garbled, the likely "
+        f"cause is the text encoding: name it with {option('encoding')}, or save the file as CSV in UTF-8. If not, "
+        f"check {option('response')}, give their meanings with {option('answers')}, or list them in "
+        f"{option('missing')}.",
+        "answers" if all(map(str.isascii, answers)) else "encoding",
+    )
+
+
+def shortened(answer: str) -> str:
+    """As an example in a message."""
+    return answer[:_LONGEST_EXAMPLE]
 
 
 def _are_codes(given: _Given, scorer: Scorer) -> bool:
@@ -195,7 +241,11 @@ def _are_codes(given: _Given, scorer: Scorer) -> bool:
 
 
 def _are_keys(given: _Given, scorer: Scorer) -> bool:
-    """Single letters that make no sense as consonants: never the auditory one, and often an unrelated one."""
+    """Single letters that are neighbours on a keyboard, or never the auditory consonant and often an unrelated one."""
     if scorer.table or not all(len(text) == 1 and text.isascii() for text in given.answer.present()):
         return False
+    letters = set(map(str.lower, given.answer.present()))
+    stretches = (set(_KEYBOARD[start:][: len(letters)]) for start in range(len(_KEYBOARD)))
+    if len(letters) >= _FEWEST_NEIGHBOURS and letters in stretches:
+        return True
     return not given.share("auditory").any() and given.mean(given.share("other")) > _MOST_UNRELATED

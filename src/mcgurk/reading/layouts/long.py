@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 import numpy as np
 
@@ -67,7 +68,8 @@ def stimulus_ids(table: TextTable, roles: Roles) -> Column:
 
 
 def _pair_name(auditory: str, visual: str) -> str:
-    sides = {mark: unwrap(cell) for mark, cell in [("A", auditory), ("V", visual)] if not is_absent(cell)}
+    cells = {"A": auditory, "V": visual}
+    sides = {mark: normalize("NFKC", unwrap(cell)) for mark, cell in cells.items() if not is_absent(cell)}
     if all(cell.rstrip(".").isalpha() for cell in sides.values()):
         return "".join(mark + cell.rstrip(".").lower() for mark, cell in sides.items())
     return " + ".join(sides.values())

@@ -1,8 +1,10 @@
 """The matrix layout: a column for each stimulus, among columns and rows that are something else."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NoReturn
 
 import numpy as np
@@ -11,8 +13,10 @@ from mcgurk.data.dataset import MAX_STIMULI, require_size
 from mcgurk.reading.columns.id_columns import are_names, column_of_names, is_personal, numbered
 from mcgurk.reading.columns.labelled import kind_in_name
 from mcgurk.reading.columns.names import (
+    CLIP,
     PERSON_VARIABLE,
     STATISTIC,
+    TALKER,
     candidates,
     is_summary,
     usual_ranks,
@@ -20,20 +24,25 @@ from mcgurk.reading.columns.names import (
 )
 from mcgurk.reading.columns.numbers import is_blank, numbers
 from mcgurk.reading.columns.roles import Roles, fill_roles
+from mcgurk.reading.columns.summaries import sums_up
 from mcgurk.reading.files.header import UNNAMED, repeats_of
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.layouts.wide import holds_numbers, melt, require_row_per_person, with_names_numbered
 from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, TextTable, name_key
-from mcgurk.scoring.syllables import pair_in_name
+from mcgurk.scoring.syllables import pair_in_name, stimulus_syllables
+from mcgurk.support.arrays import Array
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 
 _MOST_FUSIONS = 10  # that a stimulus usually has trials for
-_CLIP = re.compile(r"\.(mp4|avi|mov|mpe?g|webm|wmv|mkv)$", re.IGNORECASE)
+_FEWEST_FOR_A_MARGIN = 3  # people
+_MOST_STATISTICS = 6
 _NUMBER_OF_PERSON = re.compile(r"[ps]?[\W_]?[0-9]+", re.IGNORECASE)
 _SCORE = re.compile("acc|accuracy|correct|scores?|lipreading|speechreading|threshold")
+_SHORTEST_SERIES = 3
+_QUESTIONNAIRE = re.compile("[A-Z]{2,}[-_ ]?([2-9]|[1-9][0-9])")  # AQ10, SRS-2
 _PERCENT_MARK = re.compile(r"[ _]?[(\[]?%[)\]]?$")
 _SPREAD = re.compile(r".*[\W_](sd|se|sem|std|rt)\W?", re.IGNORECASE)
 
@@ -61,6 +70,7 @@ def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list
 
     numeric = [name for name in table.names if name not in aside and holds_numbers(table[name], options)]
     names = _without_scores(_stimulus_columns(table, numeric, notes), notes)
+    table, names = _without_margins(table, roles.get("participant"), names, notes)
     if "participant" in roles:
         ids = table[roles["participant"]]
         if all(map(pair_in_name, ids.present() or [""])):
@@ -91,13 +101,19 @@ def has_people_in_columns(table: TextTable, options: Options) -> bool:
         return not _all_called("participant", labels)
     if not (first and others) or len(labels) < len(table):
         return False
-    if "stimulus" in usual_ranks(first):  # which a table of one person's counts has too
+    is_of_stimuli = "stimulus" in usual_ranks(first) or TALKER.fullmatch(name_key(first))
+    if is_of_stimuli or all(map(_is_two_syllables, labels)):  # as in a table of one person's counts, too
         return len(others) > 1 and all(_NUMBER_OF_PERSON.fullmatch(name) for name in others)
     labels = [label for label in labels if not is_summary(label)]
     are_clips = _all_called("stimulus", labels) or all(
-        pair_in_name(v) or _CLIP.search(v) for v in labels or [""]
+        pair_in_name(v) or CLIP.search(v) for v in labels or [""]
     )
     return are_clips and not any(map(pair_in_name, others))
+
+
+def _is_two_syllables(label: str) -> bool:
+    words = words_of(label)
+    return len(words) == 2 and all(len(word) > 1 and stimulus_syllables(word) for word in words)
 
 
 def _column_of_labels(table: TextTable) -> str | None:
@@ -135,16 +151,45 @@ def transposed_records(table: TextTable, options: Options, roles: Roles, notes: 
 def _without_scores(names: list[str], notes: list[Note]) -> list[str]:
     """A column is a score if its name says so, or if it has a plain word where the stimuli are a series."""
     clips = [name for name in names if not kind_in_name(name)]
-    series = [name for name in clips if _is_numbered(name) or pair_in_name(name) or _CLIP.search(name)]
+    series = [name for name in clips if _is_numbered(name) or pair_in_name(name) or CLIP.search(name)]
     scores = [name for name in names if any(map(_SCORE.fullmatch, words_of(name)))]
     if len(scores) >= len(clips):
         scores = []  # as in s1_score and s2_score
     if len(series) > max(len(clips) / 2, 1):
         scores += [name for name in clips if name not in (*series, *scores)]
+    stems = Counter(tuple(words_of(name)) for name in series)
+    if max(stems.values(), default=0) >= _SHORTEST_SERIES:
+        alone = [name for name in series if stems[tuple(words_of(name))] == 1 and name not in scores]
+        scores += [name for name in alone if _QUESTIONNAIRE.fullmatch(name) and not pair_in_name(name)]
     if not scores or len(scores) == len(names):
         return names
     notes.append(_columns_are_scores(scores))
     return [name for name in names if name not in scores]
+
+
+def _without_margins(
+    table: TextTable, ids: str | None, names: list[str], notes: list[Note]
+) -> tuple[TextTable, list[str]]:
+    """Without a row or a last column that is the sum or mean of those before it, and that has a word for a name."""
+
+    @cache
+    def grid() -> Array:
+        return np.array([numbers(table[name].values)[table[name].codes] for name in names])
+
+    if not _is_numbered(names[-1]) and not pair_in_name(names[-1]) and len(table) >= _FEWEST_FOR_A_MARGIN:
+        *others, last = grid()
+        if others and sums_up(last, np.array(others), _FEWEST_FOR_A_MARGIN):
+            notes.append(_columns_are_summaries(names[-1]))
+            names = names[:-1]
+            grid.cache_clear()
+    if ids:
+        # The statistics follow the last person, whose id has a number.
+        people = int(np.flatnonzero(np.append(True, table[ids].test(_is_numbered)))[-1])
+        may_have_some = people >= _FEWEST_FOR_A_MARGIN and 0 < len(table) - people <= _MOST_STATISTICS
+        if may_have_some and any(sums_up(row, grid().T[:people]) for row in grid().T[people:]):
+            notes.append(_summary_rows_left_out(table[ids][people:].present() or ["without an id"]))
+            table = table.take(slice(people))
+    return table, names
 
 
 def _not_a_matrix(table: TextTable) -> NoReturn:
@@ -228,6 +273,11 @@ def _columns_are_scores(columns: Sequence[str]) -> str:
         f"The columns {listing(columns)} are not named like the stimuli, so they are not fitted. To fit one, name it "
         f"like the others. To use one as a variable, name it with {option('variables')}."
     )
+
+
+@note(INFO)
+def _columns_are_summaries(column: str) -> str:
+    return f"The column '{column}' is the sum or the mean of the stimuli, and is left out."
 
 
 @note(INFO)

@@ -7,10 +7,11 @@ import numpy as np
 
 from mcgurk.reading.columns.roles import Roles
 from mcgurk.reading.table import Column, TextTable, combinations
-from mcgurk.support.arrays import Array
+from mcgurk.support.arrays import Array, Indices
 
 # The layout with a column of counts for each answer.
 TALLIES = "answer counts"
+_ROWS_TO_JUDGE = 5000
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class Records:
         """How many combinations of person, stimulus and conditions there are."""
         keys = [self.person, self.stimulus, *self.levels.values()]
         return len(combinations(*(key.codes for key in keys))[1])
+
+    def rows_of_some_people(self) -> Indices:
+        """All the rows of enough people to judge the design by."""
+        judged = np.arange(len(self.person.values)) % max(len(self) // _ROWS_TO_JUDGE, 1) == 0
+        return np.flatnonzero(judged[self.person.codes])
 
     def take(self, rows: Any) -> "Records":
         columns: dict[str, Any] = {

@@ -13,7 +13,11 @@ _TYPING = re.compile(r"[^{}]\{[^{}]+\}|\{[^{}]+\}[^{}]")
 
 def header_row(top: Texts) -> int | None:
     """The export for E-Prime itself gives each column's type, kind and level above its name."""
-    return next((row for row, cells in enumerate(top) if {"ExperimentName", "Subject"} <= set(cells)), None)
+    return next((row for row, cells in enumerate(top) if _is_header(set(cells))), None)
+
+
+def _is_header(cells: set[str]) -> bool:
+    return "Subject" in cells and ("ExperimentName" in cells or any(map(_RESPONSE.fullmatch, cells)))
 
 
 def devices(table: TextTable) -> list[str]:
