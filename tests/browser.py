@@ -37,11 +37,16 @@ BROWSERS = {
 
 
 def launch(playwright, name):
+    return launch_type(getattr(playwright, name))
+
+
+def launch_type(browser_type):
+    name = browser_type.name
     programs, options = BROWSERS[name]
     program = next(filter(None, map(shutil.which, programs)), None)
     if program is None:
         pytest.skip(f"{name} is not on PATH")
-    return getattr(playwright, name).launch(executable_path=program, **options)
+    return browser_type.launch(executable_path=program, **options)
 
 
 def driver():

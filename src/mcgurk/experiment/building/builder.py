@@ -40,6 +40,7 @@ from mcgurk.support.wording import counted, joined
 
 _PAPER_REPETITIONS = 10
 _MOST_PRACTICE = 50
+_LEAST_SHOWN = 0.1  # megabytes
 _WIDTHS = (160, 1920)
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]+")
 
@@ -63,7 +64,7 @@ class BuiltExperiment(Result):
         kinds = joined([f"{count:,} {kind}" for kind, count in self.trials.items() if count])
         heading = (
             f"Each person has {kinds} trials, which should take about {counted(self.minutes, 'minute')} with the "
-            f"consent and instructions. The clips come to {self.megabytes:,.1f} MB."
+            f"consent and instructions. The clips come to {max(self.megabytes, _LEAST_SHOWN):,.1f} MB."
         )
         return [heading, self.stimuli, *self.notes]
 

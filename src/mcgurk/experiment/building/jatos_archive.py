@@ -39,7 +39,7 @@ def jatos_archive(identity: str, assets: Mapping[str, bytes], completion_url: st
         "description": "",
         "groupStudy": False,
         "dirName": folder,
-        "endRedirectUrl": completion_url or "",
+        "endRedirectUrl": completion_url,
         "componentList": [component],
         "batchList": [batch],
     }

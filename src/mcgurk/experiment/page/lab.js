@@ -19,15 +19,18 @@ async function post(address, content) {
   return response.json();
 }
 
+/** The progress of whoever is to take part. An id that was already in use needs to be confirmed. */
 async function identified() {
-  let participant = sessionStorage.getItem(REMEMBERED);
+  let remembered = sessionStorage.getItem(REMEMBERED);
   let problem = "";
-  for (; ; participant = null) {
-    participant ??= await typedId(problem);
+  for (;;) {
+    const participant = remembered ?? (await typedId(problem));
     const progress = await untilDone(() => post("progress", { participant }), "start_failed");
     const refused = progress.finished ? "id_finished" : progress.refused;
+    const isNew = !remembered && !progress.answered;
+    if (!refused && (isNew || (await isSamePerson(progress.participant)))) return progress;
     problem = refused ? text(refused) : "";
-    if (!refused && (!progress.answered || (await isSamePerson(progress.participant)))) return progress;
+    remembered = null;
   }
 }
 
