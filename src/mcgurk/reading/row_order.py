@@ -29,10 +29,11 @@ def require_ids_not_reused(records: Records, options: Options) -> None:
     person = records.person.codes
     if records.wide or options.participant is not None:
         return
-    starts = np.flatnonzero(np.diff(person, prepend=-1))
-    people = len(records.person[starts].present())
-    if not people < len(starts) <= _MOST_RETURNS * people:
+    is_new = person[1:] != person[:-1]
+    people = len(records.person.present())
+    if not people <= np.count_nonzero(is_new) < _MOST_RETURNS * people:
         return
+    starts = np.flatnonzero(np.append(True, is_new))
     table = records.table
 
     def marks_stretches(name: str) -> bool:
