@@ -14,6 +14,7 @@ from mcgurk.diagnostics import left_out_people, predictors, refits, splits
 from mcgurk.diagnostics.holdout import BASELINE_NAMES
 from mcgurk.model.fitting import METHODS
 from mcgurk.model.linking import linked_sets
+from mcgurk.planning.sources import PAPER_LIKE
 
 MODELS = ["predicted", "person_mean", "stimulus_mean", "shared_noise"]
 
@@ -22,15 +23,15 @@ def study(people=10, stimuli=5, seed=0):
     return mcgurk.simulate(people=people, stimuli=stimuli, seed=seed).data
 
 
-def assert_cell_reaches_nothing(data, **options):
-    before = mcgurk.cross_validate(data, runs=1, **options).predictions
+def assert_cell_reaches_nothing(data, runs=1, **options):
+    before = mcgurk.cross_validate(data, runs=runs, **options).predictions
     cell = before.iloc[len(before) // 2]
     rates = data.rates.copy()
     place = data.participant_ids.index(cell["participant"]), data.stimulus_ids.index(cell["stimulus"])
     rates[place] = float(cell["observed"] < 0.5)
     ids = {"participant_ids": data.participant_ids, "stimulus_ids": data.stimulus_ids}
     after = mcgurk.cross_validate(
-        mcgurk.Dataset.from_matrix(rates, data.trials, **ids), runs=1, **options
+        mcgurk.Dataset.from_matrix(rates, data.trials, **ids), runs=runs, **options
     ).predictions
     assert after["observed"][cell.name] != cell["observed"]
     assert list(after.loc[cell.name, MODELS]) == list(cell[MODELS])
@@ -46,6 +47,35 @@ def test_changing_a_held_out_cell_leaves_its_prediction(scheme, method):
 
 def test_shared_start_values_never_see_the_held_out_person():
     assert_cell_reaches_nothing(study(45), scheme="leave-one-out")
+
+
+@pytest.mark.parametrize("method", ["least-squares", "hierarchical"])
+@pytest.mark.parametrize("most_searched", [0, 10**6], ids=["shared starts", "full searches"])
+def test_runs_that_are_refitted_together_keep_their_cells_from_each_other(monkeypatch, method, most_searched):
+    monkeypatch.setattr(refits, "_MOST_CELLS_SEARCHED", most_searched)
+    assert_cell_reaches_nothing(study(30, 12), runs=8, scheme="random-cell", method=method)
+
+
+@pytest.mark.parametrize(
+    ("people", "stimuli", "lapse"), [(20, 5, 0), (80, 12, 0), (80, 12, 0.012), (80, 12, 0.1)]
+)
+def test_hierarchical_refits_predict_as_plain_fits_do(people, stimuli, lapse):
+    data = mcgurk.simulate(replace(PAPER_LIKE["2024"], lapse=lapse), people=people, stimuli=stimuli).data
+    result = mcgurk.cross_validate(data, method="hierarchical", runs=4)
+    for _, table in result.predictions.groupby("run"):
+        held = np.array(data.stimulus_ids) == table["stimulus"].to_numpy(str)[:, None]
+        plain = mcgurk.fit(data.without_cells(held), "hierarchical").predict()[held.ravel()]
+        gap = np.abs(table["predicted"].to_numpy() - plain["predicted"])
+        assert (gap < 0.05 * (plain["predicted_high"] - plain["predicted_low"]) + 0.002).all()
+
+
+@pytest.mark.parametrize("scheme", splits.SCHEMES)
+def test_a_large_study_predicts_as_well_from_shared_starts(monkeypatch, scheme):
+    data = study(310, 12)
+    full = mcgurk.cross_validate(data, scheme=scheme, runs=8).summary
+    monkeypatch.setattr(refits, "_MOST_CELLS_SEARCHED", 0)
+    quick = mcgurk.cross_validate(data, scheme=scheme, runs=8).summary
+    assert 0 < (abs(quick["squared_error"] - full["squared_error"]) / full["squared_error_sem"]).max() < 1
 
 
 def test_folds_never_see_the_held_out_person(monkeypatch):

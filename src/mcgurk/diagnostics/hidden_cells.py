@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mcgurk.diagnostics.predictors import (
+    HIERARCHICAL,
     LEAST_SQUARES,
     MEANS,
     RefitInputs,
@@ -16,12 +17,15 @@ from mcgurk.diagnostics.predictors import (
 from mcgurk.diagnostics.splits import Split
 from mcgurk.model.equation import fusion_probability
 from mcgurk.model.fitting import fit
+from mcgurk.model.hierarchical_refits import predict_hidden
 from mcgurk.model.mishearing import misheard_matrix
 from mcgurk.support.arrays import Array, Mask
 
 
 def predict_cells(study: RefitInputs, model: str, splits: Sequence[Split], share_start: bool) -> Array:
     """With `share_start`, every refit starts from a fit that lacks the cells of all these splits."""
+    if model == HIERARCHICAL and study.calibration is None:
+        return predict_hidden(study.data, splits, share_start)
     predicted: Iterator[Array]
     if model in MEANS:
         predicted = (mean_rates(model, _rates_without(study, [split]))[split] for split in splits)

@@ -16,6 +16,7 @@ from mcgurk.support.arrays import Array
 
 PERSON_MEAN, STIMULUS_MEAN, SHARED_NOISE = BASELINES = ("person_mean", "stimulus_mean", "shared_noise")
 SHARED_THRESHOLD = "shared_threshold"
+HIERARCHICAL = "hierarchical"
 MEANS = (PERSON_MEAN, STIMULUS_MEAN)
 # The models that least squares fits, and the parameter that everyone shares in each.
 LEAST_SQUARES = {"least-squares": None, SHARED_NOISE: "noise", SHARED_THRESHOLD: "threshold"}

@@ -10,7 +10,7 @@ import numpy as np
 
 from mcgurk.diagnostics.hidden_cells import predict_cells
 from mcgurk.diagnostics.left_out_people import predict_people
-from mcgurk.diagnostics.predictors import LEAST_SQUARES, MEANS, RefitInputs
+from mcgurk.diagnostics.predictors import HIERARCHICAL, LEAST_SQUARES, MEANS, RefitInputs
 from mcgurk.diagnostics.splits import RANDOM_CELL, Split
 from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.parallel import Progress, run_all
@@ -48,31 +48,46 @@ class Refits:
         batches = [batch for model in missing for batch in _batches(self.study, model, self.splits)]
         task = f"Hold-out, {self.study.scheme}"
         values = run_all(partial(_predict, self.study), batches, task=task, jobs=jobs, progress=progress)
-        added = np.concatenate(values).reshape(len(missing), -1)
-        return replace(self, predicted={**self.predicted, **dict(zip(missing, added, strict=True))})
+        by_split: dict[tuple[str, int], Array] = {}
+        for batch, predicted in zip(batches, values, strict=True):
+            ends = np.cumsum([len(split.rows) for split in batch.splits])
+            by_split |= {
+                (batch.model, place): part
+                for place, part in zip(batch.places, np.split(predicted, ends[:-1]), strict=True)
+            }
+        added = {
+            model: np.concatenate([by_split[model, place] for place in range(len(self.splits))])
+            for model in missing
+        }
+        return replace(self, predicted={**self.predicted, **added})
 
 
 class _Batch(NamedTuple):
     model: str
+    places: range  # among all the splits
     splits: Sequence[Split]
     share_start: bool
 
 
 def _predict(study: RefitInputs, batch: _Batch) -> Array:
-    return (predict_cells if study.scheme == RANDOM_CELL else predict_people)(study, *batch)
+    predict = predict_cells if study.scheme == RANDOM_CELL else predict_people
+    return predict(study, batch.model, batch.splits, batch.share_start)
 
 
 def _batches(study: RefitInputs, model: str, splits: Sequence[Split]) -> list[_Batch]:
     """The design alone decides, so neither the answers nor the number of workers can change a start."""
-    count = len(splits)
     size = _refits_per_start(study, model, splits)
     share_start = size >= _FEWEST_SHARING
     if model in MEANS:
-        size = count
+        size = len(splits)
     elif not share_start:
-        size = max(ceil(count / _MOST_TASKS), study.stack_size if model in LEAST_SQUARES else 1)
-    size = ceil(count / ceil(count / size))  # as many batches, but of even sizes
-    return [_Batch(model, splits[first : first + size], share_start) for first in range(0, count, size)]
+        size = max(ceil(len(splits) / _MOST_TASKS), study.stack_size if model in LEAST_SQUARES else 1)
+    # Splits are dealt out in turn: a start without neighbouring people could lack most of a stimulus's viewers.
+    count = ceil(len(splits) / size)
+    return [
+        _Batch(model, range(first, len(splits), count), splits[first::count], share_start)
+        for first in range(count)
+    ]
 
 
 def _refits_per_start(study: RefitInputs, model: str, splits: Sequence[Split]) -> int:
@@ -83,6 +98,6 @@ def _refits_per_start(study: RefitInputs, model: str, splits: Sequence[Split]) -
     is_large = model in LEAST_SQUARES and data.rates.size > _MOST_CELLS_SEARCHED
     if study.scheme == RANDOM_CELL:
         most = int(_SHARE_OF_CELLS * data.observed.sum() / len(splits[0].rows))
-        return min(most, len(splits)) if is_large else 0
+        return min(most, len(splits)) if is_large or model == HIERARCHICAL else 0
     is_long = model in LEAST_SQUARES and len(splits) > _MOST_FULL_SEARCHES
     return ceil(_SHARE_OF_PEOPLE * len(splits)) if is_large or is_long else 0

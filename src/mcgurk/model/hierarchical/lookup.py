@@ -16,6 +16,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import gammaln, ndtri
 
@@ -35,6 +36,8 @@ _MEAN_SQUARED_OFFSET = 1 / 12
 # Rates of mishearing are rounded to this. Above the last, hardly anything of the face would show.
 _MISHEARD_STEP = 0.01
 _MOST_MISHEARD = 0.95
+# A log-gamma function takes as long as about this many logarithms.
+_LOGS_PER_GAMMA = 4
 
 
 class _Counted(NamedTuple):
@@ -51,15 +54,22 @@ class _Counted(NamedTuple):
 
     def log_rising(self, shape: Array) -> Array:
         """R(shape, count) for each pair. `shape` is parameter values × groups × margins."""
-        return gammaln(shape[:, self.group] + self.counts[:, None]) - gammaln(shape)[:, self.group]
+        most = self.counts.max()
+        if most * shape.shape[1] > _LOGS_PER_GAMMA * len(self.counts) or (self.counts % 1).any():
+            return gammaln(shape[:, self.group] + self.counts[:, None]) - gammaln(shape)[:, self.group]
+        # For whole counts it is log a + log(a + 1) + … + log(a + k − 1).
+        sums = np.zeros((int(most) + 1, *shape.shape))
+        for count in range(int(most)):
+            np.add(sums[count], np.log(shape + count), out=sums[count + 1])
+        return sums[self.counts.astype(np.intp), :, self.group].transpose(1, 0, 2)
 
 
 class Outcomes:
     """The distinct outcomes (a group, k and n) among some cells. `codes`, stimuli × people, gives each cell's."""
 
     def __init__(self, fused: Array, trials: Array, group: Indices, misheard: Array | None) -> None:
-        results, result_of = np.unique(fused.T + 1j * trials.T, return_inverse=True)
-        keys, codes = np.unique(group * len(results) + result_of.reshape(fused.T.shape), return_inverse=True)
+        result_of, results = pd.factorize((fused + 1j * trials).T.ravel())
+        codes, keys = pd.factorize((group * len(results) + result_of.reshape(fused.T.shape)).ravel())
         self.codes: Indices = codes.reshape(fused.T.shape)
         self.count = len(keys)
         self.misheard_codes = None
@@ -107,9 +117,9 @@ class Located(NamedTuple):
         np.clip(steps, -half, half, out=steps)
         nearest = np.rint(steps)
         steps -= nearest
-        entry = nearest.astype(np.intp)
-        entry += (codes * (2 * half + 1) + half)[:, :, None]
-        return cls(entry, steps)
+        # Single precision holds these whole numbers exactly, and adds them faster.
+        nearest += (codes * (2 * half + 1) + half).astype(np.float32)[:, :, None]
+        return cls(nearest.astype(np.intp), steps)
 
     def update(self, people: Indices, theirs: "Located") -> None:
         self.entry[:, people] = theirs.entry

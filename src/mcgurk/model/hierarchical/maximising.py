@@ -1,12 +1,14 @@
 """Sets up the hierarchical model for some counts, and finds its maximum."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.model.constants import FEWEST_PEOPLE, LAPSE_EVIDENCE, LEAST_DISPERSION, MEAN_THRESHOLD
+from mcgurk.model.hierarchical.likelihood import Evaluation
 from mcgurk.model.hierarchical.newton import Estimate, Model, maximise
 from mcgurk.model.hierarchical.nodes import Grid, Nodes
 from mcgurk.model.hierarchical.parameters import Layout
@@ -50,13 +52,13 @@ def trials_needed() -> OptionError:
 
 def estimate(counts: Counts, layout: Layout, known: Array | None, grid: Grid | None = None) -> Estimate:
     """Of the model that `layout` describes. `known` disparities (NaN if not) stay as they are."""
-    _require_enough(counts)
+    require_enough(counts)
     with one_thread():
-        model, values = _set_up(counts, layout, known)
-        return _net_of_lapses(maximise(model, values, Nodes.over(layout.normals(values), grid or Grid.of())))
+        model, values = set_up(counts, layout, known)
+        return net_of_lapses(maximise(model, values, Nodes.over(layout.normals(values), grid or Grid.of())))
 
 
-def _net_of_lapses(found: Estimate) -> Estimate:
+def net_of_lapses(found: Estimate) -> Estimate:
     """Lapses give fusion answers to the sound alone too. They come off the mishearing, or would count twice."""
     measured, layout = found.model.counts, found.model.layout
     if measured.misheard is None:
@@ -76,7 +78,7 @@ def _net_of_lapses(found: Estimate) -> Estimate:
 
 def estimate_again(found: Estimate, layout: Layout, known: Array | None) -> Estimate:
     """Of a layout with more parameters in common, from the means of their estimates."""
-    model, _ = _set_up(found.model.counts, layout, known)
+    model, _ = set_up(found.model.counts, layout, known)
     values = np.empty(layout.size)
     for name, part in layout.parts.items():
         earlier = found.values[found.model.layout[name]]
@@ -104,13 +106,13 @@ def estimate_population(counts: Counts, known: Array | None = None, grid: Grid |
     """Of one population, with lapses if the data show them."""
     plain = estimate(counts, Layout.plain(*counts.trials.shape), known, grid)
     with one_thread():
-        return _net_of_lapses(_with_lapses(plain, known) or plain)
+        return net_of_lapses(with_lapses_if_shown(plain, glance_at_lapses(plain, known)) or plain)
 
 
 def estimate_calibrated(counts: Counts, values: Array, lapses: bool) -> Estimate:
     """Everything is given, except the disparities that are NaN in `values`."""
     layout = Layout.plain(len(counts.trials), counts.trials.shape[1], lapses)
-    model, start = _set_up(counts, layout, values[layout["disparity"]])
+    model, start = set_up(counts, layout, values[layout["disparity"]])
     model = replace(model, free=np.isnan(values))
     start = np.where(model.free, start, values)
     # Finer from the outset, so that nobody's result depends on who else is scored with them.
@@ -119,7 +121,7 @@ def estimate_calibrated(counts: Counts, values: Array, lapses: bool) -> Estimate
         return maximise(model, start, Nodes.over(layout.normals(start), grid))
 
 
-def _require_enough(counts: Counts) -> None:
+def require_enough(counts: Counts) -> None:
     people = len(counts.trials)
     if people < FEWEST_PEOPLE:
         raise NotEstimableError(
@@ -135,7 +137,7 @@ def _require_enough(counts: Counts) -> None:
         )
 
 
-def _set_up(counts: Counts, layout: Layout, known: Array | None) -> tuple[Model, Array]:
+def set_up(counts: Counts, layout: Layout, known: Array | None) -> tuple[Model, Array]:
     """The model and its start values."""
     rate = (counts.fused.sum(axis=0) + 0.5) / (counts.trials.sum(axis=0) + 1)
     if counts.misheard is not None:
@@ -175,15 +177,30 @@ def _start_dispersion(counts: Counts) -> float:
     return float(np.clip(_DISPERSION_PER_EXCESS * excess, *_START_DISPERSIONS))
 
 
-def _with_lapses(plain: Estimate, known: Array | None) -> Estimate | None:
-    """Unmodelled lapses make precise people look noisy, so they are tried, and kept if the data show them."""
-    model, _ = _set_up(plain.model.counts, replace(plain.model.layout, lapses=True), known)
+class Glance(NamedTuple):
+    """One evaluation of a model with a few lapses. Unmodelled, they would make precise people look noisy."""
+
+    model: Model
+    at: Evaluation
+    gain: float  # in log-likelihood over the plain model, once the other parameters have followed
+
+    @property
+    def is_promising(self) -> bool:
+        return not self.gain < LAPSE_EVIDENCE - _ERROR_OF_A_GLANCE
+
+
+def glance_at_lapses(plain: Estimate, known: Array | None) -> Glance:
+    model, _ = set_up(plain.model.counts, replace(plain.model.layout, lapses=True), known)
     place = model.layout["log_lapse"].start
     values = np.insert(plain.values, place, np.log(_TRIAL_LAPSE))
-    needed = plain.at.log_evidence.sum() + LAPSE_EVIDENCE
     held = replace(model, free=np.insert(plain.model.free, place, False))
-    glance = maximise(held, values, plain.at.better_nodes.copy(), most_steps=0)
-    if glance.at.log_evidence.sum() + glance.step.distance / 2 < needed - _ERROR_OF_A_GLANCE:
+    found = maximise(held, values, plain.at.better_nodes.copy(), most_steps=0)
+    gain = found.log_likelihood - plain.log_likelihood + (found.step.distance - plain.step.distance) / 2
+    return Glance(model, found.at, gain)
+
+
+def with_lapses_if_shown(plain: Estimate, glance: Glance) -> Estimate | None:
+    if not glance.is_promising:
         return None
-    found = maximise(model, values, glance.at.better_nodes)
-    return found if found.converged and found.at.log_evidence.sum() > needed else None
+    found = maximise(glance.model, glance.at.values, glance.at.better_nodes)
+    return found if found.converged and found.log_likelihood > plain.log_likelihood + LAPSE_EVIDENCE else None

@@ -18,7 +18,8 @@ _CONVERGED = 0.04
 _NEAR = 10
 # The misfit of the nodes that is tolerated. Far from the maximum, rough nodes do.
 _FIRST_MISFIT, _FAR_MISFIT, _NEAR_MISFIT = 3.0, 2.0, 1.0
-_SMOOTH_ENOUGH = 0.006
+# The roughness above which columns of nodes are added. A search that stops early is for predictions, which need fewer.
+_SMOOTH_ENOUGH, _SMOOTH_ENOUGH_TO_PREDICT = 0.006, 0.02
 _MOST_COLUMNS = 80
 # Moving the nodes changes the objective too, by about this much times the root of the number of people.
 _SLACK, _SETTLED_SLACK = 0.02, 0.002
@@ -37,6 +38,9 @@ class Model:
     prior_mean: Array
     prior_precision: Array
     own_scale: bool  # False when known disparities fix the scale
+    trusted: float = (
+        0.0  # the squared distance within which the search stops, and leaves its step to `after_step`
+    )
 
     def objective(self, at: Evaluation) -> float:
         penalty = self.free * self.prior_precision * (at.values - self.prior_mean) ** 2
@@ -78,27 +82,39 @@ class Estimate:
     def objective(self) -> float:
         return self.model.objective(self.at)
 
+    @property
+    def log_likelihood(self) -> float:
+        return float(self.at.log_evidence.sum())
+
+    def after_step(self) -> tuple[Array, Nodes]:
+        """The values to which the step leads if it is short, and nodes that nearly suit them."""
+        is_short = self.converged or _is_trusted(self.model, self.step)
+        return _moved(self.model, self.at, self.step.change if is_short else np.zeros_like(self.values))
+
 
 def maximise(model: Model, values: Array, nodes: Nodes, most_steps: int = _MOST_STEPS) -> Estimate:
     counts, layout = model.counts, model.layout
     limits = _step_limits(model)
+    smooth_enough = _SMOOTH_ENOUGH_TO_PREDICT if model.trusted else _SMOOTH_ENOUGH
     at = evaluate(counts, layout, values, nodes, _FIRST_MISFIT)
     step = newton_step(model, at)
     settled = False  # whether the nodes of `at` were placed with full care
     reach = 1.0
     for _ in range(most_steps):
-        near = step.distance < _NEAR
+        near = step.distance < max(_NEAR, model.trusted)
         grid = at.nodes.grid
-        if near and len(grid.columns) < _MOST_COLUMNS and grid.roughness(at.weight) > _SMOOTH_ENOUGH:
+        if near and len(grid.columns) < _MOST_COLUMNS and grid.roughness(at.weight) > smooth_enough:
             at = evaluate(counts, layout, at.values, replace(at.better_nodes, grid=grid.with_finer_columns()))
             step = newton_step(model, at)
             settled = True
             reach = 1.0
             continue
-        if settled and step.distance < _CLOSE_ENOUGH:
+        if (settled and step.distance < _CLOSE_ENOUGH) or _is_trusted(model, step):
             break
         share = reach / max(1.0, np.abs(step.change / limits).max())
-        trial = _moved(model, at, share * step.change, _NEAR_MISFIT if near else _FAR_MISFIT)
+        trial = evaluate(
+            counts, layout, *_moved(model, at, share * step.change), _NEAR_MISFIT if near else _FAR_MISFIT
+        )
         slack = (_SETTLED_SLACK if settled else _SLACK) * np.sqrt(len(counts.trials))
         if not model.objective(trial) > model.objective(at) - slack and reach >= _HOPELESS_REACH:
             reach /= 3
@@ -112,12 +128,20 @@ def maximise(model: Model, values: Array, nodes: Nodes, most_steps: int = _MOST_
     return Estimate(model, at, step, bool(step.distance < _CONVERGED and step.is_maximum))
 
 
-def _moved(model: Model, at: Evaluation, change: Array, misfit: float) -> Evaluation:
+def _is_trusted(model: Model, step: Step) -> bool:
+    return (
+        step.distance < model.trusted
+        and step.is_maximum
+        and bool((np.abs(step.change) <= _step_limits(model)).all())
+    )
+
+
+def _moved(model: Model, at: Evaluation, change: Array) -> tuple[Array, Nodes]:
     values = model.layout.within_limits(at.values + change)
     origin, stretch = 0.0, 1.0
     if model.own_scale:
         values, origin, stretch = model.layout.on_scale(values)
-    return evaluate(model.counts, model.layout, values, at.better_nodes.rescaled(origin, stretch), misfit)
+    return values, at.better_nodes.rescaled(origin, stretch)
 
 
 def newton_step(model: Model, at: Evaluation) -> Step:

@@ -72,10 +72,10 @@ class _Moments(NamedTuple):
     @classmethod
     def of(cls, weight: Array, positions: Array) -> "_Moments":
         """Along the last axis."""
-        is_edge = np.abs(positions) == positions[-1]
-        powers = np.column_stack([np.ones_like(positions), positions, positions**2, is_edge])
-        total, *sums = (weight.reshape(-1, len(positions)) @ powers).T.reshape(4, *weight.shape[:-1])
-        mean, mean_square, edge_weight = (each / total for each in sums)
+        powers = _powers(len(positions), positions[-1])
+        sums = (powers @ weight.reshape(-1, len(positions)).T).reshape(len(powers), *weight.shape[:-1])
+        total = sums[0]
+        mean, mean_square, edge_weight = sums[1:] / total
         least_variance = np.maximum(
             (_LEAST_SD * _spacing(positions)) ** 2, _VARIANCE_PER_EDGE_WEIGHT * edge_weight
         )
@@ -126,8 +126,11 @@ class Nodes:
 
     def positions(self) -> tuple[Array, Array]:
         """Threshold and log noise, as people × nodes."""
-        threshold = self.centre[:, :, None] + self.sd[:, :, None] * self.grid.columns
-        log_noise = np.repeat(self.row_centre + self.row_sd * self.grid.rows, len(self.grid.columns), axis=1)
+        columns = self.grid.columns
+        threshold = (
+            np.column_stack([self.centre.ravel(), self.sd.ravel()]) @ _powers(len(columns), columns[-1])[:2]
+        )
+        log_noise = np.repeat(self.row_centre + self.row_sd * self.grid.rows, len(columns), axis=1)
         return threshold.reshape(log_noise.shape), log_noise
 
     def weigh(self, log_density: Array) -> "Weighed":
@@ -135,8 +138,8 @@ class Nodes:
         rows, columns = self.grid
         # Each row is taken relative to its own peak, so that even a faint one can be centred.
         by_row = log_density.reshape(-1, len(rows), len(columns))
-        row_peak = by_row.max(axis=2)
-        relative = np.exp(np.maximum(by_row - row_peak[:, :, None], _LEAST_LOG_DENSITY))
+        row_peak = np.ascontiguousarray(by_row.transpose(2, 0, 1)).max(axis=0)
+        relative = np.exp((by_row - row_peak[:, :, None]).clip(_LEAST_LOG_DENSITY, 0))
         within = _Moments.of(relative, columns)
 
         peak = row_peak.max(axis=1, keepdims=True)
@@ -163,7 +166,7 @@ class Nodes:
             self.row_centre + self.row_sd * shift,
             self.row_sd * stretch,
             _between_rows(self.centre + self.sd * within.shift, among_old_rows),
-            _between_rows(self.sd * within.stretch, np.clip(among_old_rows, 0, len(rows) - 1)),
+            _between_rows(self.sd * within.stretch, among_old_rows.clip(0, len(rows) - 1)),
         )
 
     def refined(self, weight: Array, factor: int) -> tuple[Array, Array, Array]:
@@ -205,6 +208,13 @@ class Weighed(NamedTuple):
     better: Nodes
 
 
+@cache
+def _powers(count: int, reach: float) -> Array:
+    """Of each node's position, up to the square; and then whether it is at an edge."""
+    positions = np.linspace(-reach, reach, count)
+    return np.stack([np.ones(count), positions, positions**2, np.abs(positions) == reach])
+
+
 def _spacing(positions: Array) -> float:
     return positions[1] - positions[0]
 
@@ -212,7 +222,7 @@ def _spacing(positions: Array) -> float:
 def _between_rows(values: Array, places: Array) -> Array:
     """Each person's values at fractional row numbers: linear, also beyond the ends."""
     people, rows = values.shape
-    row_below = np.clip(places, 0, rows - 2).astype(np.intp)
+    row_below = places.clip(0, rows - 2).astype(np.intp)
     entry_below = row_below + rows * np.arange(people)[:, None]
     below, above = values.take(entry_below), values.take(entry_below + 1)
     return below + (places - row_below) * (above - below)

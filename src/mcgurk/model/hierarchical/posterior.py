@@ -15,7 +15,7 @@ from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.memory import keep_freed_memory
 
 _MOST_OUTCOMES = 3000  # bounds the tables' memory
-_LOOKUPS_AT_ONCE = 260_000
+_LOOKUPS_AT_ONCE = 400_000
 # The fusion rates of guessing among two, three or four answers, and how usual each is.
 _CHANCE_RATES = {1 / 2: 0.6, 1 / 3: 0.2, 1 / 4: 0.2}
 _MOST_PASSES = 40
@@ -117,7 +117,7 @@ def _settled(
     nodes: Nodes,
     tolerance: float,
 ) -> Posterior:
-    def weigh(who: Indices | slice) -> tuple[Weighed, Located]:
+    def weigh(who: Indices | slice) -> tuple[Weighed, Located, Array, Array]:
         theirs = nodes[who]
         threshold, log_noise = theirs.positions()
         where = tables.locate(
@@ -128,19 +128,24 @@ def _settled(
             np.exp(log_noise),
         )
         log_likelihood = tables.log_likelihood.at(where).sum(axis=0)
-        return theirs.weigh(log_likelihood + normals.rows(who).log_density(threshold, log_noise)), where
+        return (
+            theirs.weigh(log_likelihood + normals.rows(who).log_density(threshold, log_noise)),
+            where,
+            threshold,
+            log_noise,
+        )
 
-    found, where = weigh(slice(None))
+    found, where, threshold, log_noise = weigh(slice(None))
     for _ in range(_MOST_PASSES):
         unsettled = np.flatnonzero(found.misfit > tolerance)
         if not len(unsettled):
             break
         nodes[unsettled] = found.better[unsettled]
-        again, where_again = weigh(unsettled)
+        again, where_again, threshold[unsettled], log_noise[unsettled] = weigh(unsettled)
         for whole, part in zip(found, again, strict=True):
             whole[unsettled] = part  # type: ignore[index]
         where.update(unsettled, where_again)
         tolerance *= _RELENTING
     return Posterior(
-        people, nodes, *nodes.positions(), found.weight, found.log_evidence, found.better, tables, where
+        people, nodes, threshold, log_noise, found.weight, found.log_evidence, found.better, tables, where
     )
