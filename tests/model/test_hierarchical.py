@@ -13,6 +13,7 @@ from mcgurk.model.hierarchical.nodes import Grid, Nodes
 from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.model.hierarchical.posterior import Counts
 from mcgurk.model.hierarchical_fit import fit_hierarchical
+from mcgurk.model.sampling import draw_fusions
 from mcgurk.planning.sources import PAPER_LIKE
 
 PAPER = PAPER_LIKE["2024"]
@@ -184,6 +185,35 @@ def test_a_stimulus_that_nobody_fuses_stays_finite(fit):
 def test_proportions_alone_are_refused_with_the_remedy(fit):
     with pytest.raises(OptionError, match="trials="):
         mcgurk.fit(Dataset.from_matrix(fit.data.rates), "hierarchical")
+
+
+@pytest.mark.parametrize("trials", [[1, 4, 10], [0, 10, 40]], ids=["one by one", "at once"])
+@pytest.mark.parametrize(("dispersion", "lapse"), [(0, 0), (0.4, 0), (0.4, 0.2)])
+def test_drawn_fusions_follow_the_models_distribution(trials, dispersion, lapse):
+    population = mcgurk.Population({"clip": 0.7}, dispersion=dispersion, lapse=lapse)
+    drawn = draw_fusions(population, np.full((40_000, 3), 0.3), np.array(trials), np.random.default_rng(0))
+    own_rates = stats.beta(0.3 / (dispersion or 1e-6), 0.7 / (dispersion or 1e-6)).ppf(
+        np.arange(0.5, 2000) / 2000
+    )
+    for fusions, count in zip(drawn.T, trials, strict=True):
+        exact = stats.binom.pmf(np.arange(count + 1)[:, None], count, lapse / 2 + (1 - lapse) * own_rates)
+        shares = np.bincount(fusions.astype(int), minlength=count + 1) / len(fusions)
+        assert shares == pytest.approx(exact.mean(axis=1), abs=0.008)
+
+
+def test_posterior_draws_have_the_posteriors_mean_and_spread_in_any_part(fit):
+    (draws,) = fit.shared.posterior_draws(fit.counts, 4000, np.random.default_rng(0))
+    posterior, first = fit.threshold_posterior, draws.threshold[:2000]
+    assert (np.abs(first.mean(axis=0) - posterior.mean) < 0.1 * posterior.sd).all()
+    assert first.std(axis=0) == pytest.approx(posterior.sd, rel=0.12)
+
+
+def test_posterior_means_from_some_stimuli_are_those_of_a_calibrated_fit(fit):
+    half = np.arange(8) % 2 == 0
+    alone = mcgurk.fit(fit.data.select(stimuli=half), calibration=fit)
+    summaries = alone.threshold_posterior, alone.log_noise_posterior
+    for means, summary in zip(fit.shared.posterior_means(fit.counts, half), summaries, strict=True):
+        assert (np.abs(means - summary.mean) < 0.1 * summary.sd).all()
 
 
 def test_mean_fusion_of_a_population_matches_a_simulation(fit):

@@ -10,8 +10,8 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.model.equation import fusion_matrix, with_lapses, with_mishearing
 from mcgurk.model.fitting import as_hierarchical
 from mcgurk.model.hierarchical_fit import HierarchicalFit
-from mcgurk.model.sampling import draw_rates
-from mcgurk.support.arrays import Array
+from mcgurk.model.sampling import draw_fusions
+from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import listing, require_seed
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.parallel import one_thread
@@ -24,6 +24,7 @@ LEVEL = 0.01
 _FEW_MISFITS = 0.05
 _LEAST_VARIANCE = 0.02
 _BINS = 11
+_CELLS_AT_ONCE = 40_000  # so that they stay in the cache
 _NOTABLE_GAP = 0.03
 
 
@@ -78,23 +79,27 @@ def check_model(fit: Dataset | HierarchicalFit, *, seed: int = 0) -> ModelChecks
     with one_thread():
         for batch in fit.shared.posterior_draws(fit.counts, DRAWS, rng):
             trials = np.ceil(fit.counts.trials[batch.people, :stimuli])
-            _, threshold, noise = batch
             misheard = None if fit.misheard is None else fit.misheard[batch.people]
-            probability = with_mishearing(fusion_matrix(threshold, noise, fit.disparity), misheard)
-            true_rates = draw_rates(population, threshold, noise, fit.disparity, rng, misheard)
-            simulated = rng.binomial(trials.astype(int), true_rates) / np.maximum(trials, 1)
-            expected = with_lapses(probability, population.lapse)
-            for side, rates in enumerate([np.nan_to_num(data.rates[batch.people]), simulated]):
-                errors = _errors(rates, expected, trials, population.dispersion)
-                by_person[side, :, batch.people] = errors.sum(axis=2)
-                by_stimulus[side] += errors.sum(axis=1)
-            histogram += [_histogram(rates) for rates in simulated[:, trials > 0]]
+            observed = np.nan_to_num(data.rates[batch.people])
+            at_once = max(1, _CELLS_AT_ONCE // trials.size)
+            for first in range(0, DRAWS, at_once):
+                draws = slice(first, first + at_once)
+                fusion = fusion_matrix(batch.threshold[draws], batch.noise[draws], fit.disparity)
+                probability = with_mishearing(fusion, misheard)
+                simulated = draw_fusions(population, probability, trials, rng) / np.maximum(trials, 1)
+                expected = with_lapses(probability, population.lapse)
+                weight = _weights(expected, trials, population.dispersion)
+                for side, rates in enumerate([observed, simulated]):
+                    errors = weight * (rates - expected) ** 2
+                    by_person[side, draws, batch.people] = np.einsum("dps->dp", errors)
+                    by_stimulus[side, draws] += np.einsum("dps->ds", errors)
+                histogram[draws] += _histograms(simulated, trials > 0)
     cells = data.observed.sum()
     low, high = np.quantile(histogram / cells, TAILS, axis=0)
     spread = pd.DataFrame(
         {
             "rate": np.linspace(0, 1, _BINS),
-            "observed": _histogram(data.rates[data.observed]) / cells,
+            "observed": _histograms(data.rates[None], data.observed)[0] / cells,
             "simulated": histogram.mean(axis=0) / cells,
             "low": low,
             "high": high,
@@ -118,16 +123,17 @@ def check_model(fit: Dataset | HierarchicalFit, *, seed: int = 0) -> ModelChecks
     )
 
 
-def _errors(rates: Array, expected: Array, trials: Array, dispersion: float) -> Array:
-    """Squared residuals over their variance, with a floor so that one stray answer does not outweigh the rest."""
-    trials_worth = np.maximum(trials, 1) * (1 + dispersion) / (1 + np.maximum(trials, 1) * dispersion)
-    return (
-        (trials > 0) * (rates - expected) ** 2 * trials_worth / (expected * (1 - expected) + _LEAST_VARIANCE)
-    )
+def _weights(expected: Array, trials: Array, dispersion: float) -> Array:
+    """One over each rate's variance, which has a floor so that one stray answer does not outweigh the rest."""
+    trials_worth = trials * (1 + dispersion) / (1 + trials * dispersion)
+    return trials_worth / (expected * (1 - expected) + _LEAST_VARIANCE)
 
 
-def _histogram(rates: Array) -> Array:
-    return np.bincount(np.rint(rates * (_BINS - 1)).astype(np.intp), minlength=_BINS).astype(float)
+def _histograms(rates: Array, seen: Mask) -> Array:
+    """Draws × bins, from draws × people × stimuli."""
+    bins = np.rint(rates.reshape(len(rates), -1).compress(seen.ravel(), axis=1) * (_BINS - 1)).astype(np.intp)
+    bins += _BINS * np.arange(len(rates))[:, None]
+    return np.bincount(bins.ravel(), minlength=_BINS * len(rates)).reshape(-1, _BINS).astype(float)
 
 
 def _misfit(unit: str, ids: tuple[str, ...], errors: Array) -> pd.DataFrame:

@@ -159,7 +159,7 @@ def _step_up(fit: HierarchicalFit, half: Mask, who: Indices, rng: np.random.Gene
 
 
 def _half_correlations(fit: HierarchicalFit, half: Mask, counts: Counts) -> Array:
-    scores = [fit.shared.posterior_means(counts.part(kept=side)) for side in (half, ~half)]
+    scores = [fit.shared.posterior_means(counts, side) for side in (half, ~half)]
     return np.nan_to_num(list(map(pearson, *scores)))
 
 

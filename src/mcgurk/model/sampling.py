@@ -13,6 +13,7 @@ from mcgurk.support.errors import OptionError
 _LEAST_SD = 1e-9  # stands in for none, which has no logarithm
 _LEAST_RATE = 1e-12  # a beta distribution cannot have a mean of 0 or 1
 _MOST_LOG_NOISE_SD = 5
+_MOST_TRIALS_ONE_BY_ONE = 30
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,36 @@ def draw_rates(
 ) -> Array:
     """Each person's own long-run rate on each stimulus. As in the likelihood: mishearing, dispersion, then lapses."""
     probability = with_mishearing(fusion_matrix(threshold, noise, disparity), misheard)
+    return _own_rates(population, probability, rng)
+
+
+def draw_fusions(
+    population: Population, probability: Array, trials: Array, rng: np.random.Generator
+) -> Array:
+    """Counts of fusions in whole numbers of `trials`, for those who need no long-run rates.
+
+    `probability` allows for mishearing, but not for dispersion or lapses.
+    """
+    if trials.max() > _MOST_TRIALS_ONE_BY_ONE:
+        return rng.binomial(trials.astype(int), _own_rates(population, probability, rng)).astype(float)
+    # Pólya's urn gives the same beta-binomial, far faster: each fusion makes the next more likely.
+    dispersion = population.dispersion
+    chance, trials = probability.astype(np.float32), trials.astype(np.float32)
+    fusions = np.zeros_like(chance)
+    for trial in range(int(trials.max())):
+        draw = rng.random(chance.shape, np.float32)
+        draw *= 1 + trial * dispersion
+        fusions += (draw < chance + dispersion * fusions) & (trial < trials)
+    if not population.lapse:
+        return fusions.astype(float)
+    # Half the lapses happen to give the other answer.
+    lost, gained = (
+        rng.binomial(each.astype(int), population.lapse / 2) for each in (fusions, trials - fusions)
+    )
+    return fusions - lost + gained
+
+
+def _own_rates(population: Population, probability: Array, rng: np.random.Generator) -> Array:
     rate = np.clip(probability, _LEAST_RATE, 1 - _LEAST_RATE)
     if population.dispersion > 0:
         rate = rng.beta(rate / population.dispersion, (1 - rate) / population.dispersion)

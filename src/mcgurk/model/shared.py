@@ -17,11 +17,13 @@ from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.model.hierarchical.posterior import Counts as Counts
 from mcgurk.model.hierarchical.posterior import Posterior, posteriors
 from mcgurk.model.sampling import Population, draw_people, draw_rates
-from mcgurk.support.arrays import Array, Indices
+from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.parallel import one_thread
 from mcgurk.support.statistics import Z_95
 
 _COLUMNS_OF_NODES = 15
+# A mean needs nodes that suit the posterior less closely than an interval does.
+_MISFIT_FOR_MEANS = 2.5
 _PEOPLE_AT_ONCE = 64
 _MOST_LAPSES = 0.5
 
@@ -118,12 +120,18 @@ class Shared:
             Counts(rng.binomial(trials.astype(int), rates).astype(float), trials, misheard=misheard),
         )
 
-    def posterior_means(self, counts: Counts) -> Array:
-        """(Threshold, log noise) × people."""
+    def posterior_means(self, counts: Counts, stimuli: Mask | None = None) -> Array:
+        """(Threshold, log noise) × people, from their answers to these `stimuli` or to all."""
+        values = self.values
+        if stimuli is not None:
+            counts = counts.of_stimuli(stimuli)
+            values = np.delete(values, np.flatnonzero(~stimuli))
+        layout = Layout.plain(len(counts.trials), counts.trials.shape[1], self.lapses)
+        nodes = Nodes.over(layout.normals(values), Grid.of())
         with one_thread():
             means = [
-                [moments(values, batch.weight)[0] for values in (batch.threshold, batch.log_noise)]
-                for batch in self.posteriors(counts)
+                [np.einsum("pn,pn->p", each, batch.weight) for each in (batch.threshold, batch.log_noise)]
+                for batch in posteriors(counts, layout, values, nodes, tolerance=_MISFIT_FOR_MEANS)
             ]
         return np.hstack(means)
 
@@ -131,11 +139,10 @@ class Shared:
         self, counts: Counts, draws: int, rng: np.random.Generator
     ) -> Iterator[PosteriorDraws]:
         for batch in self.posteriors(counts):
-            node = np.array([rng.choice(len(each), draws, p=each / each.sum()) for each in batch.weight])
-            threshold = np.take_along_axis(batch.threshold, node, 1).T
-            yield PosteriorDraws(
-                batch.people, threshold, np.exp(np.take_along_axis(batch.log_noise, node, 1).T)
-            )
+            # Each person's nodes are drawn so many times each, and then put in a random order.
+            times = rng.multinomial(draws, batch.weight / batch.weight.sum(axis=1, keepdims=True))
+            node = rng.permuted(np.arange(times.size).repeat(times.ravel()).reshape(-1, draws), axis=1).T
+            yield PosteriorDraws(batch.people, batch.threshold.take(node), np.exp(batch.log_noise.take(node)))
 
     def expected_fusion(self, counts: Counts, disparity: Array) -> Array:
         """People × `disparity`: the equation, averaged over each person's posterior."""

@@ -75,7 +75,7 @@ def rank_consistency(data: Dataset, *, shuffles: int | None = None, seed: int = 
     correlations = {}
     for ranked, rates in [("participants", data.rates.T), ("stimuli", data.rates)]:
         rankings = _Rankings(rates)
-        each = correlations[ranked] = rankings.correlations(np.arange(len(rankings.values))[None])[0]
+        each = correlations[ranked] = rankings.correlations(rankings.unshuffled(1))[0]
         used = int((~np.isnan(each)).sum())
         if not used:
             notes.append(cannot_be_ranked(ranked))
@@ -106,56 +106,64 @@ class _Rankings:
 
     def __init__(self, rates: Array) -> None:
         seen = ~np.isnan(rates)
-        self.shape = rates.shape
-        self.cells = np.flatnonzero(seen)
-        self.values = rates[seen]
+        self.values = np.nan_to_num(rates)
         scores = standardised(mid_ranks(rates))
         self.constant = np.isnan(scores).all(axis=1)
-        self.scores = np.nan_to_num(scores[seen])
+        self.scores = np.nan_to_num(scores)
         self.column_counts = seen.sum(axis=0)
         # Rows that have the same columns share one overall ranking; rows of one length shuffle together.
         patterns, pattern_of = np.unique(np.packbits(seen, axis=1), axis=0, return_inverse=True)
-        self.patterns = np.unpackbits(patterns, axis=1, count=seen.shape[1]).T.astype(float)
+        self.patterns = np.unpackbits(patterns, axis=1, count=seen.shape[1]).astype(float)
         self.pattern_of = pattern_of.ravel()
         lengths = seen.sum(axis=1)
-        starts = np.cumsum(lengths) - lengths
-        self.blocks = [starts[lengths == length, None] + np.arange(length) for length in np.unique(lengths)]
+        self.blocks = [
+            np.flatnonzero(seen & (lengths == length)[:, None]).reshape(-1, length)
+            for length in np.unique(lengths)
+        ]
+
+    def unshuffled(self, count: int) -> Indices:
+        """(count, rows, columns): the cell from which each takes its rate."""
+        return np.tile(np.arange(self.values.size).reshape(self.values.shape), (count, 1, 1))
 
     def shuffled_means(self, shuffles: int, rng: np.random.Generator) -> Array:
-        at_once = max(1, _CELLS_AT_ONCE // (self.shape[0] * self.shape[1]))
+        at_once = max(1, _CELLS_AT_ONCE // self.values.size)
         means = []
         for done in range(0, shuffles, at_once):
-            orders = np.empty((min(at_once, shuffles - done), len(self.values)), np.intp)
-            for block in self.blocks:
-                orders[:, block] = rng.permuted(np.broadcast_to(block, (len(orders), *block.shape)), axis=2)
+            orders = self.unshuffled(min(at_once, shuffles - done))
+            if self.blocks[0].size == self.values.size:
+                rng.permuted(orders, axis=2, out=orders)
+            else:
+                for block in self.blocks:
+                    shuffled = rng.permuted(np.broadcast_to(block, (len(orders), *block.shape)), axis=2)
+                    orders.reshape(len(orders), -1)[:, block] = shuffled
             each = self.correlations(orders)
             means.append(np.nansum(each, axis=1) / np.maximum((~np.isnan(each)).sum(axis=1), 1))
         return np.concatenate(means)
 
     def correlations(self, orders: Indices) -> Array:
         """(orders, rows) Spearman correlations with the column means, after each reordering of the cells."""
-        means = self._matrices(self.values, orders).sum(axis=1) / self.column_counts
+        means = np.einsum("orc->oc", self.values.take(orders)) / self.column_counts
         overall = self._centred_ranks(np.round(means, DECIMALS))
-        length = np.sqrt(np.einsum("ocp,ocp->op", overall, overall))
-        products = np.einsum(
-            "orc,ocr->or", self._matrices(self.scores, orders), overall[..., self.pattern_of]
-        )
+        length = np.sqrt(np.einsum("opc,opc->op", overall, overall))
+        products = np.einsum("orc,orc->or", self.scores.take(orders), overall.take(self.pattern_of, axis=1))
         return np.where(self.constant, np.nan, ratio(products, length[:, self.pattern_of]))
 
-    def _matrices(self, values: Array, orders: Indices) -> Array:
-        matrices = np.zeros((len(orders), self.shape[0] * self.shape[1]))
-        matrices[:, self.cells] = values[orders]
-        return matrices.reshape(-1, *self.shape)
-
     def _centred_ranks(self, means: Array) -> Array:
-        """(orders, columns, patterns): mid-ranks among each pattern's columns, from one sort; 0 elsewhere."""
-        ties = pd.DataFrame(means.T)
-        below = ties.rank(method="min").to_numpy(np.intp).T - 1
-        through = ties.rank(method="max").to_numpy(np.intp).T
-        counts = np.zeros((len(means), self.shape[1] + 1, self.patterns.shape[1]))
-        np.cumsum(self.patterns[np.argsort(means, axis=1)], axis=1, out=counts[:, 1:])
-        order = np.arange(len(means))[:, None]
-        return (counts[order, below] + counts[order, through] - counts[:, -1:]) * self.patterns
+        """(orders, patterns, columns): mid-ranks among each pattern's columns, from one sort; 0 elsewhere."""
+        count, columns = means.shape
+        ranked = np.argsort(means, axis=1)
+        places = (ranked + columns * np.arange(count)[:, None]).ravel()
+        starts_tie = np.diff(means.take(places).reshape(count, columns), axis=1, prepend=np.nan) != 0
+        tie = starts_tie.cumsum() - 1
+        # With the orders end to end, a tie lies above the members counted before its start, and below the rest.
+        members = self.patterns.take(ranked.ravel(), axis=1)
+        counted = np.pad(members.cumsum(axis=1), [(0, 0), (1, 0)])
+        at_edges = counted.take(np.append(np.flatnonzero(starts_tie), len(places)), axis=1)
+        ranks = np.empty_like(members)
+        ranks[:, places] = (at_edges[:, :-1] + at_edges[:, 1:]).take(tie, axis=1)
+        middle = self.patterns.sum(axis=1)[:, None] * (2 * np.arange(count) + 1)
+        centred = ranks.reshape(-1, count, columns) - middle[..., None]
+        return (centred * self.patterns[:, None]).transpose(1, 0, 2)
 
 
 @note(CAUTION)

@@ -29,15 +29,20 @@ class Counts:
     def __init__(
         self, fused: Array, trials: Array, group: Indices | None = None, misheard: Array | None = None
     ) -> None:
-        people, stimuli = trials.shape
         self.fused = np.nan_to_num(fused)
         self.trials = trials
         self.misheard = misheard
-        self.group = np.zeros(people, np.intp) if group is None else group
-        self.blocks = [self._block(0, people)]
-        if self.blocks[0][1].count > _MOST_OUTCOMES:
-            size = max(1, _MOST_OUTCOMES // stimuli)
-            self.blocks = [self._block(first, size) for first in range(0, people, size)]
+        self.group = np.zeros(len(trials), np.intp) if group is None else group
+
+    @cached_property
+    def blocks(self) -> list[tuple[int, Outcomes]]:
+        """Each block's first person, and its outcomes."""
+        people, stimuli = self.trials.shape
+        whole = self._block(0, people)
+        if whole[1].count <= _MOST_OUTCOMES:
+            return [whole]
+        size = max(1, _MOST_OUTCOMES // stimuli)
+        return [self._block(first, size) for first in range(0, people, size)]
 
     def _block(self, first: int, size: int) -> tuple[int, Outcomes]:
         people = slice(first, first + size)
@@ -65,6 +70,10 @@ class Counts:
             self.group[people],
             self.misheard_of(people),
         )
+
+    def of_stimuli(self, stimuli: Mask) -> "Counts":
+        misheard = None if self.misheard is None else self.misheard[:, stimuli]
+        return Counts(self.fused[:, stimuli], self.trials[:, stimuli], self.group, misheard)
 
 
 class Posterior(NamedTuple):
