@@ -219,3 +219,56 @@ for answer in ["\\u3060", "\\u0434\\u0430", "['d']", "", True]:
 print(set(sys.modules) - before)
 """
     assert subprocess.check_output([sys.executable, "-c", script, FIXTURE], text=True).strip() == "set()"
+
+
+def test_a_number_is_a_button_where_answers_are_numbered(calibration, unlabelled, tmp_path):
+    AdaptiveTest(calibration, answers={0: "ba", 1: "ga", 2: "da"}).save(tmp_path / "test.json")
+    test = AdaptiveTest.load(tmp_path / "test.json")
+    assert [test.record("s1", each) for each in (0, 1, np.int64(2), 1.0, "1", True, 0.5)] == [
+        0,
+        0,
+        1,
+        0,
+        0,
+        1,
+        0.5,
+    ]
+    assert test.history["response"].tolist()[:4] == ["0", "1", "2", "1"]
+    with pytest.raises(OptionError, match="3 is none of them"):
+        test.record("s1", 3)
+    trials = mcgurk.simulate(people=30, stimuli=3, seed=2).trials[["participant", "stimulus", "response"]]
+    trials["response"] = np.where(trials["response"] == "da", 2, 1)
+    coded = AdaptiveTest(mcgurk.fit(mcgurk.read(trials, fusion=2), "hierarchical"))
+    assert [coded.record("s1", each) for each in (1, 2)] == [0, 1]
+    table = pd.DataFrame({"answer": ["1"], "meaning": ["ga"]})
+    with pytest.raises(OptionError, match="Give it again"):
+        AdaptiveTest(unlabelled(["AbaVga", "AbaVka", "AbaVga_2"], answers=table)).record("AbaVga", 1)
+
+
+@pytest.mark.parametrize("answer", [True, False, ""])
+def test_no_clip_follows_itself_unless_it_is_the_only_one(calibration, answer):
+    shown = run(AdaptiveTest(calibration), lambda _: answer).history["stimulus"]
+    assert not shown.eq(shown.shift()).any()
+    alone = run(AdaptiveTest(calibration, trials=3, stimuli=["s4"]), lambda _: answer)
+    assert set(alone.history["stimulus"]) == {"s4"}
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [["da", "ba", "", "bada", "?", "badaga"], [True, False, None, 0.25], ["だ", False], ["ba"], [True]],
+)
+@pytest.mark.parametrize("count", [2, 24])
+def test_the_history_reads_back_to_the_same_estimate(answers, count, calibration, tmp_path):
+    test = AdaptiveTest(calibration, participant="007")
+    for answer in (answers * count)[:count]:
+        test.record(test.next_stimulus(), answer)
+    test.history.to_csv(tmp_path / "history.csv", index=False)
+    test.history.to_csv(tmp_path / "indexed.csv")
+    for source in (test.history, tmp_path / "history.csv", tmp_path / "indexed.csv"):
+        data = mcgurk.read(source)
+        assert data.counts["trials"].sum() == test.estimate.trials
+        (fitted,) = mcgurk.fit(data, "hierarchical", calibration=calibration).participants.itertuples()
+        assert (fitted.participant, fitted.threshold) == (
+            "007",
+            pytest.approx(test.estimate.threshold, abs=1e-4),
+        )

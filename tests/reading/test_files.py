@@ -150,7 +150,7 @@ def test_other_files_are_named_for_what_they_are(write, name, content, told):
 
 def test_a_zip_archive_is_no_workbook(tmp_path):
     with zipfile.ZipFile(tmp_path / "results.jrzip", "w") as archive:
-        archive.writestr("study_result_1/comp-result_1/data.txt", "[]")
+        archive.writestr("trials.csv", "participant,stimulus,response")
     with pytest.raises(DataError, match=r"zip archive\. Unpack it"):
         read(tmp_path / "results.jrzip")
 

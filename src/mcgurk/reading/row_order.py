@@ -9,7 +9,7 @@ from mcgurk.reading.columns.labelled import kind_in_name
 from mcgurk.reading.columns.names import BLOCK, FACTOR, OCCASION, OUTCOME, TALKER, TIMING
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
-from mcgurk.reading.platforms import bookkeeping_columns
+from mcgurk.reading.platforms import bookkeeping_columns, own_study
 from mcgurk.reading.table import combinations, find_name, is_constant_within, name_key
 from mcgurk.scoring.syllables import stimulus_syllables
 from mcgurk.support.arrays import Indices, Mask
@@ -83,7 +83,7 @@ def require_no_unmarked_practice(records: Records, fitted: Mask, options: Option
         and not any(each.fullmatch(name_key(name)) for each in (OUTCOME, TIMING, TALKER, _NAME_OF_VISIT))
         and not FACTOR.search(name_key(name).replace("cond", ""))  # which may as well be practice
     ]
-    if records.layout != "trials" or not names:
+    if records.layout != "trials" or not names or own_study.wrote(table):
         return
     rows = records.rows_of_some_people()
     rows = rows[np.argsort(records.person.codes[rows], kind="stable")]

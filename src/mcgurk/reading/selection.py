@@ -20,7 +20,7 @@ from mcgurk.reading.layouts.long import long_records
 from mcgurk.reading.layouts.recognising import records_of
 from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.options import Filter, Options
-from mcgurk.reading.platforms import bookkeeping
+from mcgurk.reading.platforms import bookkeeping, own_study
 from mcgurk.reading.row_order import require_ids_not_reused, require_stimulus_on_each_trial
 from mcgurk.reading.table import Column, TextTable
 from mcgurk.reading.trial_numbers import require_each_trial_once
@@ -51,7 +51,10 @@ def select(table: TextTable, options: Options, notes: list[Note]) -> Selection:
     kept = kept if kept.any() else wanted  # such as a survey that has only been previewed
     whole = records_of(table if kept.all() else table.take(kept), options, stimuli, {}, notes)
     whole = with_one_person_each(whole, options, notes)
-    require_no_copies(whole)
+    # The rows of our own studies say exactly which trial they are, so nothing is guessed from their order.
+    may_repeat = not own_study.wrote(table)
+    if may_repeat:
+        require_no_copies(whole)
     require_stimulus_on_each_trial(whole)
     records = _with_side_tables(_trials_only(whole, options, notes), people, stimuli, notes)
     records = joined_records = by_talker(without_practice(records, options, notes), options, notes)
@@ -60,8 +63,9 @@ def select(table: TextTable, options: Options, notes: list[Note]) -> Selection:
     if later := {each: records.column(each.column, "where")[1] for each in options.where if each not in own}:
         records = records.take(_wanted(later, len(records)))
         everyone = records.person
-    require_ids_not_reused(records, options)
-    require_each_trial_once(records, options, notes)
+    if may_repeat:
+        require_ids_not_reused(records, options)
+        require_each_trial_once(records, options, notes)
     cells_per_row = len(whole.header.values)
     dropped = Counter(
         filtered=int((~wanted).sum()) * cells_per_row + len(joined_records) - len(records),

@@ -30,6 +30,7 @@ from mcgurk.reading.columns.tallies import counts_categories, tally_roles
 from mcgurk.reading.files.header import repeats_of
 from mcgurk.reading.options import FILE_NAME, ROLES, Options
 from mcgurk.reading.platforms import bids
+from mcgurk.reading.platforms.adaptive_history import is_adaptive_history
 from mcgurk.reading.table import TextTable, combinations, is_constant_within, name_key
 from mcgurk.scoring.scorer import plain, unwrap
 from mcgurk.scoring.sounds import is_word, sound_key, sound_of
@@ -248,7 +249,7 @@ def _fill_outcome_roles(table: TextTable, options: Options, roles: Roles) -> Non
             del roles["fused"]
     if "fused" in roles:
         roles |= {role: name for role, name in tallies.items() if counts_categories(tallies)}
-        if not options.fused:
+        if not options.fused and not is_adaptive_history(table):
             _require_no_answers_beside(table, roles["fused"], tallies.values())
         fill_roles(table, options, roles, "trials")
         return

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from mcgurk.reading.files.encoding import as_utf8, encoding_notes
 from mcgurk.reading.files.header import table_of_grid
 from mcgurk.reading.files.limits import require_shape, require_within
 from mcgurk.reading.options import SIDE_TABLES, Options, is_path
-from mcgurk.reading.platforms import as_plain_table, bids, jatos
+from mcgurk.reading.platforms import as_plain_table, bids, jatos, own_study
 from mcgurk.reading.table import Origin, Texts, TextTable
 from mcgurk.support.errors import DataError, OptionError, listing
 from mcgurk.support.notes import CAUTION, Note, note
@@ -74,12 +74,15 @@ def _in_folder(folder: Path) -> list[Path]:
         ]
         files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
     files = [file for file in files if file.stem.casefold() not in ("participants", "stimuli")] or files
+    if own_study.is_study_folder(folder):
+        return sorted(own_study.answer_files(folder, files))
     found = (
         [file for file in files if bids.holds_trials(file)]
         or [file for file in files if jatos.holds_results(file)]
         or [file for file in files if file.suffix.lower() in _TABLES]
         or [file for file in files if file.suffix.lower() in (".txt", ".dat")]
         or [file for file in files if file.suffix.lower() == ".log"]
+        or [file for file in files if file.suffix.lower() in jatos.ARCHIVE_SUFFIXES]
     )
     if not found:
         other = next(filter(None, (not_tables.what_it_is(file.name) for file in sorted(files))), "")
@@ -130,11 +133,20 @@ def _read_all(paths: list[Path], options: Options, findings: _Findings) -> TextT
             require_shape("The input", rows := rows + len(table), len(table.cells))
     if not tables:
         raise _no_rows(listing(empty))
-    if empty:
+    # JATOS keeps an empty result of everyone who left, or reloaded, before they answered.
+    if empty and not jatos.holds_results(paths[0]):
         findings.notes.append(_files_without_rows(empty))
     if len(tables) == 1:
         return tables[0]
-    return _stack(tables, [hashlib.sha256(path.read_bytes()).digest() for path in read])
+    return _stack([_with_digest(table, path.read_bytes()) for table, path in zip(tables, read, strict=True)])
+
+
+def _with_digest(table: TextTable, content: bytes) -> TextTable:
+    """The files in an archive have their own already."""
+    digest = hashlib.sha256(content).digest()
+    return replace(
+        table, origins=tuple(replace(each, digest=each.digest or digest) for each in table.origins)
+    )
 
 
 def _distinct_names(paths: list[Path]) -> list[str]:
@@ -214,6 +226,8 @@ def _read_file(
         content = path.read_bytes()
     except OSError as error:
         raise _unreadable(path, error) from None
+    if results := jatos.results_in(content, name):
+        return _table_of_results(results, options, findings)
     not_tables.require_no_other_format(content, name)
     if content.startswith(_WORKBOOK_MARKS):
         rows = formats.grid_of_workbook(
@@ -222,11 +236,28 @@ def _read_file(
         return _table_of_rows(rows, name, titled=True)
     if suffix in _SPSS:
         return _table_of_rows(formats.grid_of_spss(path, name, options.fused), name)
+    return _table_of_text(content, name, options, findings, most_rows)
+
+
+def _table_of_results(
+    results: Mapping[str, bytes], options: Options, findings: _Findings
+) -> TextTable | None:
+    tables = [
+        _with_digest(table, content)
+        for name, content in results.items()
+        if (table := _table_of_text(content, name, options, findings)) is not None
+    ]
+    return _stack(tables) if tables else None
+
+
+def _table_of_text(
+    content: bytes, name: str, options: Options, findings: _Findings, most_rows: int | None = None
+) -> TextTable | None:
     content, findings.encodings[name] = as_utf8(content, name, options.encoding)
     not_tables.require_no_log(content, name)
     if not content or content.isspace():
         return None
-    if suffix in _JSON or _START_OF_JSON.match(content):
+    if name.lower().endswith(_JSON) or _START_OF_JSON.match(content):
         return _table_of_rows(formats.grid_of_json(content, name), name)
     return table_of_grid(*grid_of_text(content, name, most_rows), name, titled=True)
 
@@ -236,7 +267,7 @@ def _table_of_rows(rows: Texts, name: str, *, titled: bool = False) -> TextTable
     return table_of_grid(list(rows.T), np.arange(len(rows)) + titled, name, titled=titled)
 
 
-def _stack(tables: list[TextTable], digests: list[bytes]) -> TextTable:
+def _stack(tables: list[TextTable]) -> TextTable:
     """Columns are matched by name, in any letter case. A file that lacks one has empty cells there."""
     spelling: dict[str, str] = {}
     renamed = []
@@ -248,13 +279,18 @@ def _stack(tables: list[TextTable], digests: list[bytes]) -> TextTable:
     require_shape("The input", sum(sizes), len(names))
     blank = np.full(max(sizes), "", dtype=object)
     parts = list(zip(renamed, sizes, strict=True))
+    origins: list[Origin] = []
+    files = []
+    for table, own in zip(tables, renamed, strict=True):
+        respelled = dict(zip(table.cells, own, strict=True))
+        files.append(table.file + len(origins))
+        origins += [
+            replace(each, columns=tuple(map(respelled.__getitem__, each.columns))) for each in table.origins
+        ]
     return TextTable(
         {name: np.concatenate([own.get(name, blank[:size]) for own, size in parts]) for name in names},
-        tuple(
-            Origin(t.title, tuple(own), digest)
-            for t, own, digest in zip(tables, renamed, digests, strict=True)
-        ),
-        np.repeat(np.arange(len(tables)), sizes),
+        tuple(origins),
+        np.concatenate(files),
         np.concatenate([table.line for table in tables]),
         np.concatenate([table.place for table in tables]),
     )

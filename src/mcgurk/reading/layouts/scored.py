@@ -10,6 +10,7 @@ from mcgurk.reading.columns.names import RATE
 from mcgurk.reading.columns.numbers import is_blank, maybe_thousands, number, numbers
 from mcgurk.reading.layouts.records import Records, constant
 from mcgurk.reading.options import Options
+from mcgurk.reading.platforms.adaptive_history import is_adaptive_history
 from mcgurk.reading.table import name_key
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import DataError, OptionError
@@ -38,6 +39,8 @@ def are_single_trials(records: Records, options: Options) -> bool:
     name = records.roles["fused"]
     if options.trials or "trials" in records.roles or RATE.fullmatch(name_key(name)) or _PERCENT.search(name):
         return False
+    if is_adaptive_history(records.table):
+        return True
     cells = [cell for cell in records.value.present() if not is_blank(cell, options.missing)]
     values = set(numbers(cells, truth=True))
     repeats = records.count_cells() < len(records)

@@ -8,7 +8,7 @@ import numpy as np
 from mcgurk.reading.columns.names import usual_ranks
 from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.options import Options
-from mcgurk.reading.platforms import eprime, gorilla, jatos, jspsych, psychopy, qualtrics, sosci
+from mcgurk.reading.platforms import eprime, gorilla, jatos, jspsych, own_study, psychopy, qualtrics, sosci
 from mcgurk.reading.platforms.keyboard import only_go_on
 from mcgurk.reading.table import Column, TextTable, find_name
 from mcgurk.support.arrays import Mask
@@ -37,6 +37,7 @@ def as_plain_table(
     if jatos.RUN_ID in changed.keys() - table.cells.keys() and options.participant is None:
         notes.append(_each_run_is_a_person(len(changed[jatos.RUN_ID].present())))
     changed |= psychopy.typed_answers(table) | eprime.typed_answers(table)
+    changed |= own_study.amended_columns(table, notes)
     changed |= sosci.without_opt_outs(table, explained)
     if changed:
         cells = table.cells | {name: column.texts() for name, column in changed.items()}
@@ -95,7 +96,8 @@ def _each_run_is_a_person(runs: int) -> str:
 
 def bookkeeping(table: TextTable) -> Mask:
     """The rows that the platform wrote for its own ends."""
-    return gorilla.other_events(table) | qualtrics.tests_and_spam(table) | sosci.tests(table)
+    of_surveys = qualtrics.tests_and_spam(table) | sosci.tests(table)
+    return gorilla.other_events(table) | of_surveys | own_study.repeated_trials(table)
 
 
 def bookkeeping_columns(table: TextTable) -> list[str]:
@@ -105,6 +107,7 @@ def bookkeeping_columns(table: TextTable) -> list[str]:
         *qualtrics.status_columns(table),
         *sosci.mode_columns(table),
         *jspsych.plugin_columns(table),
+        *own_study.bookkeeping_columns(table),
     ]
 
 

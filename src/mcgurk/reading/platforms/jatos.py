@@ -1,23 +1,43 @@
 """JATOS: the results of many runs in one file, a line for each, or in an archive with a folder for each."""
 
+import io
 import re
+import zipfile
+import zlib
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 
 from mcgurk.reading.columns.names import candidates
+from mcgurk.reading.files.limits import require_within
 from mcgurk.reading.table import Column, TextTable, combinations, join
+from mcgurk.support.errors import DataError
 
 # A column that numbers the runs of a file, from when it is parsed until the files are stacked.
 RUN_IN_FILE = "(run in file)"
 RUN_ID = "run_id"
 ARCHIVE_DEPTH = 3
+ARCHIVE_SUFFIXES = (".zip", ".jrzip")
 _IN_ARCHIVE = re.compile(r"(?:.*/)?(study_result_[0-9]+)/comp-result_[0-9]+/data\.txt")
 
 
 def holds_results(file: Path) -> bool:
     return file.name == "data.txt" and bool(_IN_ARCHIVE.fullmatch(file.absolute().as_posix()))
+
+
+def results_in(content: bytes, name: str) -> dict[str, bytes]:
+    """Each component's result in a results archive that is still packed, by its path. Any other file has none."""
+    if not name.lower().endswith(ARCHIVE_SUFFIXES) or not zipfile.is_zipfile(io.BytesIO(content)):
+        return {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            results = [each for each in archive.infolist() if _IN_ARCHIVE.fullmatch(each.filename)]
+            require_within(name, "files", len(results))
+            require_within(f"{name}, unpacked", "bytes", sum(each.file_size for each in results))
+            return {f"{name}/{each.filename}": archive.read(each) for each in results}
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise DataError(f"{name} cannot be unpacked ({error}). Export it from JATOS again.") from None
 
 
 def in_runs(lines: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:

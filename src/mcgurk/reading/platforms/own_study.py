@@ -1,5 +1,175 @@
-"""The studies that `build_experiment` makes: their folder, and their rows from the lab or from JATOS."""
+"""The studies that `build_experiment` makes: their folder, and their rows from the lab or from JATOS.
+
+A run is one file in the lab, or one study result on JATOS. A sitting is one person's way through a study. It takes
+several runs if they started again online, and its trials come in the same order each time.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.reading.table import Column, TextTable
+from mcgurk.support.arrays import Mask
+from mcgurk.support.errors import DataError, listing
+from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.remedies import option
+from mcgurk.support.wording import counted
 
 STUDY_FILE = "study.json"
 STUDY_FORMAT = "mcgurk-study"
 DATA_FOLDER = "data"
+SESSION = "session"
+_STUDY = "mcgurk_study"
+_RUN = "jatos_run"
+_NEEDED = ("participant", "trial_number", "timestamp", "planned", "sharing", "response", _STUDY)
+# The lab's files, and JATOS's exports as text or as an archive.
+_ANSWER_FILES = (".csv", ".txt", ".zip", ".jrzip")
+_PLACE_OF_ANSWERS = re.compile(f"{DATA_FOLDER}|jatos_results.*|study_result_[0-9]+")
+
+
+def is_study_folder(folder: Path) -> bool:
+    with suppress(OSError, ValueError, AttributeError, RecursionError):
+        return bool(json.loads((folder / STUDY_FILE).read_bytes()).get("format") == STUDY_FORMAT)
+    return False
+
+
+def answer_files(folder: Path, files: list[Path]) -> list[Path]:
+    """Of the `files` in a study's folder: those under data, and exports of JATOS under the names that it gives."""
+    found = [
+        file
+        for file in files
+        if file.suffix.lower() in _ANSWER_FILES
+        and _PLACE_OF_ANSWERS.fullmatch(file.relative_to(folder).parts[0])
+    ]
+    if not found:
+        raise DataError(
+            f"The study in '{folder}' has no answers yet. Run it with mcgurk collect, or put JATOS's export in "
+            f"'{folder / DATA_FOLDER}'."
+        )
+    return found
+
+
+def wrote(table: TextTable) -> bool:
+    """Whether every row is from such a study."""
+    return table.cells.keys() >= set(_NEEDED) and bool(table[_STUDY].test(bool).all())
+
+
+def repeated_trials(table: TextTable) -> Mask:
+    """The rows of trials that were answered before, in the same sitting."""
+    return _trials(table)["repeated"].to_numpy() if wrote(table) else np.zeros(len(table), bool)
+
+
+def bookkeeping_columns(table: TextTable) -> list[str]:
+    return (
+        [name for name in ("planned", "sharing", _STUDY, _RUN) if name in table.cells] if wrote(table) else []
+    )
+
+
+def amended_columns(table: TextTable, notes: list[Note]) -> dict[str, Column]:
+    """The answers, and each row's session if anyone has several. Notes say what the runs were like."""
+    if not wrote(table):
+        return {}
+    trials = _trials(table)
+    kept = trials[~trials["repeated"]]
+    if len(kept) < len(trials):
+        again = trials[trials["repeated"]]
+        notes.append(_trials_arrived_twice(len(again), again["participant"].unique().tolist()))
+    sittings = kept.groupby(["person", "sitting"]).agg(
+        participant=("participant", "first"), answered=("trial", "size"), planned=("planned", "first")
+    )
+    if len(short := sittings[sittings["answered"] < sittings["planned"]]):
+        notes.append(_sittings_not_finished(short["participant"].unique().tolist()))
+    sharing = set(table["sharing"].present())
+    if "adaptive" in sharing:
+        notes.append(_clips_chosen_adaptively())
+    elif "short" in sharing:
+        notes.append(_short_test_has_a_calibration())
+    # A typed NA is the syllable, since the page takes no empty answer.
+    columns = {"response": table["response"].map(lambda answer: "na" if answer == "NA" else answer)}
+    if len(later := kept[kept["sitting"] > 1]) and SESSION not in table.cells:
+        notes.append(_ids_with_several_sittings(later["participant"].unique().tolist()))
+        columns[SESSION] = Column.of(trials["sitting"].astype(str).tolist())
+    return columns
+
+
+def _trials(table: TextTable) -> pd.DataFrame:
+    """For each row, its person's sitting, counted from 1, and whether it repeats a trial of that sitting."""
+    trials = pd.DataFrame(
+        {
+            "participant": table["participant"].texts(),
+            "person": table["participant"].in_one_case().codes,
+            "study": table[_STUDY].codes,
+            "online": table[_RUN].texts() if _RUN in table.cells else "",
+            "trial": table["trial_number"].codes,
+            "time": table["timestamp"].texts(),
+            "planned": pd.to_numeric(table["planned"].texts(), errors="coerce"),
+        }
+    )
+    # A run in the lab starts with its trial 1, also where files have been pasted into one. A copy has the same time.
+    is_start = table["trial_number"].test("1".__eq__)
+    in_file = trials.assign(file=table.files.codes).sort_values("time", kind="stable")
+    starts = in_file["time"].where(is_start[in_file.index])
+    began = starts.groupby([in_file["person"], in_file["study"], in_file["file"]]).ffill().fillna("")
+    trials["run"] = trials["online"].where(trials["online"] != "", began)
+    trials = trials.sort_values("time", kind="stable")
+
+    sitting = np.ones(len(trials), np.intp)
+    has_several = trials.groupby("person")[["study", "run"]].transform("nunique").max(axis=1) > 1
+    for _, own in trials[has_several].groupby("person"):
+        number = 0
+        unfinished_online = None  # the study that a further run would go on with
+        answered: set[int] = set()
+        for (study, _), run in own.groupby(["study", "run"], sort=False):
+            is_online = bool(run["online"].iloc[0])
+            if not (is_online and study == unfinished_online):
+                number += 1
+                answered = set()
+            answered |= set(run["trial"])
+            sitting[run.index] = number
+            unfinished_online = study if is_online and len(answered) < run["planned"].iloc[0] else None
+    trials["sitting"] = sitting[trials.index]
+    trials["repeated"] = trials.duplicated(["person", "sitting", "trial"])
+    return trials.sort_index()
+
+
+@note(INFO)
+def _trials_arrived_twice(trials: int, ids: Sequence[str]) -> str:
+    return (
+        f"Skipped {counted(trials, 'answer')} of {listing(ids)} to trials that already had one, as after a bad "
+        "connection or a new start. The first answer to each trial counts."
+    )
+
+
+@note(CAUTION)
+def _sittings_not_finished(ids: Sequence[str]) -> str:
+    return (
+        f"{listing(ids)} did not finish the study. The trials that they answered are kept. To leave someone out, "
+        f"use {option('where', f'participant!={ids[0]}')}."
+    )
+
+
+@note(CAUTION)
+def _ids_with_several_sittings(ids: Sequence[str]) -> str:
+    return (
+        f"{listing(ids)} took part more than once, and an added column '{SESSION}' numbers the sittings by time. "
+        f"{option('condition', SESSION)} keeps them apart, and {option('where', f'{SESSION}=1')} keeps the first. "
+        "If an id stands for two people, analyse their files apart."
+    )
+
+
+@note(CAUTION)
+def _clips_chosen_adaptively() -> str:
+    return (
+        "An adaptive test chose each person's clips from their answers, so raw rates of fusion do not compare "
+        f"people or clips. Go by the thresholds, fitted with the test's own {option('calibration')}."
+    )
+
+
+@note(INFO)
+def _short_test_has_a_calibration() -> str:
+    return f"These are answers to a short test. Its {option('calibration')} puts people on that calibration's scale."
