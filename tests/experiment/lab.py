@@ -124,6 +124,7 @@ class Person:
 
     def watch(self, page):
         """Returns the clip, its modality and whether it is practice, once it has played."""
+        page.bring_to_front()  # or Firefox gives the keys to another window
         reach(page, "#screen-trial #play")
         width, is_practice = page.evaluate(NOTICE_PLAYING)
         page.keyboard.press("Enter")

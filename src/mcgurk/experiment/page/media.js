@@ -6,6 +6,7 @@ import { clips, procedure, text } from "./study.js";
 const DECODING_TIMEOUT_MS = 30_000;
 const DOWNLOADS_AT_ONCE = 4;
 const addresses = new Map();
+let prepared = null;
 
 export class ClipFailure extends Error {
   constructor(clip) {
@@ -65,10 +66,17 @@ function release(video) {
   video.load();
 }
 
+/** Decodes a clip ahead of its trial. If that fails, its trial says so. */
+export function prepare(name) {
+  prepared = { name, video: decoded(clips.get(name)) };
+  prepared.video.catch(() => {});
+}
+
 /** The fixed frame in which a clip plays, with its Play button. The picture shows only while it plays. */
 export async function stageFor(name, modality) {
   const clip = clips.get(name);
-  const video = await decoded(clip);
+  const video = await (prepared?.name === name ? prepared.video : decoded(clip));
+  prepared = null;
   video.muted = modality === "visual";
   const play = button("play", text("play"));
   const frame = element("div", { className: `stage ${modality}` }, video, play);

@@ -1,6 +1,6 @@
 // The study's jsPsych plugins. Each `trial` is asynchronous, and gives the trial's data when it is over.
 
-import { loadClips, stageFor } from "./media.js";
+import { loadClips, prepare, stageFor } from "./media.js";
 import { ask, button, element, pressed, show, textBox } from "./screens.js";
 import { procedure, text } from "./study.js";
 
@@ -57,11 +57,16 @@ export class SoundCheckPlugin {
 export class ClipPlugin {
   static info = describe(
     "mcgurk-clip",
-    { clip: { type: STRING }, modality: { type: STRING }, progress: { type: STRING } },
+    {
+      clip: { type: STRING },
+      modality: { type: STRING },
+      progress: { type: STRING },
+      following: { type: STRING, default: null }, // the next trial's clip, if it is known
+    },
     { clip: { type: STRING }, modality: { type: STRING }, response: { type: STRING }, rt: { type: INT } },
   );
 
-  async trial(_display, { clip, modality, progress }) {
+  async trial(_display, { clip, modality, progress, following }) {
     const stage = await stageFor(clip, modality);
     const prompt = text(PROMPTS[modality]);
     const answer = element("div", { className: "answer" });
@@ -69,6 +74,7 @@ export class ClipPlugin {
     show("trial", ...heading, stage.frame, answer);
     await stage.watched();
     stage.close();
+    if (following !== null) prepare(following);
 
     const ended = performance.now();
     const response = await (procedure.buttons.length ? chosenIn(answer) : typedIn(answer, prompt));

@@ -71,6 +71,7 @@ const trial = {
   type: ClipPlugin,
   clip: () => order[session.answered]?.clip ?? session.next_clip,
   modality: () => order[session.answered]?.modality ?? "audiovisual",
+  following: () => order[session.answered + 1]?.clip ?? null,
   progress,
   on_finish: (data) => session.save(rowOf(data)),
 };
