@@ -10,7 +10,14 @@ import pandas as pd
 from mcgurk.data.clips import by_clip
 from mcgurk.data.dataset import Dataset
 from mcgurk.diagnostics import splits
-from mcgurk.diagnostics.predictors import BASELINES, PERSON_MEAN, SHARED_NOISE, STIMULUS_MEAN, RefitInputs
+from mcgurk.diagnostics.predictors import (
+    BASELINES,
+    HIERARCHICAL,
+    PERSON_MEAN,
+    SHARED_NOISE,
+    STIMULUS_MEAN,
+    RefitInputs,
+)
 from mcgurk.diagnostics.refits import Refits
 from mcgurk.model.calibration import Calibration, disparities_of
 from mcgurk.model.fitted import Fit
@@ -235,7 +242,7 @@ def plan_refits(
         # The baselines depend on a calibration's disparities alone; an estimator may take more from it.
         predicted = reuse.refits.predicted
         if calibration is not reuse.refits.study.calibration:
-            predicted = {model: values for model, values in predicted.items() if model != "hierarchical"}
+            predicted = {model: values for model, values in predicted.items() if model != HIERARCHICAL}
         return Refits(study, runs, reuse.refits.splits, predicted)
     require_one_scale(data, known)
     if scheme == splits.RANDOM_CELL:

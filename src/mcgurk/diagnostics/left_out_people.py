@@ -25,7 +25,7 @@ from mcgurk.model.least_squares_solver import LeastSquaresSolution, solve_people
 from mcgurk.model.mishearing import misheard_matrix
 from mcgurk.support.arrays import Array, Indices
 
-_CELLS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 250_000
 
 
 class _Variants(NamedTuple):

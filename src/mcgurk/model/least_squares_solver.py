@@ -37,7 +37,7 @@ _LEAST_START_SD = 0.05
 _STRETCH_BOUNDS = (0.2, 5)
 # Starts for a parameter that everyone shares. A threshold starts at these quantiles of the disparities.
 _SHARED_NOISE = (0.1, 0.3, 0.6)
-_SHARED_THRESHOLD_QUANTILES = (0, 0.25, 0.5, 0.75, 1)
+_SHARED_THRESHOLD_QUANTILES = np.linspace(0, 1, 7)
 
 
 class LeastSquaresSolution(NamedTuple):
