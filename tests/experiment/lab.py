@@ -7,13 +7,15 @@ import subprocess
 import sys
 import urllib.request
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
+from browser import launch_type
 
 PATIENCE = 60_000  # milliseconds, for a busy machine
 # Each clip has a width of its own, by which a participant knows it without asking the page.
@@ -85,6 +87,20 @@ def collecting(folder):
     finally:
         if server.process.poll() is None:
             server.kill()
+
+
+@contextmanager
+def doomed(browser_type):
+    """A browser whose processes are killed at the end."""
+    before = set(psutil.Process().children(recursive=True))
+    other = launch_type(browser_type)
+    (root,) = {each for driver in psutil.Process().children() for each in driver.children()} - before
+    try:
+        yield other
+    finally:
+        for process in [root, *root.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 # Notes what can be seen and heard while the clip plays.

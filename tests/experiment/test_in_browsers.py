@@ -2,15 +2,13 @@
 
 import json
 import time
-from contextlib import contextmanager, suppress
 from itertools import pairwise
 
 import pandas as pd
-import psutil
 import pytest
-from browser import each_browser, launch_type, visit  # noqa: F401
+from browser import each_browser, visit  # noqa: F401
 from experiment.jatos_stand_in import jatos_server
-from experiment.lab import PATIENCE, Person, collecting, counts_in, reach, wait_for
+from experiment.lab import PATIENCE, Person, collecting, counts_in, doomed, reach, wait_for
 from support import run
 
 import mcgurk
@@ -114,25 +112,11 @@ def test_two_people_at_once_are_analysed_as_they_typed(browser, clips, tmp_path)
     assert mcgurk.read(study).unisensory["accuracy"].tolist() == [1, 1, 1, 1]
 
 
-@contextmanager
-def doomed(browser):
-    """Another browser of the same kind, whose processes are killed at the end."""
-    before = set(psutil.Process().children(recursive=True))
-    other = launch_type(browser.browser_type)
-    (root,) = {each for driver in psutil.Process().children() for each in driver.children()} - before
-    try:
-        yield other
-    finally:
-        for process in [root, *root.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-
-
 def test_crashes_lose_nothing_and_count_nothing_twice(browser, clips, tmp_path):
     study = mcgurk.build_experiment(clips, tmp_path / "study", repetitions=2, congruent=0, practice=0).folder
     person = Person("P01", threshold=0.95)
     with collecting(study) as server:
-        with doomed(browser) as other:
+        with doomed(browser.browser_type) as other:
             page = other.new_page()
             page.goto(server.address)
             person.arrive(page)

@@ -48,7 +48,7 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]+")
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class BuiltExperiment(Result):
     """stimuli: stimulus, kind ("mcgurk" or "congruent"), auditory, visual, and the trials of it that each person
-    has: audiovisual (empty where the adaptive test chooses), auditory_only and visual_only.
+    has: audiovisual ("adaptive" where that test chooses), auditory_only and visual_only.
     `trials` counts each kind of trial. `archive` is the file for JATOS, which an adaptive study lacks.
     """
 
@@ -327,7 +327,7 @@ def _table_of(procedure: Procedure) -> pd.DataFrame:
             "kind": "congruent" if clip.congruent else "mcgurk",
             "auditory": clip.auditory,
             "visual": clip.visual,
-            "audiovisual": ""
+            "audiovisual": "adaptive"
             if is_adaptive and not clip.congruent
             else times.get((clip.name, "audiovisual"), 0),
             "auditory_only": times.get((clip.name, "auditory"), 0),

@@ -166,7 +166,8 @@ def _ids_with_several_sittings(ids: Sequence[str]) -> str:
 def _clips_chosen_adaptively() -> str:
     return (
         "An adaptive test chose each person's clips from their answers, so raw rates of fusion do not compare "
-        f"people or clips. Go by the thresholds, fitted with the test's own {option('calibration')}."
+        "people or clips, and checks of the model against those rates can mislead. "
+        f"Go by the thresholds, fitted with the test's own {option('calibration')}."
     )
 
 
