@@ -76,9 +76,9 @@ def assert_tables_as_recorded(fit, name):
         "stimulus_variables": data.stimuli,
     }
     for title, columns in json.loads((FIXTURES / f"{name}.tables.json").read_bytes()).items():
-        assert [name for name in tables[title] if name in columns or name not in data.conditions] == list(
-            columns
-        )
+        # The stimuli's flags are worked out from the rest, and follow the columns that were recorded.
+        later = {*data.conditions, *(["flags"] if title == "stimuli" else [])}
+        assert [name for name in tables[title] if name in columns or name not in later] == list(columns)
         for column, recorded in columns.items():
             found = [None if pd.isna(value) else value for value in tables[title][column]]
             assert found == pytest.approx(recorded, abs=1e-6), (title, column)

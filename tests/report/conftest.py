@@ -1,9 +1,11 @@
+import io
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from scipy.stats import norm
 
 import mcgurk
@@ -89,7 +91,9 @@ def conditions():
 @pytest.fixture
 def undrawn(monkeypatch):
     """For tests of words and tables: figures are blank."""
-    monkeypatch.setattr(files, "render", lambda _: drawing.Picture(b"", b"", (1, 1)))
+    blank = io.BytesIO()
+    Image.new("L", (1, 1)).save(blank, "png")
+    monkeypatch.setattr(files, "render", lambda _: drawing.Picture(blank.getvalue(), b"", (1, 1)))
 
 
 @pytest.fixture

@@ -99,14 +99,12 @@ GAU = [REAL_DATA / "gau-2016/trials.csv", "--rule", "expected-fusion"]
 @needs_real_data
 def test_gau_is_reported_with_its_cautions(tmp_path, undrawn):
     outcome, page = analysed(tmp_path, *GAU, "--where", "trial_type=2")
-    verdict, top = (
-        "Least squares predicts worse than each person's mean",
-        words(page, 'id="cautions"', "</aside>"),
-    )
-    assert verdict in outcome.stdout
-    assert verdict in words(page, 'class="findings"', "</ul>")
-    assert verdict in words(page, 'id="least-squares-notes"', "</aside>")
-    assert verdict not in top
+    papers = (tmp_path / "out/papers.html").read_text(encoding="utf-8")
+    top = words(page, 'id="cautions"', "</aside>")
+    assert "not reliably different from each person's mean" in outcome.stdout
+    assert "reliably better than each" not in outcome.stdout
+    assert "Least squares" in words(papers, 'id="cautions"', "</aside>")
+    assert "Least squares" not in top
     assert "barely differ" in top
     assert "barely differ" in outcome.stderr
 

@@ -1,13 +1,14 @@
 """Which estimator the findings come from, and what they say."""
 
-import html
 import io
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from designs import crossed, crossed_table
+from reading_reports import page, page_tables, text_of
 from scipy.stats import ttest_ind
 
 import mcgurk
@@ -25,10 +26,6 @@ def study():
     return replace(data, participant_variables=people, stimulus_variables=stimuli)
 
 
-def page(report):
-    return html.unescape(report.files["report.html"].decode())
-
-
 def codes(report):
     return [note.code for note in report.notes]
 
@@ -39,21 +36,29 @@ def test_findings_come_from_the_hierarchical_model_and_the_papers_follow(report)
     assert all(
         note.severity >= mcgurk.Severity.CAUTION for note in (*report.notes, *report.least_squares_notes)
     )
-    assert "Noise is not measured" in page(report)
+    assert "Noise is not measured" in page(report, "papers.html")
     assert not set(report.least_squares_notes) & set(report.notes)
-    keys = [
-        "design",
-        "groups",
-        "intervals",
-        "covariates",
-        "estimators",
-        "checks",
-        "fit",
-        "prediction",
-        "predictors",
-    ]
-    places = [page(report).index(f'<section id="{key}">') for key in keys]
-    assert places == sorted(places)
+    keys = ["findings", "design", "tests", "covariates", "people", "care", "audit", "methods"]
+    assert re.findall(r'<section id="(\w+)">', page(report)) == keys
+    assert "least squares" not in text_of(report).casefold()
+    assert '<a href="papers.html">' in page(report)
+    assert '<a href="report.html">' in page(report, "papers.html")
+
+
+def test_the_findings_give_each_cells_observed_rate():
+    table = crossed_table(visit=["pre", "post"])
+    findings = " ".join(mcgurk.analyze(crossed(visit=["pre", "post"]), by="group").findings)
+    for (group, visit), fused in table.groupby(["group", "visit"])["fused"].mean().items():
+        assert f"{fused / 12:.1%} for group '{group}', visit '{visit}'" in findings
+
+
+def test_exploratory_tests_are_counted_as_their_table_has_them(study):
+    report = mcgurk.analyze(study, by="group")
+    rows = page_tables(report)["covariates"]
+    assert len(rows) == 6
+    assert any("6 exploratory tests" in sentence for sentence in report.findings)
+    tests = report.exploratory_tests
+    assert tests["p_holm"].min() == pytest.approx(min(1, 6 * tests["p_value"].min()))
 
 
 def test_both_estimators_are_scored_on_the_same_hidden_cells(report):
@@ -65,7 +70,9 @@ def test_both_estimators_are_scored_on_the_same_hidden_cells(report):
     assert table["squared_error"][:2].tolist() == pytest.approx(errors)
     assert report.estimator_difference["difference"][0] == pytest.approx(errors[0] - errors[1])
     assert errors[0] < errors[1]
-    assert f"{1 - errors[0] / errors[1]:.0%} below that of least squares" in str(report)
+    assert (
+        page_tables(report, "papers.html")["estimators"][1][-1] == report.estimator_difference["verdict"][0]
+    )
 
 
 def test_the_reference_sets_the_direction_and_only_named_covariates_adjust(study):
@@ -109,7 +116,7 @@ def test_a_wrong_comparison_is_refused_before_the_long_work(study, monkeypatch, 
 def test_conditions_lead_the_findings(conditions):
     report = mcgurk.analyze(conditions, reference="quiet")
     assert report.findings[0].startswith("Fusion was lower for level '<b>noise</b>' than for level 'quiet'")
-    assert {"figures/conditions.png", "tables/conditions-effects.csv"} <= set(report.files)
+    assert {"figures/design.png", "tables/conditions-effects.csv"} <= set(report.files)
     assert b"<b>noise" not in report.files["report.html"]
 
 
@@ -119,7 +126,7 @@ def test_proportions_alone_say_what_to_pass(study):
     assert any("no intervals" in note and "trials=" in note for note in report.notes)
     assert "no_model" in codes(report)
     assert report.findings[0].startswith("Fusion was higher for group 'B'")
-    assert any("least squares was off by" in sentence for sentence in report.findings)
+    assert "least squares was off by" in text_of(report, "care")
     assert not any(name.startswith("hierarchical/") for name in report.files)
     assert "bivariate normal" not in page(report)
 
@@ -130,13 +137,14 @@ def test_one_person_has_intervals_only_on_a_hierarchical_calibration(study):
     report = mcgurk.analyze(person, calibration=calibration)
     own = mcgurk.fit(person, "hierarchical", calibration=calibration).participants.iloc[0]
     assert f"noise is {own['noise']:.2f} (95% CI {own['noise_low']:.2f} to" in report.findings[0]
-    assert "taken from a hierarchical calibration" in page(report)
+    assert "taken from an earlier calibration" in page(report)
 
     report = mcgurk.analyze(person, calibration=calibration.disparities)
     assert any("Too few people" in note and "calibration=" in note for note in report.notes)
 
 
-def test_the_methods_mention_lapses_and_dispersion_only_when_they_were_fitted(report):
+def test_the_methods_mention_lapses_and_dispersion_only_when_they_were_fitted(awkward):
+    report = mcgurk.analyze(awkward)
     assert not report.hierarchical.shared.lapses
     assert "left out because the data did not show one" in page(report)
     assert "beta-binomial" in page(report)
@@ -157,8 +165,8 @@ def test_an_interaction_is_reported_from_one_model():
     shifts = report.comparison.effects.query("parameter == 'threshold'").set_index("term")["estimate"]
     assert report.groups.effects["estimate"][0] == pytest.approx(shifts["group"])
     assert report.conditions.effects["estimate"][0] == pytest.approx(-shifts["visit"])
-    assert 'id="table-comparison-simple-effects"' in page(report)
-    assert "integrated out separately in each condition" in page(report)
+    assert 'id="table-publication-simple"' in page(report)
+    assert "their own parameters in each condition" in page(report)
     assert "Johansen" not in page(report)
 
 
@@ -207,10 +215,9 @@ def test_one_stimulus_gets_its_comparison_and_no_fit():
 @pytest.mark.parametrize("disparities", [[0.7], [0.4, 1.0], [0.7] * 4])
 def test_stimuli_that_cannot_show_noise_get_no_claim_or_figure_of_it(disparities):
     report = mcgurk.analyze(crossed(disparities, visit=["pre", "post"]), by="group")
-    assert "figures/groups.png" in report.files
-    assert "figures/groups-encoding.png" not in report.files
-    for key in ("design", "groups", "conditions"):
-        assert "noise" not in page(report).split(f'<section id="{key}">')[1].split("</section>")[0].casefold()
+    assert not {"figures/groups.png", "figures/groups-encoding.png"} & set(report.files)
+    assert "noise" not in (text_of(report, "design") + text_of(report, "tests")).casefold()
+    assert not any(note.fields.get("parameter") == "noise" for note in report.notes)
 
 
 def test_groups_with_no_stimulus_in_common_get_their_rates_alone():
@@ -226,7 +233,9 @@ def test_groups_with_no_stimulus_in_common_get_their_rates_alone():
 def test_least_squares_ranges_cover_everyone(report):
     threshold = report.fit.threshold
     assert not report.fit.threshold_measured.all()
-    assert f"Threshold ran from {threshold.min():.3f} to {threshold.max():.3f} over all 12" in page(report)
+    assert f"Threshold ran from {threshold.min():.3f} to {threshold.max():.3f} over all 12" in page(
+        report, "papers.html"
+    )
 
 
 def test_lopsided_exclusions_come_with_the_tables_of_everyone():
@@ -243,7 +252,7 @@ def test_lopsided_exclusions_come_with_the_tables_of_everyone():
         rows, columns=["participant", "group", "stimulus", "auditory", "visual", "response"]
     )
     report = mcgurk.analyze(mcgurk.read(trials), by="group")
-    assert 'id="table-comparison-with-everyone-effects"' in page(report)
+    assert 'id="table-with-everyone-contrasts"' in page(report)
     for name, column, expected in [
         ("exclusions", "excluded", [0, 7]),
         ("with-everyone-means", "people", [12, 12]),

@@ -12,8 +12,8 @@ from PIL import Image
 import mcgurk
 from mcgurk.plot.drawing import Chart, render
 from mcgurk.report import page, workbook
-from mcgurk.report.parts import Chapter, Curves, Section, Table, parts_of, sections_in
-from mcgurk.report.sections import chapters_of
+from mcgurk.report.parts import Curves, Page, Section, Table
+from mcgurk.report.sections import report_page
 from mcgurk.workflow import analysing
 
 AUTISM = [[0.56, 0.38], [0.88, 0.28]]
@@ -38,7 +38,7 @@ def test_the_folder_holds_exactly_the_results_files(report, folder):
 
 
 def test_pdfs_embed_truetype_unless_they_need_another_script(report):
-    for name in ("checks", "reliability", "noise", "estimates"):
+    for name in ("held-out", "reduced", "noise", "estimates"):
         assert b"/FontFile2" in report.files[f"figures/{name}.pdf"]
         assert b"/Type3" not in report.files[f"figures/{name}.pdf"]
     assert not any(b"CJK" in pdf and b"/FontFile2" in pdf for pdf in report.files.values())
@@ -63,10 +63,7 @@ def test_every_table_of_every_analysis_is_exported_as_its_own_command_would(repo
     }
     for prefix, result in prefixes.items():
         for name, content in result.files(prefix).items():
-            assert (
-                name.endswith((".txt", ".json", "other-tests.csv"))
-                or report.files[f"tables/{name}"] == content
-            )
+            assert name.endswith((".txt", ".json")) or report.files[f"tables/{name}"] == content
     other = pd.read_csv(io.BytesIO(report.files["tables/groups-other-tests.csv"]))
     assert other["estimator"].tolist() == ["observed rates", "least-squares", "least-squares"]
 
@@ -75,14 +72,19 @@ def test_simulated_data_is_labelled_everywhere(report):
     for name, content in report.files.items():
         if name.endswith(".csv"):
             assert set(pd.read_csv(io.BytesIO(content))["simulated"]) == {"yes"}, name
-    assert set(sheet(report.files["results.xlsx"], "hierarchical-participants")["simulated"]) == {"yes"}
+    assert set(sheet(report.files["results.xlsx"], "scores")["simulated"]) == {"yes"}
     assert b"These data are simulated" in report.files["report.html"]
     assert str(report).startswith("Simulated data")
 
 
 def test_unnamed_columns_and_local_folders_stay_out(report, folder):
-    book = zipfile.ZipFile(io.BytesIO(report.files["results.xlsx"]))
-    for content in [*report.files.values(), *map(book.read, book.namelist())]:
+    archives = [
+        zipfile.ZipFile(io.BytesIO(report.files[name])) for name in ("results.xlsx", "manuscript.docx")
+    ]
+    for content in [
+        *report.files.values(),
+        *(each.read(name) for each in archives for name in each.namelist()),
+    ]:
         assert b"Secret" not in content
         assert folder.parent.parent.name.encode() not in content
 
@@ -91,7 +93,7 @@ def test_the_workbook_keeps_text_as_text_and_hides_unmeasured_values(report):
     content, fit = report.files["results.xlsx"], report.fit
     people = sheet(content, "least-squares-participants")
     assert tuple(people["participant"]) == fit.data.participant_ids
-    assert tuple(sheet(content, "hierarchical-stimuli")["stimulus"]) == fit.data.stimulus_ids
+    assert tuple(sheet(content, "stimuli")["stimulus"]) == fit.data.stimulus_ids
     assert set(people["noise"][~fit.noise_measured]) == {"not measured"}
     assert people["noise"][fit.noise_measured].tolist() == pytest.approx(fit.noise[fit.noise_measured])
     book = zipfile.ZipFile(io.BytesIO(content))
@@ -99,7 +101,12 @@ def test_the_workbook_keeps_text_as_text_and_hides_unmeasured_values(report):
 
 
 def test_what_is_too_long_for_the_page_or_the_workbook_says_so(report, monkeypatch):
-    table = Table("long", "A long table.", pd.DataFrame({"value": [1.5, np.inf, np.nan, 4, 5, 6]}))
+    table = Table(
+        "long",
+        "A long table.",
+        pd.DataFrame({"value": [1.5, np.inf, np.nan, 4, 5, 6]}),
+        file="tables/long.csv",
+    )
     assert sheet(workbook.workbook([table], [], simulated=False), "long")["value"][:3].tolist() == [
         1.5,
         "inf",
@@ -109,8 +116,8 @@ def test_what_is_too_long_for_the_page_or_the_workbook_says_so(report, monkeypat
     monkeypatch.setattr(page, "MOST_ROWS", 5)
     about = sheet(workbook.workbook([table], [("a", "b")], simulated=False), "about")
     assert "see tables/long.csv" in about["b"].iloc[-1]
-    text = page.page(
-        report.data, [Chapter("", [Section("key", "Title", [table, Curves(report.fit)])])], {}
+    text = page.html_of(
+        Page("Title", "", {}, [Section("key", "Title", [table, Curves(report.scores)])]), report.data, {}
     ).decode()
     assert "The first 5 of 6 rows" in text
     assert "the first of 12" in text
@@ -119,7 +126,7 @@ def test_what_is_too_long_for_the_page_or_the_workbook_says_so(report, monkeypat
 
 def test_the_result_prints_its_findings_and_cannot_be_changed(report):
     mean = report.data.rates.mean()
-    assert f"The illusion was reported on {mean:.0%} of trials" in str(report)
+    assert f"The illusion was reported on {mean:.1%} of trials" in str(report)
     assert all(sentence in str(report) for sentence in (*report.findings, *report.notes))
     with pytest.raises(dataclasses.FrozenInstanceError):
         report.seed = 1
@@ -134,7 +141,7 @@ def test_workers_and_matplotlib_settings_change_no_byte(report, awkward, few_run
             mcgurk.analyze(awkward, by="$g$", jobs=2, progress=lambda task, *_: tasks.add(task)).files
             == report.files
         )
-        assert render(parts_of(sections_in(chapters_of(report)), Chart)[-1]).pdf in report.files.values()
+        assert render(report_page(report).parts(Chart)[-1]).pdf in report.files.values()
         assert matplotlib.rcParams["font.size"] == 30
     assert "Figures" in tasks
 
@@ -142,7 +149,9 @@ def test_workers_and_matplotlib_settings_change_no_byte(report, awkward, few_run
 def test_what_the_data_cannot_support_is_left_out_with_its_reason(undrawn):
     data = mcgurk.Dataset.from_matrix(AUTISM)
     report = mcgurk.analyze(data)
-    text = html.unescape(report.files["report.html"].decode())
+    text = html.unescape(
+        (report.files["report.html"] + report.files["papers.html"].split(b"</style>")[1]).decode()
+    )
     assert report.random_cell is None
     assert "figures/held-out.png" not in report.files
     assert "at least 3 stimuli" in report.left_out["Holding out random cells"]

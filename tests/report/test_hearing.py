@@ -1,6 +1,5 @@
 """All four answers, hearing and lipreading, exclusions by group, and the name of what was counted."""
 
-import html
 import io
 import re
 
@@ -8,23 +7,18 @@ import pandas as pd
 import pytest
 from clinic import clinical_study, clinical_trials
 from matplotlib.text import Text
+from reading_reports import text_of, under
 from support import REAL_DATA, needs_real_data, run
 
 import mcgurk
-from mcgurk.plot.drawing import house_style
-from mcgurk.report.parts import Chart, parts_of, sections_in
-from mcgurk.report.sections import chapters_of
+from mcgurk.plot.drawing import Chart, house_style
+from mcgurk.report.papers_page import papers_page
+from mcgurk.report.sections import report_page
 from mcgurk.report.wide_rules import reworded
 
 pytestmark = pytest.mark.usefixtures("quick")
 LOSSES = "0 of 12 in group 'control' and 7 of 12 in group 'patient'"
 SAYS_FUSION = re.compile(r".{0,40}\b(?:fus(?:ion|e)|illusion).{0,40}", re.IGNORECASE)
-
-
-def text_of(report, key=None):
-    page = report.files["report.html"].decode().split("<main>")[1].split("</main>")[0]
-    page = page.split(f'<section id="{key}">')[1].split("</section>")[0] if key else page
-    return html.unescape(re.sub("<[^>]*>", "", re.sub("<t[hd]", " <", page)))
 
 
 def table(report, name):
@@ -49,13 +43,13 @@ def test_a_clinical_study_is_told_by_group_and_each_caution_once():
     assert codes.count("group_mishears") == codes.count("exclusions_lopsided") == 1
     assert not {"sounds_misheard", "many_excluded"} & set(codes)
     assert any(sentence.startswith("With everyone kept: Fusion") for sentence in report.findings)
-    for key in ("findings", "audit", "methods"):
+    for key in ("findings", "audit"):
         assert LOSSES in text_of(report, key)
     assert "100.0% for group 'control' and 70.0% for group 'patient'" in " ".join(report.findings)
     assert table(report, "senses-means")["accuracy"].tolist() == pytest.approx([1, 0.5, 0.7, 0.8])
     sheets = pd.ExcelFile(io.BytesIO(report.files["results.xlsx"]), engine="calamine").sheet_names
-    assert {"senses-means", "senses-confusions", "senses-participant-confusions"} <= set(sheets)
-    assert "were corrected for mishearing" in text_of(report, "methods")
+    assert {"senses-means", "senses-confusions"} <= set(sheets)
+    assert "was corrected for mishearing" in text_of(report, "methods")
 
 
 def test_the_methods_say_when_mishearing_was_ignored():
@@ -63,7 +57,7 @@ def test_the_methods_say_when_mishearing_was_ignored():
     methods = text_of(report, "methods")
     assert "No result was corrected for mishearing" in methods
     assert "(1 − m)" not in methods
-    assert "dispersion, lapse rate and share of people who answer by chance" in methods
+    assert "overdispersion, lapse rate and share of participants who respond at chance" in methods
     assert ("The SD of T was pooled" in methods) == report.comparison.fit.shares_spread
 
 
@@ -71,7 +65,7 @@ def test_senses_need_no_groups_and_are_absent_without_their_trials():
     report = mcgurk.analyze(clinical_study(min_accuracy=0))
     assert [note.code for note in report.notes].count("group_mishears") == 1
     assert "over all sounds was 85.0%." in " ".join(report.findings)
-    (chart,) = [each for each in parts_of(sections_in(chapters_of(report)), Chart) if each.name == "senses"]
+    (chart,) = [each for each in report_page(report).parts(Chart) if each.name == "senses"]
     assert [ax.lines[-1].get_xdata()[0] for ax in chart.draw().axes] == pytest.approx([0.85, 0.15, 0.65])
     plain = mcgurk.analyze(mcgurk.read(clinical_trials().query("auditory != '' and visual != ''")))
     assert plain.senses is None
@@ -82,10 +76,10 @@ def test_senses_need_no_groups_and_are_absent_without_their_trials():
 def test_a_wide_rule_never_says_fusion(rule, name):
     report = mcgurk.analyze(clinical_study(rule=rule), by="group")
     assert f"A {name} answer is anything but" in text_of(report)
-    assert "d, t or th" in text_of(report, "design")
-    assert SAYS_FUSION.findall(f"{text_of(report)}\n{report}") == []
+    texts = [text_of(report), text_of(report, name="papers.html"), under(report, "Results"), str(report)]
+    assert SAYS_FUSION.findall("\n".join(texts)) == []
     with house_style():
-        figures = [chart.draw() for chart in parts_of(sections_in(chapters_of(report)), Chart)]
+        figures = [chart.draw() for page in (report_page, papers_page) for chart in page(report).parts(Chart)]
     labels = "\n".join(text.get_text() for figure in figures for text in figure.findobj(Text))
     assert f"{name.capitalize()} (%)" in labels
     assert SAYS_FUSION.findall(labels) == []

@@ -20,10 +20,12 @@ from scipy.stats import norm
 
 import mcgurk
 from mcgurk import plot
+from mcgurk.data.naming import Labels
+from mcgurk.inference.scores import Misfits, person_scores
 from mcgurk.plot import lettering
 from mcgurk.plot.drawing import Chart, house_style
-from mcgurk.report.parts import parts_of, sections_in
-from mcgurk.report.sections import chapters_of, design_section, fit_section, intervals_section
+from mcgurk.report.papers_page import fit_section, papers_page
+from mcgurk.report.sections import design_section, people_section, report_page
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -239,14 +241,12 @@ def test_further_factors_get_panels(further):
         ]
         assert marks(panel, "o")[:, 1] == pytest.approx(expected.to_numpy())
     with house_style():
-        (chart,) = parts_of(
-            [design_section.section(SimpleNamespace(comparison=result, data=result.fit.data))], Chart
-        )
+        (chart,) = design_section.charts(result, Labels())
         assert_legible(chart.draw())
 
 
 def test_the_reports_figures_hold_long_ids(report):
-    charts = parts_of(sections_in(chapters_of(report)), Chart)
+    charts = [*report_page(report).parts(Chart), *papers_page(report).parts(Chart)]
     assert "predictors" in [chart.name for chart in charts]
     with house_style():
         for chart in charts:
@@ -256,19 +256,16 @@ def test_the_reports_figures_hold_long_ids(report):
 @pytest.mark.parametrize(("people", "stimuli"), [(2, 2), (60, 100), (2000, 14)])
 def test_figures_stay_legible_at_any_size(people, stimuli):
     fit = mcgurk.fit(mcgurk.simulate(people=people, stimuli=stimuli).data, "least-squares")
-    section = fit_section.section(SimpleNamespace(fit=fit, fit_error=mcgurk.fit_error(fit)))
+    section = fit_section.section(SimpleNamespace(fit=fit, fit_error=mcgurk.fit_error(fit), labels=Labels()))
     with house_style():
-        for chart in parts_of([section], Chart):
+        for chart in (part for part in section.parts if isinstance(part, Chart)):
             assert_legible(chart.draw())
 
 
 @pytest.mark.parametrize(("people", "stimuli"), [(5, 3), (2000, 14)])
 def test_intervals_stay_legible_at_any_size(people, stimuli):
     fit = mcgurk.fit(mcgurk.simulate(people=people, stimuli=stimuli).data, "hierarchical")
-    charts = parts_of(
-        [intervals_section.section(SimpleNamespace(hierarchical=fit, population_given=False, checks=None))],
-        Chart,
-    )
+    charts = people_section.charts(person_scores(fit.data, None, fit, Misfits()), Labels())
     assert len(charts) == 2
     with house_style():
         for chart in charts:

@@ -41,7 +41,7 @@ class Planned:
 
 def analyse(request: FormRequest, *, progress: Progress) -> Analysed:
     from mcgurk.model.calibration import read_calibration
-    from mcgurk.report.files import PAGE
+    from mcgurk.report.file_names import REPORT
     from mcgurk.workflow.repeating import command_line
 
     command = command_line(
@@ -58,7 +58,7 @@ def analyse(request: FormRequest, *, progress: Progress) -> Analysed:
             **request.comparison,
         )
     files = {**report.files, "command.txt": _REPEATING.format(command=command).encode()}
-    return Analysed(report.files[PAGE], _zipped(files), command, report.main_fit)
+    return Analysed(report.files[REPORT], _zipped(files), command, report.main_fit)
 
 
 def plan(options: dict[str, Any], *, progress: Progress) -> Planned:

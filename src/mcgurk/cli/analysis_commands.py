@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcgurk.cli.analysis_options import by_option, covariates_option, deliver, reference_option, tables_option
+from mcgurk.cli.analysis_options import (
+    by_option,
+    covariates_option,
+    deliver,
+    labels_option,
+    reference_option,
+    tables_option,
+)
 from mcgurk.cli.fit import calibration_option, existing_file, load_calibration, method_option
 from mcgurk.cli.reading import Source, reading_options
 from mcgurk.cli.terminal import jobs_option, progress_bars, seed_option, tell
@@ -27,7 +34,7 @@ _SCHEMES = ["random-cell", "leave-one-out"]
     metavar="DIR",
     required=True,
     type=click.Path(path_type=Path),
-    help="Folder for report.html, the tables and the figures.",
+    help="Folder for report.html, manuscript.docx, the scores, the tables and the figures.",
 )
 @reading_options
 @by_option
@@ -36,6 +43,7 @@ _SCHEMES = ["random-cell", "leave-one-out"]
     "Variables to regress on; those of participants also adjust the comparison.  [default: all the named ones, "
     "and no adjustment]"
 )
+@labels_option
 @calibration_option
 @seed_option
 @jobs_option
@@ -45,6 +53,7 @@ def analyze(
     by: tuple[str, ...],
     reference: tuple[str, ...],
     covariates: list[str],
+    labels: dict[str, str],
     calibration: Path | None,
     seed: int,
     jobs: int,
@@ -67,6 +76,7 @@ def analyze(
                 by=by,
                 reference=reference,
                 covariates=covariates,
+                labels=labels,
                 jobs=jobs,
                 progress=progress,
                 inputs=[*source.paths, *filter(None, [calibration])],
@@ -77,6 +87,7 @@ def analyze(
                     by=by,
                     reference=reference,
                     covariates=covariates,
+                    labels=labels,
                     calibration=calibration,
                 ),
             )

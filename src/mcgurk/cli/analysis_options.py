@@ -40,6 +40,24 @@ def covariates_option(help: str) -> Callable[..., Any]:
     return click.option("--covariates", metavar="COL,COL", multiple=True, callback=names, help=help)
 
 
+def _labels(_context: object, _parameter: object, pairs: tuple[str, ...]) -> dict[str, str]:
+    if unpaired := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"write NAME=LABEL, such as \"CI=Implant users\", not '{unpaired[0]}'.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+labels_option = click.option(
+    "--labels",
+    "--label",
+    "labels",
+    metavar="NAME=LABEL",
+    multiple=True,
+    callback=_labels,
+    help="What to call a variable, a level (COL:LEVEL if it is ambiguous) or a stimulus in the figures and the "
+    "manuscript. Repeatable.",
+)
+
+
 def deliver(
     results: Mapping[str, "Analysis"],
     out: str | None,

@@ -14,6 +14,7 @@ TITLES = {
     "columns": "How each column was understood",
     "rows": "What became of the input",
     "answers": "Answers",
+    "reclassified": "Answers that were given a meaning",
     "shares": "Shares of each category, by stimulus",
     "accuracy": "Accuracy on congruent trials",
     "controls": "Controls, which are not fitted",
@@ -56,6 +57,8 @@ class Audit(Result):
         stimulus, reason, count: what was kept out of the fit.
     misheard : DataFrame
         stimulus, trials, accuracy, heard_as: sounds that are under 90% correct without the face.
+    reclassified : DataFrame
+        answer, meaning, count: the answers to which the user gave a meaning.
     excluded, no_data : tuple of str
         The people who were excluded, and those with nothing to fit.
     congruent_trials, congruent_fusions : number
@@ -82,6 +85,7 @@ class Audit(Result):
     accuracy: pd.DataFrame = field(default_factory=pd.DataFrame)
     controls: pd.DataFrame = field(default_factory=pd.DataFrame)
     misheard: pd.DataFrame = field(default_factory=pd.DataFrame)
+    reclassified: pd.DataFrame = field(default_factory=pd.DataFrame)
     excluded: tuple[str, ...] = ()
     no_data: tuple[str, ...] = ()
     congruent_trials: int = 0

@@ -81,7 +81,7 @@ class StudyDesign:
 
     def _combination(self, within: bool) -> Indices:
         chosen = [factor.within == within for factor in self.factors]
-        return _combinations(self.cells[:, chosen])[1]
+        return combinations_of(self.cells[:, chosen])[1]
 
     @cached_property
     def group(self) -> Indices:
@@ -285,7 +285,7 @@ def _groups(name: str, column: pd.Series) -> pd.Series:
     return variable
 
 
-def _combinations(codes: Indices) -> tuple[Indices, Indices]:
+def combinations_of(codes: Indices) -> tuple[Indices, Indices]:
     """The first of each distinct row of `codes`, in order, and which of these each row is."""
     key = np.zeros(len(codes), np.intp)
     for column in codes.T:
@@ -299,12 +299,12 @@ def _arranged(data: Dataset, groups: pd.DataFrame) -> StudyDesign:
     factors = [Factor(name, tuple(column.cat.categories), 0, False) for name, column in groups.items()]
     factors += [Factor(name, levels, 0, True) for name, levels in data.levels.items() if len(levels) > 1]
     keys = np.column_stack([data.cells.person, data.cells.level[:, varying]])
-    firsts, row = _combinations(keys)
+    firsts, row = combinations_of(keys)
     person = keys[firsts, 0]
     levels = np.column_stack(
         [*(column.cat.codes.to_numpy()[person] for _, column in groups.items()), keys[firsts, 1:]]
     )
-    firsts, cell = _combinations(levels)
+    firsts, cell = combinations_of(levels)
     if len(firsts) > MAX_DESIGN_CELLS:
         raise NotEstimableError(
             f"{quoted([factor.name for factor in factors])} make {len(firsts):,} combinations; the limit is "

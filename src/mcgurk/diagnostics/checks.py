@@ -112,6 +112,7 @@ def check_model(fit: Dataset | HierarchicalFit, *, seed: int = 0) -> ModelChecks
     return ModelChecks(
         estimator="hierarchical",
         simulated=data.simulated,
+        rule=data.rule,
         notes=tuple(_notes(*tables, spread)),
         participants=tables[0],
         stimuli=tables[1],

@@ -95,16 +95,20 @@ class CrossValidation(Analysis):
     seed: int
     refits: Refits
 
-    def body(self) -> list[Block]:
-        size = f"{len(self.predictions):,} predictions from {self.runs:,} refits"
+    @property
+    def verdict(self) -> str:
+        """The verdicts of `comparisons`, as a sentence."""
         comparisons = self.comparisons
         clauses = [
             f"{phrase} {joined([BASELINE_NAMES[name] for name in baselines], word)}"
             for verdict, (phrase, word) in _VERDICT_PHRASES.items()
             if len(baselines := comparisons["baseline"][comparisons["verdict"] == verdict])
         ]
-        outcome = f"By held-out squared error, the model is {'; '.join(clauses)}."
-        return [f"Scheme: {self.scheme}; {size}.", self.summary, comparisons, outcome]
+        return f"By held-out squared error, the model is {'; '.join(clauses)}."
+
+    def body(self) -> list[Block]:
+        size = f"{len(self.predictions):,} predictions from {self.runs:,} refits"
+        return [f"Scheme: {self.scheme}; {size}.", self.summary, self.comparisons, self.verdict]
 
 
 def cross_validate(

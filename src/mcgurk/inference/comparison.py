@@ -1,9 +1,9 @@
 """`compare`: groups, conditions and covariates, in any design."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from mcgurk.data.variables import participant_variables
 from mcgurk.inference.caveats import caveats_of
 from mcgurk.inference.evidence import Evidence
 from mcgurk.inference.exclusions import Losses, are_lopsided, exclusion_notes, lopsided_findings, too_few_left
+from mcgurk.inference.explanations import explanations
 from mcgurk.inference.leverage import leverage_notes
 from mcgurk.inference.senses import hearing_notes
 from mcgurk.inference.sentences import Narrator
@@ -60,6 +61,10 @@ class Comparison(Analysis):
         term, parameter, f, df1, df2, p_value: the test that the term has no effect at all.
     simple_effects : DataFrame
         As `effects`, for one factor `within` each level of the factors that it may interact with.
+    explanations : DataFrame
+        term, explanation, value, reference_value, p_value: for a reliable change of fusion with none of threshold or
+        noise. For "mishearing" the values are the two levels' rates of it; for "spread", the ratio of their SDs of
+        thresholds; for "equal shifts", the interaction in fusion that those would give. Else it is "unknown".
     means : DataFrame
         A row for each cell of the design: its levels, people, each share with _low and _high, and never_fused (the
         share of its people with no fusion). Shares that are adjusted, for covariates or for different stimuli, also
@@ -87,6 +92,7 @@ class Comparison(Analysis):
     effects: pd.DataFrame
     overall: pd.DataFrame
     simple_effects: pd.DataFrame
+    explanations: pd.DataFrame
     means: pd.DataFrame
     participants: pd.DataFrame
     fit: GroupFit | None
@@ -122,11 +128,13 @@ class Comparison(Analysis):
         untested = interactions.empty
         return bool(len(self.simple_effects) and (untested or (interactions["p_value"] < LEVEL).any()))
 
-    def files(self, prefix: str) -> dict[str, bytes]:
-        model = {f"{prefix}-fit.json": self.fit.to_json()} if self.fit else {}
+    def csv_files(self, prefix: str) -> dict[str, bytes]:
         # Of the excluded people, only what describes their groups is written.
-        everyone = self.with_everyone and replace(self.with_everyone, fit=None, participants=pd.DataFrame())
-        return super().files(prefix) | model | (everyone.files(f"{prefix}-with-everyone") if everyone else {})
+        everyone = self.with_everyone and replace(self.with_everyone, participants=pd.DataFrame())
+        return super().csv_files(prefix) | (everyone.csv_files(f"{prefix}-with-everyone") if everyone else {})
+
+    def files(self, prefix: str) -> dict[str, bytes]:
+        return super().files(prefix) | ({f"{prefix}-fit.json": self.fit.to_json()} if self.fit else {})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,6 +144,10 @@ class _EvidenceAfterExclusions(Evidence):
     exclusions: pd.DataFrame
     losses: Losses
     design_with_everyone: StudyDesign | None
+
+    @cached_property
+    def with_everyone(self) -> Evidence | None:
+        return Evidence(self.design_with_everyone, self.calibration) if self.design_with_everyone else None
 
 
 def compare(
@@ -231,8 +243,8 @@ def comparison_of(evidence: Evidence) -> Comparison:
     everyone = None
     if are_lopsided(losses):
         beside: list[str] = []
-        if evidence.design_with_everyone:
-            everyone, beside = _compared(Evidence(evidence.design_with_everyone, evidence.calibration))
+        if evidence.with_everyone:
+            everyone, beside = _compared(evidence.with_everyone)
         after = findings.index(on_groups[-1]) + 1 if on_groups else len(findings)
         findings[after:after] = lopsided_findings(losses, least, beside)
     return replace(
@@ -257,9 +269,10 @@ def _compared(evidence: Evidence) -> tuple[Comparison, list[str]]:
         simple_effects = evidence.effects(simple_terms_of(design))
         overall = evidence.overall(terms)
         means = _means(evidence)
+        explained = explanations(evidence, terms, overall)
         fit = model.fit() if model else None
     extreme = leverage_notes(evidence)
-    narrator = Narrator(evidence, effects, simple_effects, overall, means)
+    narrator = Narrator(evidence, effects, simple_effects, overall, means, explained)
     by = tuple(factor.name for factor in design.factors if not factor.within)
     provisos = {each.fields["covariate"]: each for each in extreme}
     sentences = [list(narrator.findings([term], provisos)) for term in terms]
@@ -272,11 +285,13 @@ def _compared(evidence: Evidence) -> tuple[Comparison, list[str]]:
     comparison = Comparison(
         estimator="hierarchical" if model else None,
         simulated=design.data.simulated,
+        rule=design.data.rule,
         notes=(*design.notes, *caveats_of(evidence, terms), *extreme, *hearing_notes(design.data, by)),
         findings=tuple(chain(*sentences)),
         effects=effects[["term", "level", "reference", "parameter", *_TEST_COLUMNS]],
         overall=overall,
         simple_effects=simple_effects[["term", "within", "level", "reference", "parameter", *_TEST_COLUMNS]],
+        explanations=explained,
         means=labelled(design.labels, means),
         participants=_participants(evidence, fit),
         fit=fit,
@@ -303,18 +318,10 @@ def main_effect(evidence: Evidence, name: str) -> Term:
 
 def _means(evidence: Evidence) -> pd.DataFrame:
     design = evidence.design
-    each_cell = np.eye(len(design.cells), design.matrix.shape[1])
-    columns: dict[str, Sequence[Any] | np.ndarray] = {"people": design.sizes}
-    for share, observed in evidence.observed.items():
-        tested = share in evidence.shares
-        found = design.sandwich.tests(
-            evidence.coefficients(share) if tested else evidence.plain(share), each_cell
-        )
-        ends = np.clip([found.estimate, found.low, found.high], 0, 1)
-        columns |= dict(zip([share, f"{share}_low", f"{share}_high"], ends, strict=True))
-        if design.covariates or (tested and evidence.on_common_stimuli):
-            columns[f"{share}_observed"] = design.cell_means(observed)
-    return pd.DataFrame({**columns, "never_fused": design.cell_means(evidence.observed["fusion"] == 0)})
+    never = design.cell_means(evidence.observed["fusion"] == 0)
+    return pd.DataFrame(
+        {"people": design.sizes, **evidence.means(np.eye(len(design.cells))), "never_fused": never}
+    )
 
 
 def _participants(evidence: Evidence, fit: GroupFit | None) -> pd.DataFrame:

@@ -12,10 +12,12 @@ from mcgurk.data.contrasts import Term, describe_place
 from mcgurk.data.design import StudyDesign
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.group_model import GroupModel, estimate_groups
+from mcgurk.scoring.rules import restated_by_fusion
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import McGurkError, NotEstimableError, OptionError
 from mcgurk.support.sandwich import Coefficients, JointTest, Tests
 from mcgurk.support.statistics import holm
+from mcgurk.support.wording import LEVEL
 
 SHARES = ("fusion", "auditory", "visual", "other")
 # Without trial counts, rates are taken to move in steps of this size.
@@ -47,6 +49,11 @@ class Evidence:
         if isinstance(found := self.model_or_reason, McGurkError):
             raise found
         return found
+
+    @cached_property
+    def with_everyone(self) -> "Evidence | None":
+        """Of the same design with nobody excluded, where the exclusions call for that."""
+        return None
 
     @property
     def on_common_stimuli(self) -> bool:
@@ -101,6 +108,40 @@ class Evidence:
         changes, of_changes = self.require_model().to_common_stimuli()
         found = self.plain(share, changes)
         return found._replace(influence=found.influence + of_changes.influence, held=of_changes.held)
+
+    def means(self, weights: Array) -> dict[str, Array]:
+        """For rows of weights on the cells: each share with _low and _high, and with _observed if it is adjusted."""
+        design = self.design
+        columns: dict[str, Array] = {}
+        for share, observed in self.observed.items():
+            tested = share in self.shares
+            coefficients = self.coefficients(share) if tested else self.plain(share)
+            found = design.sandwich.tests(coefficients, design.on_cells(weights))
+            ends = np.clip([found.estimate, found.low, found.high], 0, 1)
+            columns |= dict(zip([share, f"{share}_low", f"{share}_high"], ends, strict=True))
+            if design.covariates or (tested and self.on_common_stimuli):
+                columns[f"{share}_observed"] = weights @ design.cell_means(observed)
+        return columns
+
+    def total_sd(self, parameter: str) -> float:
+        """Of threshold or log noise between the people of a cell, with the part that the covariates explain."""
+        cells = len(self.design.cells)
+        explained = self.design.matrix[:, cells:] @ self.coefficients(parameter).values[cells:]
+        return float(np.hypot(self.require_model().spread(parameter), explained.std()))
+
+    def reported_shares(self, term: Term) -> tuple[str, ...]:
+        """Fusion always. Another share when it is reliable allowing for the three, and not just fusion's mirror."""
+        occurring = [share for share in self.shares if self.observed[share].any()]
+        if len(occurring) <= 2 and "fusion" in occurring:
+            return ("fusion",)
+        others = [
+            share for share in occurring if share not in ("fusion", restated_by_fusion(self.design.data.rule))
+        ]
+        tests = {share: self.joint_test(term, share) for share in others}
+        return (
+            "fusion",
+            *(share for share, test in tests.items() if test and test.p_value < LEVEL / len(others)),
+        )
 
     def can_compare(self, term: Term) -> bool:
         return self.on_common_stimuli or not self.design.confounded.intersection(term.factors)

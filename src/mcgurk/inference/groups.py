@@ -152,6 +152,7 @@ def groups_of(evidence: Evidence, seed: int) -> GroupComparison:
     return GroupComparison(
         estimator="hierarchical",
         simulated=design.data.simulated,
+        rule=design.data.rule,
         notes=tuple(notes),
         by=factor.name,
         covariates=tuple(covariate.name for covariate in design.covariates),

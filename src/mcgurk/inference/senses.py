@@ -107,6 +107,7 @@ def senses(data: Dataset, by: Names = None) -> Senses:
     return Senses(
         estimator=None,
         simulated=data.simulated,
+        rule=data.rule,
         notes=tuple(study.notes()),
         participants=_named(people[["participant", *keys, "trials", "accuracy", "mishearing"]]),
         means=_named(_means(people, keys)),

@@ -9,8 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from math import exp
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -19,7 +17,10 @@ import pandas as pd
 from mcgurk.data.contrasts import LINEAR, QUADRATIC, Term, describe_place, margin, simple_terms_of
 from mcgurk.data.design import Factor, StudyDesign
 from mcgurk.inference.evidence import Evidence
-from mcgurk.scoring.rules import fusion_name, restated_by_fusion
+from mcgurk.inference.explanations import EQUAL_SHIFTS, MISHEARING, SPREAD
+from mcgurk.inference.units import shown_difference, shown_slope
+from mcgurk.scoring.rules import fusion_name
+from mcgurk.support.results import records
 from mcgurk.support.wording import (
     LEVEL,
     capitalised,
@@ -29,7 +30,6 @@ from mcgurk.support.wording import (
     number,
     p_phrase,
     quoted,
-    significant,
 )
 
 _SUBJECTS = {
@@ -40,8 +40,6 @@ _SUBJECTS = {
     "noise": "noise",
 }
 _MOST_LISTED = 4
-# Equal shifts explain an interaction when they would give at least this share of it.
-_MOSTLY = 0.5
 
 
 def subject_of(parameter: str, rule: str) -> str:
@@ -53,8 +51,8 @@ def slope_clause(
     rule: str, parameter: str, covariate: str, estimate: float, low: float, high: float, p_value: float
 ) -> str:
     """Such as: the threshold rose with 'age' (0.034 a unit, 95% CI 0.020 to 0.048; p < 0.001)."""
-    scale, unit = {"threshold": (1, ""), "noise": (1, " in its logarithm")}.get(parameter, (100, " points"))
-    value, low_end, high_end = (significant(scale * each) for each in (estimate, low, high))
+    unit = {"threshold": "", "noise": " in its logarithm"}.get(parameter, " points")
+    value, low_end, high_end = (shown_slope(parameter, each) for each in (estimate, low, high))
     verdict = "did not go reliably" if p_value >= LEVEL else "rose" if estimate > 0 else "fell"
     figures = f"{value}{unit} a unit, 95% CI {low_end} to {high_end}; {p_phrase(p_value)}"
     return f"{subject_of(parameter, rule)} {verdict} with '{covariate}' ({figures})"
@@ -69,6 +67,7 @@ class Narrator:
     simple_effects: pd.DataFrame
     overall: pd.DataFrame
     means: pd.DataFrame
+    explanations: pd.DataFrame
 
     @property
     def design(self) -> StudyDesign:
@@ -91,13 +90,13 @@ class Narrator:
     @cached_property
     def _effect_rows(self) -> dict[tuple[str, str, str], list[Any]]:
         rows = defaultdict(list)
-        for row in chain(_records(self.effects), _records(self.simple_effects)):
+        for row in chain(records(self.effects), records(self.simple_effects)):
             rows[row.term, row.within, row.parameter].append(row)
         return rows
 
     @cached_property
     def _overall_rows(self) -> dict[tuple[str, str], Any]:
-        return {(row.term, row.parameter): row for row in _records(self.overall)}
+        return {(row.term, row.parameter): row for row in records(self.overall)}
 
     @cached_property
     def _simple_terms(self) -> list[Term]:
@@ -138,24 +137,10 @@ class Narrator:
             clauses.append("on common stimuli")
         return f"{joined(clauses)}, " if clauses else ""
 
-    def _reported_shares(self, term: Term) -> list[str]:
-        """Fusion always. Another share when it is reliable allowing for the three, and not just fusion's mirror."""
-        occurring = [share for share in self.evidence.shares if self.evidence.observed[share].any()]
-        others = [
-            share for share in occurring if share not in ("fusion", restated_by_fusion(self.design.data.rule))
-        ]
-        if len(occurring) <= 2 and "fusion" in occurring:
-            return ["fusion"]
-        tests = {share: self._overall(term, share) for share in others}
-        return [
-            "fusion",
-            *(share for share, test in tests.items() if test and test.p_value < LEVEL / len(others)),
-        ]
-
     # Did the answers change?
 
     def _answers(self, term: Term) -> Iterator[str]:
-        for share in self._reported_shares(term):
+        for share in self.evidence.reported_shares(term):
             if len(term.factors) > 1:
                 sentence = self._interaction(term, share)
             elif self._is_pairwise(term):
@@ -274,7 +259,7 @@ class Narrator:
 
     def _covariate(self, term: Term) -> Iterator[str]:
         opening = self._opening(term, of_answers=False)
-        for parameters in (self._reported_shares(term), self._explanations):
+        for parameters in (self.evidence.reported_shares(term), self._of_model):
             clauses = [clause for parameter in parameters if (clause := self._slope(term, parameter))]
             if clauses:
                 held = "" if "fusion" in parameters else self._assumptions
@@ -309,7 +294,7 @@ class Narrator:
     # Why?
 
     @property
-    def _explanations(self) -> list[str]:
+    def _of_model(self) -> list[str]:
         model = self.evidence.model
         if model is None or not model.converged:
             return []
@@ -317,65 +302,40 @@ class Narrator:
 
     @property
     def _assumptions(self) -> str:
-        clauses = [] if "noise" in self._explanations else ["with noise held equal"]
+        clauses = [] if "noise" in self._of_model else ["with noise held equal"]
         if self.evidence.require_model().misheard is not None:
             clauses.append("allowing for mishearing")
         return f"{joined(clauses)}, " if clauses else ""
 
     def _why(self, term: Term) -> Iterator[str]:
-        tests = {name: test for name in self._explanations if (test := self._overall(term, name))}
+        tests = {name: test for name in self._of_model if (test := self._overall(term, name))}
         if not tests:
             return
         # What is reliable comes first.
         order = sorted(tests, key=lambda name: tests[name].p_value >= LEVEL)
         clauses = [self._explanation(term, name, tests[name]) for name in order]
         sentence = f"In the model, {self._assumptions}{', and '.join(clauses)}."
-        if len(term.factors) > 1 and all(test.p_value >= LEVEL for test in tests.values()):
-            sentence = f"{self._floor_or_ceiling(term)} {sentence}".lstrip()
-        elif all(test.p_value >= LEVEL for test in tests.values()):
-            sentence = f"{sentence} {self._other_explanation(term)}".rstrip()
-        yield sentence
+        other = next((row for row in records(self.explanations) if row.term == term.name), None)
+        if other is None:
+            yield sentence
+        elif other.explanation == EQUAL_SHIFTS:
+            yield f"{_equal_shifts(other)} {sentence}"
+        else:
+            yield f"{sentence} {self._other_explanation(term, other)}"
 
-    def _other_explanation(self, term: Term) -> str:
-        """For when the answers changed and neither threshold nor noise did."""
-        if not self._is_pairwise(term) or self._overall(term, "fusion").p_value >= LEVEL:
-            return ""
-        return self._mishearing(term) or self._spread(term) or "So it cannot tell why the answers changed."
-
-    def _mishearing(self, term: Term) -> str:
-        """When the difference in mishearing would by itself give most of that in the answers."""
-        misheard = self.evidence.require_model().misheard
-        if misheard is None:
-            return ""
-        (position,), contrast = term.factors, term.contrasts[0]
-        factor, by_cell = self.design.factors[position], self.design.cell_means(misheard)
-        rate, reference_rate = (
-            float(margin(self.design, {position: level}) @ by_cell)
-            for level in (1 - factor.reference, factor.reference)
-        )
-        unfused = 1 - self._mean("fusion", {position: factor.reference})
-        expected = unfused * (rate - reference_rate) / (1 - reference_rate + 1e-9)
-        if expected / self._rows(term, "fusion")[0].estimate < _MOSTLY:
-            return ""
-        return (
-            f"Mishearing would give most of the difference in the answers: the sound alone got such an answer "
-            f"{fine_percent(rate)} of the time for {factor.name} '{contrast.level}', against "
-            f"{fine_percent(reference_rate)}."
-        )
-
-    def _spread(self, term: Term) -> str:
-        """When people moved apart or together."""
-        model, (position,) = self.evidence.require_model(), term.factors
-        if not model.own_spreads:
-            return ""
-        test = self.design.sandwich.tests(model.log_spreads(), term.contrasts[0].weights[None])
-        if test.p_value.item() >= LEVEL:
-            return ""
-        return (
-            f"Thresholds were {'more' if test.estimate.item() > 0 else 'less'} spread out for "
-            f"{self.design.factors[position].name} '{term.contrasts[0].level}' (ratio of SDs "
-            f"{number(exp(test.estimate.item()))}, {p_phrase(test.p_value.item())}), which by itself moves the mean."
-        )
+    def _other_explanation(self, term: Term, row: Any) -> str:
+        level = f"{self.design.factors[term.factors[0]].name} '{term.contrasts[0].level}'"
+        if row.explanation == MISHEARING:
+            return (
+                "Mishearing would give most of the difference in the answers: the sound alone got such an answer "
+                f"{fine_percent(row.value)} of the time for {level}, against {fine_percent(row.reference_value)}."
+            )
+        if row.explanation == SPREAD:
+            return (
+                f"Thresholds were {'more' if row.value > 1 else 'less'} spread out for {level} (ratio of SDs "
+                f"{number(row.value)}, {p_phrase(row.p_value)}), which by itself moves the mean."
+            )
+        return "So it cannot tell why the answers changed."
 
     def _explanation(self, term: Term, parameter: str, test: Any) -> str:
         reliable, subject = test.p_value < LEVEL, self._subject(parameter)
@@ -393,27 +353,17 @@ class Narrator:
             f"{subject} {'differed' if reliable else 'did not differ reliably'} by '{last.name}' ({figures})"
         )
 
-    def _floor_or_ceiling(self, term: Term) -> str:
-        """Says so when a reliable interaction in the answers is mostly what equal shifts would give."""
-        if term.joint is None or self._overall(term, "fusion").p_value >= LEVEL:
-            return ""
-        cells = len(self.design.cells)
-        observed = term.joint @ self.evidence.coefficients("fusion").values
-        expected = self.evidence.from_equal_shifts(term)
-        if (term.joint[:, :cells] @ expected) @ observed < _MOSTLY * observed @ observed:
-            return ""
-        size = ""
-        if self._is_pairwise(term):
-            size = f" Alone, they would give {number(100 * term.contrasts[0].weights[:cells] @ expected, 1)} points."
-        return (
-            "Equal shifts of threshold explain this interaction, since a shift changes the answers less near the floor "
-            f"or the ceiling.{size}"
-        )
 
-
-def _records(table: pd.DataFrame) -> list[Any]:
-    names = list(table.columns)
-    return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in table.to_numpy(object).tolist()]
+def _equal_shifts(row: Any) -> str:
+    size = (
+        ""
+        if pd.isna(row.value)
+        else f" Alone, they would give {shown_difference('fusion', row.value)} points."
+    )
+    return (
+        "Equal shifts of threshold explain this interaction, since a shift changes the answers less near the floor "
+        f"or the ceiling.{size}"
+    )
 
 
 def _together(factors: Sequence[Factor]) -> str:
@@ -431,16 +381,9 @@ def _direction(row: Any) -> str:
 
 def _test(row: Any, kind: str) -> str:
     """Such as: difference 13.8 points, 95% CI 7.5 to 20.1; t(39) = 4.42, p < 0.001."""
-    ends = row.estimate, row.low, row.high
-    if row.parameter == "noise":
-        value, low, high = (number(exp(each)) for each in ends)
-        size = f"ratio {value}"
-    elif row.parameter == "threshold":
-        value, low, high = map(number, ends)
-        size = f"{kind} {value}"
-    else:
-        value, low, high = (number(100 * each, 1) for each in ends)
-        size = f"{kind} {value} points"
+    value, low, high = (shown_difference(row.parameter, each) for each in (row.estimate, row.low, row.high))
+    sizes = {"noise": f"ratio {value}", "threshold": f"{kind} {value}"}
+    size = sizes.get(row.parameter, f"{kind} {value} points")
     p = p_phrase(row.p_value) if row.p_holm == row.p_value else f"Holm's {p_phrase(row.p_holm)}"
     return f"{size}, 95% CI {low} to {high}; t({count(row.df)}) = {number(row.estimate / row.se)}, {p}"
 

@@ -60,7 +60,8 @@ class Fit(Result):
     shown_participants : DataFrame
         The same as text, in which a value that was not measured does not pass for one that was.
     stimuli : DataFrame
-        stimulus, disparity; and calibrated, if there is a calibration. It includes stimuli that only that has.
+        stimulus, disparity, calibrated (if there is a calibration, whose other stimuli are included), flags. The
+        disparity of a stimulus that is flagged "never fused" or "always fused" is only a limit.
     method : {"hierarchical", "least-squares", "published"}
         The estimator.
     reason : str
@@ -181,16 +182,12 @@ class Fit(Result):
 
     @property
     def participants(self) -> pd.DataFrame:
-        names = list(self.flags)
-        rows = np.column_stack(list(self.flags.values())).tolist()
         return pd.DataFrame(
             {
                 "participant": self.data.participant_ids,
                 "threshold": self.threshold,
                 "noise": self.noise,
-                "flags": [
-                    "; ".join(name for name, has in zip(names, row, strict=True) if has) for row in rows
-                ],
+                "flags": flag.as_text(self.flags),
             }
         )
 
@@ -211,9 +208,11 @@ class Fit(Result):
     def stimuli(self) -> pd.DataFrame:
         disparities = self.disparities
         table = pd.DataFrame({"stimulus": list(disparities), "disparity": list(disparities.values())})
-        return (
-            table.assign(calibrated=table["stimulus"].isin(self.calibration)) if self.calibration else table
-        )
+        if self.calibration:
+            table["calibrated"] = table["stimulus"].isin(self.calibration)
+        limited = ~self.disparity_measured
+        flags = {name: has & limited for name, has in flag.response_flags(self.data.rates.T).items()}
+        return table.assign(flags=flag.as_text(flags) + [""] * (len(table) - len(limited)))
 
     def predict(self, disparities: Mapping[str, float] | None = None) -> pd.DataFrame:
         """Predicts each person's fusion on every stimulus, seen or not.

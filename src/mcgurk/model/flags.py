@@ -1,6 +1,8 @@
 """Flags for values that the data do not measure."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 from math import log
 
 import numpy as np
@@ -32,6 +34,11 @@ STEADY_LOG_NOISE = log(2)
 
 def response_flags(rates: Array) -> dict[str, Mask]:
     return {NEVER_FUSED: np.nanmax(rates, axis=1) == 0, ALWAYS_FUSED: np.nanmin(rates, axis=1) == 1}
+
+
+def as_text(flags: Mapping[str, Mask]) -> list[str]:
+    """For each person or stimulus, the flags that it has."""
+    return ["; ".join(compress(flags, row)) for row in np.column_stack(list(flags.values())).tolist()]
 
 
 def steps_cleanly(rates: Array, disparity: Array) -> Mask:

@@ -29,6 +29,7 @@ from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.model.hierarchical.posterior import Counts
 from mcgurk.model.linking import linked_sets, require_one_scale
 from mcgurk.model.mishearing import misheard_rates
+from mcgurk.model.shared import Shared
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import NotEstimableError, listing
 from mcgurk.support.parallel import one_thread
@@ -285,13 +286,40 @@ class GroupModel:
         """The groups tested; and for each, every stimulus's disparity less that in the others, and its SE."""
         return stimulus_shifts(self._found, group, self.design.person)
 
+    def as_one_population(self) -> Shared:
+        """On the same scale: the one normal population that has the means and covariance of all the cells together."""
+        layout, values = self._layout, self._found.values
+        plain = Layout.plain(1, layout.stimuli, lapses=True)
+        averaging = np.eye(plain.size, layout.size)
+        for name in plain.predictors:
+            averaging[plain[name]] = 0
+            averaging[plain[name], layout[name]] = layout.predictors[name].mean(axis=0)
+        pooled = averaging @ values
+        own = layout.normals(values)
+        sds = np.exp([own.log_sd_threshold, own.log_sd_log_noise])[..., 0]
+        correlation = np.tanh(own.atanh_correlation).mean()
+        within = sds @ sds.T / sds.shape[1] * [[1, correlation], [correlation, 1]]
+        total = within + np.cov(own.mean_threshold[:, 0], own.mean_log_noise[:, 0], bias=True)
+        total_sds = np.sqrt(total.diagonal())
+        pooled[plain["log_sd_threshold"]], pooled[plain["log_sd_log_noise"]] = np.log(total_sds)
+        pooled[plain["atanh_correlation"]] = np.arctanh(total[0, 1] / total_sds.prod())
+        covariance = averaging @ self._found.step.covariance @ averaging.T
+        return Shared(self.design.data.stimulus_ids, True, pooled, covariance)
+
+    @property
+    def calibration(self) -> dict[str, float]:
+        """The disparities that were given."""
+        disparities = zip(
+            self.design.data.stimulus_ids, self.disparity.tolist(), self._found.model.free, strict=False
+        )
+        return {name: value for name, value, free in disparities if not free}
+
     def fit(self) -> GroupFit:
         found, layout, design = self._found, self._layout, self.design
         with one_thread():
             threshold, log_noise = summarise_people(
                 found.at, layout.normals(found.values), found.step.covariance
             )
-        disparities = zip(design.data.stimulus_ids, self.disparity.tolist(), found.model.free, strict=False)
         return GroupFit(
             data=design.data,
             factors=design.factors,
@@ -305,7 +333,7 @@ class GroupModel:
             misheard=self.misheard,
             threshold_posterior=threshold,
             log_noise_posterior=log_noise,
-            calibration={name: value for name, value, free in disparities if not free},
+            calibration=self.calibration,
             converged=found.converged,
         )
 

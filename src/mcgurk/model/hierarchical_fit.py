@@ -134,7 +134,8 @@ class HierarchicalFit(Fit):
     def stimuli(self) -> pd.DataFrame:
         table = super().stimuli
         half = Z_95 * self.shared.standard_error("disparity")
-        return table.assign(disparity_low=table["disparity"] - half, disparity_high=table["disparity"] + half)
+        flags, disparity = table.pop("flags"), table["disparity"]
+        return table.assign(disparity_low=disparity - half, disparity_high=disparity + half, flags=flags)
 
     @property
     def population(self) -> pd.DataFrame:

@@ -71,6 +71,7 @@ def fit_error(fit: Fit) -> FitError:
     return FitError(
         estimator=fit.method,
         simulated=data.simulated,
+        rule=data.rule,
         notes=tuple(notes),
         summary=pd.DataFrame([{"level": level, **error_sizes(errors)} for level, errors in levels.items()]),
         stimuli=stimuli,

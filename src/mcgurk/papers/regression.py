@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from mcgurk.data.contrasts import terms_of
@@ -156,22 +155,19 @@ def covariate_effects(
 
 
 def _effects(evidence: Evidence) -> pd.DataFrame:
-    design, model = evidence.design, evidence.require_model()
+    evidence.require_model()
+    design = evidence.design
     tests = evidence.effects([term for term in terms_of(design) if not term.factors], PARAMETERS)
     tests = tests.sort_values("parameter", ascending=False, kind="stable", ignore_index=True)
     steps = {each.name: 1.0 if each.levels else each.columns.std() for each in design.covariates}
-    cells = len(design.cells)
-
-    def total_sd(parameter: str) -> float:
-        explained = design.matrix[:, cells:] @ evidence.coefficients(parameter).values[cells:]
-        return float(np.hypot(model.spread(parameter), explained.std()))
-
     columns = {
         "parameter": tests["parameter"],
         "variable": tests["term"],
         "term": list(map(contrast_label, tests["term"], tests["level"], tests["reference"])),
         **tests[["estimate", "low", "high", "p_value", "se", "df"]],
-        "effect_size": tests["estimate"] * tests["term"].map(steps) / tests["parameter"].map(total_sd),
+        "effect_size": tests["estimate"]
+        * tests["term"].map(steps)
+        / tests["parameter"].map(evidence.total_sd),
         "p_holm": holm(tests["p_value"].to_numpy(float)),
     }
     return pd.DataFrame(columns)

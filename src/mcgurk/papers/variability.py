@@ -97,6 +97,7 @@ def noise_correlates(fit: Fit) -> NoiseCorrelates:
     return NoiseCorrelates(
         estimator=fit.method,
         simulated=data.simulated,
+        rule=data.rule,
         notes=tuple(notes),
         participants=people,
         correlations=correlations,

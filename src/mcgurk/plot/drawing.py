@@ -49,7 +49,6 @@ class Chart:
     title: str
     caption: str
     draw: Callable[[], Figure]
-    estimator: str | None = None
 
 
 class Picture(NamedTuple):

@@ -30,9 +30,6 @@ def rule_words(rule: str) -> RuleWords:
 
 
 def rule_of(source: Dataset | Fit | Analysis) -> str:
-    if isinstance(source, Analysis):
-        wide = (note.fields["rule"] for note in source.notes if note.code == "fusion_includes_other_answers")
-        return next(wide, "fusion")
     return (source.data if isinstance(source, Fit) else source).rule
 
 

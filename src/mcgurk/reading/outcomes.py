@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mcgurk.reading import accounts
 from mcgurk.reading.columns.presented import Presented
@@ -17,14 +18,17 @@ from mcgurk.reading.options import Options
 from mcgurk.reading.selection import Selection
 from mcgurk.scoring.exclusion import accuracy_figures, accuracy_table, exclusion_not_run
 from mcgurk.scoring.rules import RULES
-from mcgurk.scoring.scorer import UNSCORED, Scorer
+from mcgurk.scoring.scorer import UNSCORED, Scorer, plain
+from mcgurk.scoring.syllables import written
 from mcgurk.scoring.trial_types import CONGRUENT, FITTED
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
+from mcgurk.support.wording import joined
 
 _ONLY_FOR_ANSWERS = ("rule", "answers", "min_accuracy")
+_MOST_MEANINGS_LISTED = 6
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,30 @@ def of_answers(
         amounts = replace(
             amounts, description=f"Counted as fused: {listing(columns) or 'no column'} (rule {options.rule})."
         )
+    if scorer.table:
+        details["reclassified"] = _reclassified(details["answers"], scorer)
+        amounts = replace(amounts, description=amounts.description + _as_sentence(details["reclassified"]))
     return ScoredRecords(amounts, used, fates, details, scores, answered & ~kept)
+
+
+def _reclassified(answers: pd.DataFrame, scorer: Scorer) -> pd.DataFrame:
+    """Those of the user's table that were given on some trial, the commonest first."""
+    meanings = {
+        answer: each if isinstance(each, str) else written(each) for answer, each in scorer.table.items()
+    }
+    spelled = answers["answer"].map(plain)
+    given = answers.assign(answer=spelled, meaning=spelled.map(meanings)).dropna(subset="meaning")
+    table = given.groupby(["answer", "meaning"], as_index=False)["count"].sum()
+    return table.sort_values("count", ascending=False, kind="stable", ignore_index=True)
+
+
+def _as_sentence(reclassified: pd.DataFrame) -> str:
+    clauses = [f"'{answer}' as {meaning}" for answer, meaning, _ in reclassified.to_numpy().tolist()]
+    if len(clauses) > _MOST_MEANINGS_LISTED:
+        clauses[_MOST_MEANINGS_LISTED:] = [
+            f"{len(clauses) - _MOST_MEANINGS_LISTED:,} more as their table says"
+        ]
+    return f" Before that, these answers were reclassified: {joined(clauses)}." if clauses else ""
 
 
 def _exclude(

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import pandas as pd
 
 from mcgurk.data.dataset import Dataset
+from mcgurk.data.naming import Labels
 from mcgurk.diagnostics.checks import ModelChecks
 from mcgurk.diagnostics.holdout import CrossValidation
 from mcgurk.inference.comparison import Comparison
 from mcgurk.inference.conditions import ConditionComparison
 from mcgurk.inference.groups import GroupComparison
+from mcgurk.inference.publication import PublicationTables
 from mcgurk.inference.reliability import Reliability
+from mcgurk.inference.scores import PersonScores
 from mcgurk.inference.senses import Senses
 from mcgurk.model.fitted import Fit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
@@ -28,6 +31,13 @@ from mcgurk.support.results import Result
 FITS = "Fitting each person, and all that rests on it"
 HIERARCHICAL = "The hierarchical model"
 CONDITIONS = "Comparing conditions"
+RANDOM_CELL = "Holding out random cells"
+LEAVE_ONE_OUT = "Holding out each cell in turn"
+REDUCED = "Reduced models"
+VARIABILITY = "Noise and variability"
+PREDICTORS = "Predictors"
+CONSISTENCY = "Consistency of ranks"
+OF_THE_PAPERS = (RANDOM_CELL, LEAVE_ONE_OUT, REDUCED, VARIABILITY, PREDICTORS, CONSISTENCY)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -35,7 +45,8 @@ class Analyses(Result):
     """An analysis that the data cannot support is None, and `left_out` has its title and the reason.
 
     `fit`, and the results down to `stepwise`, are the papers' analysis by least squares; `fit` is None for a single
-    stimulus, or sets of people with none in common. `groups` and `conditions` are views of `comparison`. `senses` is
+    stimulus, or sets of people with none in common. `groups` and `conditions` are views of `comparison`.
+    `publication` has its tables as a paper gives them, and `scores` each person's values on its scale. `senses` is
     None without unisensory trials. The rest are the hierarchical model's.
     `estimator_difference` is its held-out squared error less that of least squares, in the
     columns of `CrossValidation.comparisons`, with the relative `change`. `population_given` says that a calibration
@@ -44,6 +55,7 @@ class Analyses(Result):
 
     data: Dataset
     descriptives: Descriptives
+    scores: PersonScores
     senses: Senses | None = None
     fit: Fit | None = None
     fit_error: FitError | None = None
@@ -54,6 +66,8 @@ class Analyses(Result):
     reduced_models: ReducedModels | None = None
     stepwise: Stepwise | None = None
     comparison: Comparison | None = None
+    publication: PublicationTables | None = None
+    publication_with_everyone: PublicationTables | None = None
     hierarchical: HierarchicalFit | None = None
     groups: GroupComparison | None = None
     conditions: ConditionComparison | None = None
@@ -63,6 +77,7 @@ class Analyses(Result):
     hierarchical_random_cell: CrossValidation | None = None
     estimator_difference: pd.DataFrame | None = None
     population_given: bool = False
+    labels: Labels
     left_out: Mapping[str, str]
     seed: int
     command: str
@@ -71,6 +86,14 @@ class Analyses(Result):
     def fits(self) -> list[Fit]:
         """Each gets a folder named after its method."""
         return [fit for fit in (self.fit, self.hierarchical) if fit]
+
+    @property
+    def exploratory_tests(self) -> pd.DataFrame:
+        """The effects of the participant variables that the comparison does not test, with t."""
+        if self.covariates is None or (self.comparison and self.comparison.covariates):
+            return pd.DataFrame()
+        rows = self.covariates.effects.dropna(subset="p_holm")
+        return rows.assign(t=rows["estimate"] / rows["se"])
 
     @property
     def corrected_for_mishearing(self) -> bool:
@@ -82,5 +105,5 @@ class Analyses(Result):
 
     @property
     def main_fit(self) -> Fit | None:
-        """The one that the findings come from."""
+        """Of each person over all conditions, by the better estimator that the data allow."""
         return self.hierarchical or self.fit

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcgurk.model.fitted import Fit
+from mcgurk.inference.scores import PersonScores
 from mcgurk.plot.observers import curve_points, disparity_span
 from mcgurk.support.arrays import Array
 
@@ -14,15 +14,15 @@ HEIGHT = 200
 
 class Card(NamedTuple):
     participant: str
-    threshold: str
-    noise: str
     flags: str
     measured: bool
     curve: str
     dots: str
 
 
-def cards(fit: Fit, most: int) -> list[Card]:
+def cards(scores: PersonScores, most: int) -> list[Card]:
+    fit = scores.fit
+    assert fit is not None
     low, high = disparity_span(fit)
 
     def across(disparity: Array) -> list:
@@ -42,6 +42,7 @@ def cards(fit: Fit, most: int) -> list[Card]:
         "".join(f"M{a} {b}h0" for a, b in zip(stimuli, row, strict=True) if b >= 0)
         for row in down(fit.data.rates)
     ]
-    shown = fit.shown_participants[["participant", "threshold", "noise", "flags"]].head(most)
-    measured = (fit.threshold_measured & fit.noise_measured)[:most].tolist()
-    return [Card(*row) for row in zip(*(shown[name] for name in shown), measured, curves, dots, strict=True)]
+    measured = fit.threshold_measured & (fit.noise_measured | ("noise" not in scores.parameters))
+    flags = scores.participants["flags"].tolist()
+    rows = zip(fit.data.participant_ids, flags, measured.tolist(), curves, dots, strict=False)
+    return [Card(*row) for row in rows]

@@ -1,9 +1,9 @@
-"""The report as one HTML file that needs no network."""
+"""A page as one HTML file that needs no network."""
 
 import base64
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 from mcgurk.data.dataset import Dataset
 from mcgurk.plot.drawing import Chart, Picture
 from mcgurk.report import curve_cards
-from mcgurk.report.parts import ASKED, Chapter, Table, cautions_in, findings_in, parts_of, sections_in
+from mcgurk.report.parts import Page, Table
 from mcgurk.report.wide_rules import reworded, what_was_counted
 from mcgurk.support import wording
 from mcgurk.support.notes import Note
@@ -23,6 +23,7 @@ from mcgurk.support.version import VERSION
 
 # Past this many rows or curves a browser grows slow, and the page points to the CSVs.
 MOST_ROWS = 5_000
+_LONGEST_ON_A_LINE = 22
 
 
 class HtmlTable(NamedTuple):
@@ -32,23 +33,16 @@ class HtmlTable(NamedTuple):
     body: Markup
 
 
-def page(data: Dataset, chapters: Sequence[Chapter], pictures: Mapping[str, Picture]) -> bytes:
+def html_of(page: Page, data: Dataset, pictures: Mapping[str, Picture]) -> bytes:
     script = _asset("report.js")
-    sections = sections_in(chapters)
-    tables = [table for table in parts_of(sections, Table) if table.view != {}]
-    # The main figure is repeated under the findings, unless its own section follows them at once.
-    asked = [] if sections[0].rank == ASKED else [each for each in sections if each.rank == ASKED]
     html = _template().render(
+        page=page,
         data=data,
         counted=what_was_counted(data.rule),
-        chapters=chapters,
-        findings=findings_in(sections),
-        cautions=cautions_in(sections),
-        section_numbers={section.key: i for i, section in enumerate(sections, start=1)},
+        section_numbers={section.key: i for i, section in enumerate(page.sections, start=1)},
         pictures=pictures,
-        opening_charts=parts_of(asked, Chart)[:1],
-        figure_numbers={chart.name: i for i, chart in enumerate(parts_of(sections, Chart), start=1)},
-        table_numbers={table.name: i for i, table in enumerate(tables, start=1)},
+        figure_numbers={chart.name: i for i, chart in enumerate(page.parts(Chart), start=1)},
+        table_numbers={table.name: i for i, table in enumerate(page.parts(Table), start=1)},
         most_rows=MOST_ROWS,
         style=Markup(_asset("report.css")),
         script=Markup(script),
@@ -58,15 +52,20 @@ def page(data: Dataset, chapters: Sequence[Chapter], pictures: Mapping[str, Pict
 
 
 def _grid(table: Table) -> HtmlTable:
-    rows = table.rows.head(MOST_ROWS)
+    rows = table.cells.head(MOST_ROWS)
     columns, cells = [], []
     for name, (heading, write) in table.columns.items():
         values = rows[name]
         numeric = write is wording.precise or pd.api.types.is_any_real_numeric_dtype(values)
-        start = "<td class=n>" if numeric else "<td>"
         columns.append((heading, numeric))
-        cells.append([start + str(escape(write(value))) for value in values.tolist()])
+        cells.append([_cell(write(value), numeric=numeric) for value in values.tolist()])
     return HtmlTable(columns, Markup("\n".join("<tr>" + "".join(row) for row in zip(*cells, strict=True))))
+
+
+def _cell(text: str, *, numeric: bool) -> str:
+    """A short name stays on one line, though it has hyphens or spaces."""
+    start = "<td class=n>" if numeric else "<td class=long>" if len(text) > _LONGEST_ON_A_LINE else "<td>"
+    return start + str(escape(text))
 
 
 def _typeset(sentence: str) -> Markup:
@@ -98,7 +97,6 @@ def _template() -> Any:
     )
     environment.filters.update(
         base64=lambda content: Markup(_base64(content)),
-        estimator=wording.estimator_name,
         grid=_grid,
         kind=lambda part: type(part).__name__,
         reworded=reworded,
@@ -106,5 +104,5 @@ def _template() -> Any:
         lead=_lead,
         thousands=wording.count,
     )
-    environment.globals.update(asked=ASKED, curves=curve_cards, version=VERSION)
+    environment.globals.update(curves=curve_cards, version=VERSION)
     return environment.from_string(_asset("report.html"))

@@ -1,7 +1,7 @@
 """Under a rule that counts more than d, t or th, the report names what was counted and never says "fusion".
 
-The sections, the figures and the analyses' notes are all worded for fusion. They are reworded here, by one glossary.
-Users' own words are left alone: they are quoted in sentences, and marked as plain text in figures.
+The sections and the analyses' notes are all worded for fusion. They are reworded here, by one glossary.
+Users' own words are left alone: they are quoted.
 """
 
 import re
@@ -10,17 +10,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from matplotlib.figure import Figure
-from matplotlib.text import Text
-
 from mcgurk.data.dataset import Dataset
 from mcgurk.plot.drawing import Chart
-from mcgurk.report.parts import Chapter, Column, Items, Part, Section, Table
+from mcgurk.plot.rule_words import WIDE_ADJECTIVES
+from mcgurk.report.parts import Column, Items, Page, Part, Section, Table
 from mcgurk.scoring.rules import RULES
 from mcgurk.support.notes import Note
 from mcgurk.support.wording import capitalised, words
 
-_ADJECTIVES = {"non-auditory": "non-auditory", "neither": "neither-sense"}
 # Each pattern's replacement, in which {} is the rule's adjective. Of those that start at one place, the first wins.
 _GLOSSARY = {
     r"the illusion was reported": "a {} answer was given",
@@ -55,18 +52,16 @@ _PHRASE = re.compile(
     re.IGNORECASE,
 )
 _REPLACEMENTS = {f"p{i}": replacement for i, replacement in enumerate(_GLOSSARY.values())}
-# A legend's entry is a user's name and then ours.
-_SHARE_AFTER_NAME = re.compile(r"(?<=: )\d+% fusion$")
 
 
 def what_was_counted(rule: str) -> str:
     """Defines the adjective for the top of the page. It is empty where that page speaks of fusion."""
-    return f"A {_ADJECTIVES[rule]} answer is {RULES[rule][0]}." if rule in _ADJECTIVES else ""
+    return f"A {WIDE_ADJECTIVES[rule]} answer is {RULES[rule][0]}." if rule in WIDE_ADJECTIVES else ""
 
 
 def reworded(text: str, rule: str, variables: Collection[str] = ()) -> str:
     """`variables` are the user's names, which stand unquoted before a level, as in: group 'A'."""
-    if rule not in _ADJECTIVES:
+    if rule not in WIDE_ADJECTIVES:
         return text
 
     theirs = [
@@ -79,17 +74,17 @@ def reworded(text: str, rule: str, variables: Collection[str] = ()) -> str:
     def replacement(match: re.Match[str]) -> str:
         if match.lastgroup is None or any(match.start() in span for span in theirs):
             return match[0]
-        phrase = _REPLACEMENTS[match.lastgroup].format(_ADJECTIVES[rule])
+        phrase = _REPLACEMENTS[match.lastgroup].format(WIDE_ADJECTIVES[rule])
         return capitalised(phrase) if match[0][0].isupper() else phrase
 
     return _PHRASE.sub(replacement, text)
 
 
-def in_words_of_rule(chapters: list[Chapter], data: Dataset) -> list[Chapter]:
-    if data.rule not in _ADJECTIVES:
-        return chapters
+def in_words_of_rule(page: Page, data: Dataset) -> Page:
+    if data.rule not in WIDE_ADJECTIVES:
+        return page
     rewording = _Rewording(data.rule, {*data.conditions, *data.participant_variables.columns})
-    return [rewording.chapter(chapter) for chapter in chapters]
+    return replace(page, sections=list(map(rewording.section, page.sections)))
 
 
 @dataclass(frozen=True)
@@ -108,10 +103,6 @@ class _Rewording:
     def notes(self, notes: Iterable[Note]) -> list[Note]:
         return list(map(self.note, notes))
 
-    def chapter(self, chapter: Chapter) -> Chapter:
-        sections = list(map(self.section, chapter.sections))
-        return Chapter(chapter.title, sections, self.text(chapter.introduction), self.notes(chapter.notes))
-
     def section(self, section: Section) -> Section:
         return replace(
             section,
@@ -128,8 +119,7 @@ class _Rewording:
             case Items():
                 return Items(list(map(self.text, part.lines)))
             case Chart():
-                draw = partial(_reworded_figure, part.draw, self.rule)
-                return replace(part, title=self.text(part.title), caption=self.text(part.caption), draw=draw)
+                return replace(part, title=self.text(part.title), caption=self.text(part.caption))
             case Table():
                 view = {name: self.column(name, column) for name, column in part.columns.items()}
                 return replace(part, caption=self.text(part.caption), view=view)
@@ -145,14 +135,3 @@ class _Rewording:
 
 def _reworded_cell(write: Callable[[Any], str], rule: str, value: Any) -> str:
     return reworded(write(value), rule)
-
-
-def _reworded_figure(draw: Callable[[], Figure], rule: str) -> Figure:
-    figure = draw()
-    for text in figure.findobj(Text):
-        old = text.get_text()
-        if text.get_parse_math():
-            text.set_text(reworded(old, rule))
-        else:
-            text.set_text(_SHARE_AFTER_NAME.sub(lambda share: reworded(share[0], rule), old))
-    return figure

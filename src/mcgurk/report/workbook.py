@@ -1,4 +1,4 @@
-"""All the tables in one Excel workbook, in which text is never taken for a formula, link or number."""
+"""Tables in one Excel workbook, in which text is never taken for a formula, link or number."""
 
 import io
 from collections.abc import Sequence
@@ -29,10 +29,10 @@ def workbook(tables: Sequence[Table], about: Sequence[tuple[str, str]], *, simul
         contents = []
         for table in tables:
             if len(table.rows) > MOST_ROWS:
-                contents.append((table.name, f"Too long for the workbook: see tables/{table.name}.csv."))
+                contents.append((table.name, f"Too long for the workbook: see {table.file}."))
                 continue
             contents.append((table.name, table.caption))
-            rows = table.exported.assign(simulated="yes") if simulated else table.exported
+            rows = table.rows.assign(simulated="yes") if simulated else table.rows
             _write_table(book.add_worksheet(table.name[:31]), rows, bold)
         for row, (label, sentence) in enumerate([*about, ("", ""), ("Sheets", ""), *contents]):
             _write_text(first, row, 0, label)

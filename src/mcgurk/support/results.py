@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from html import escape
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import pandas as pd
@@ -51,6 +52,7 @@ class Analysis(Result):
 
     estimator: str | None
     simulated: bool
+    rule: str = "fusion"  # of scoring, by which figures name what was counted
     notes: tuple[Note, ...] = ()
 
     @property
@@ -59,9 +61,9 @@ class Analysis(Result):
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
 
-    def files(self, prefix: str) -> dict[str, bytes]:
-        """The tables that have rows as CSV, each with its estimator, and the notes as text."""
-        files = {
+    def csv_files(self, prefix: str) -> dict[str, bytes]:
+        """The tables that have rows, each with its estimator."""
+        return {
             f"{prefix}-{name.replace('_', '-')}.csv": csv_bytes(
                 table.assign(estimator=table.get("estimator", self.estimator)) if self.estimator else table,
                 simulated=self.simulated,
@@ -69,7 +71,10 @@ class Analysis(Result):
             for name, table in self.tables.items()
             if len(table)
         }
-        return files | (
+
+    def files(self, prefix: str) -> dict[str, bytes]:
+        """The tables, and the notes as text."""
+        return self.csv_files(prefix) | (
             {f"{prefix}-notes.txt": "\n\n".join(self.notes).encode() + b"\n"} if self.notes else {}
         )
 
@@ -79,6 +84,12 @@ class Analysis(Result):
     def blocks(self) -> list[Block]:
         label = " Simulated data." if self.simulated else ""
         return [f"{self.title} ({self.estimator or 'observed rates'}).{label}", *self.body(), *self.notes]
+
+
+def records(table: pd.DataFrame) -> list[Any]:
+    """Its rows, with the columns as attributes. For small tables it is many times quicker than `itertuples`."""
+    names = list(table.columns)
+    return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in table.to_numpy(object).tolist()]
 
 
 def format_number(value: float) -> str:

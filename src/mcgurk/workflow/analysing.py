@@ -6,14 +6,20 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, TypeVar
 
+import pandas as pd
+
 from mcgurk.data.clips import by_clip
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import References
+from mcgurk.data.naming import Labels
 from mcgurk.data.variables import as_categories, participant_variables
-from mcgurk.diagnostics.checks import check_model
+from mcgurk.diagnostics.checks import ModelChecks, check_model
 from mcgurk.diagnostics.holdout import CrossValidation, cross_validate, estimator_difference
 from mcgurk.inference.comparison import evidence_for
+from mcgurk.inference.evidence import Evidence
+from mcgurk.inference.publication import publication_tables
 from mcgurk.inference.reliability import reliability
+from mcgurk.inference.scores import Misfits, person_scores
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import fit
@@ -25,10 +31,22 @@ from mcgurk.papers.reduced import reduced_models
 from mcgurk.papers.regression import covariate_effects
 from mcgurk.papers.stepwise import stepwise
 from mcgurk.papers.variability import noise_correlates
-from mcgurk.report.analyses import CONDITIONS, FITS, HIERARCHICAL, Analyses
+from mcgurk.report.analyses import (
+    CONDITIONS,
+    CONSISTENCY,
+    FITS,
+    HIERARCHICAL,
+    LEAVE_ONE_OUT,
+    PREDICTORS,
+    RANDOM_CELL,
+    REDUCED,
+    VARIABILITY,
+    Analyses,
+)
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.parallel import Progress
 from mcgurk.support.remedies import option
+from mcgurk.support.statistics import holm
 from mcgurk.workflow.comparing import compare_with_views, senses_if_tested
 
 Outcome = TypeVar("Outcome")
@@ -43,6 +61,7 @@ class Request:
     by: list[str]
     reference: References
     covariates: list[str]
+    labels: Labels
     jobs: int | None
     progress: Progress | None
     left_out: dict[str, str] = field(default_factory=dict)
@@ -72,7 +91,8 @@ class Request:
 def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
     """The comparison comes first: it is quick, and it finds the faults in `by` and `reference`."""
     data = _with_groups_as_categories(data, request.by)
-    results = _compared(data, request)
+    evidence = _evidence(data, request)
+    results = _compared(evidence, request.seed) if evidence else {}
     fitted = _least_squares(data, request)
     if fitted:
         results |= _hierarchical(data, request)
@@ -86,10 +106,14 @@ def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
     return Analyses(
         data=data,
         descriptives=describe(data),
+        scores=person_scores(
+            data, evidence, results.get("hierarchical", fitted), _misfits(results.get("checks"))
+        ),
         senses=senses_if_tested(data, request.by),
-        consistency=request.attempt("Consistency of ranks", rank_consistency, data, seed=request.seed),
+        consistency=request.attempt(CONSISTENCY, rank_consistency, data, seed=request.seed),
         **results,
         left_out=MappingProxyType(request.left_out),
+        labels=request.labels,
         seed=request.seed,
         command=command,
     )
@@ -107,23 +131,28 @@ def _of_people(data: Dataset, names: list[str]) -> list[str]:
     return [name for name in map(data.variable_name, names) if name in data.participant_variables]
 
 
-def _compared(data: Dataset, request: Request) -> dict[str, Any]:
-    def compared() -> dict[str, Any]:
-        covariates = _of_people(data, request.covariates)
-        evidence = evidence_for(data, request.by, covariates, request.reference, request.calibration)
-        return compare_with_views(evidence, request.seed)._asdict()
-
+def _evidence(data: Dataset, request: Request) -> Evidence | None:
+    covariates = _of_people(data, request.covariates)
+    compared = partial(evidence_for, data, request.by, covariates, request.reference, request.calibration)
     if request.by:
         return compared()  # groups that cannot be compared are a slip to put right
     if data.conditions:
-        return request.attempt(CONDITIONS, compared) or {}
+        return request.attempt(CONDITIONS, compared)
     if request.reference not in (None, "", (), []):
         raise OptionError(
             f"{option('reference')} names a group or a condition, so it needs {option('by')} or "
             f"{option('condition')}.",
             "by",
         )
-    return {}
+    return None
+
+
+def _compared(evidence: Evidence, seed: int) -> dict[str, Any]:
+    found = compare_with_views(evidence, seed)
+    results = {**found._asdict(), "publication": publication_tables(evidence, found.comparison)}
+    if evidence.with_everyone and (everyone := found.comparison.with_everyone):
+        results["publication_with_everyone"] = publication_tables(evidence.with_everyone, everyone)
+    return results
 
 
 def _least_squares(data: Dataset, request: Request) -> Fit | None:
@@ -137,17 +166,15 @@ def _least_squares(data: Dataset, request: Request) -> Fit | None:
 def _papers(fitted: Fit, request: Request) -> dict[str, Any]:
     attempt = request.attempt
     hold_out = partial(cross_validate, fitted.data, **request.refits)
-    random_cell = attempt("Holding out random cells", hold_out, scheme="random-cell")
+    random_cell = attempt(RANDOM_CELL, hold_out, scheme="random-cell")
     return {
         "fit": fitted,
         "fit_error": fit_error(fitted),
         "random_cell": random_cell,
-        "leave_one_out": attempt("Holding out each cell in turn", hold_out, scheme="leave-one-out"),
-        "reduced_models": attempt(
-            "Reduced models", reduced_models, fitted, reuse=random_cell, **request.refits
-        ),
-        "noise_correlates": attempt("Noise and variability", noise_correlates, fitted),
-        "stepwise": attempt("Predictors", stepwise, fitted, covariates=request.covariates or None),
+        "leave_one_out": attempt(LEAVE_ONE_OUT, hold_out, scheme="leave-one-out"),
+        "reduced_models": attempt(REDUCED, reduced_models, fitted, reuse=random_cell, **request.refits),
+        "noise_correlates": attempt(VARIABILITY, noise_correlates, fitted),
+        "stepwise": attempt(PREDICTORS, stepwise, fitted, covariates=request.covariates or None),
     }
 
 
@@ -166,6 +193,11 @@ def _hierarchical(data: Dataset, request: Request) -> dict[str, Any]:
     }
 
 
+def _misfits(checks: ModelChecks | None) -> Misfits:
+    tables = (checks.participants, checks.stimuli) if checks else ()
+    return Misfits(*(table.iloc[:, 0][table["fits_badly"]].tolist() for table in tables))
+
+
 def _covariates(data: Dataset, request: Request) -> dict[str, Any]:
     """Those that were asked for, or else all that are named, with the groups held constant."""
     by = _of_people(data, request.by)
@@ -179,7 +211,13 @@ def _covariates(data: Dataset, request: Request) -> dict[str, Any]:
         [*by, *others],
         calibration=request.calibration,
     )
-    return {"covariates": found}
+    if found is None:
+        return {}
+    # The groups are only held constant here, so they are not among the tests that Holm's correction counts.
+    effects = found.effects
+    explored = effects["p_value"][~effects["variable"].isin(by)]
+    effects["p_holm"] = pd.Series(holm(explored.to_numpy(float)), explored.index)
+    return {"covariates": replace(found, effects=effects)}
 
 
 def _both_held_out(data: Dataset, request: Request, least_squares: CrossValidation) -> dict[str, Any]:

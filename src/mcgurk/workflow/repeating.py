@@ -27,6 +27,7 @@ def command_line(
     *,
     seed: int = 0,
     covariates: Sequence[str] = (),
+    labels: Mapping[str, str] = {},
     calibration: PathLike | None = None,
     by: Names = None,
     reference: Names = None,
@@ -42,6 +43,7 @@ def command_line(
     for flag, values in [("--by", by), ("--reference", reference)]:
         words += [word for value in as_list(values) for word in (flag, value)]
     words += ["--covariates", ",".join(map(_commas_protected, covariates))] if covariates else []
+    words += [word for name, label in labels.items() for word in ("--label", f"{name}={label}")]
     words += ["--calibration", Path(calibration).name] if calibration else []
     words += ["--seed", str(seed), "--out", "results"]
     return _joined(words)

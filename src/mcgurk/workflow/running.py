@@ -6,13 +6,14 @@ from types import MappingProxyType
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import Names, References
+from mcgurk.data.naming import Labels
 from mcgurk.data.variables import participant_variables
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitting import require_dataset
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.files import report_files, require_usable
-from mcgurk.report.parts import cautions_in, findings_in, sections_in
-from mcgurk.report.sections import chapters_of
+from mcgurk.report.papers_page import papers_page
+from mcgurk.report.sections import report_page
 from mcgurk.report.wide_rules import reworded
 from mcgurk.support.errors import require_count
 from mcgurk.support.notes import Note
@@ -34,7 +35,7 @@ class Report(Analyses):
     notes : tuple of Note
         The cautions under them.
     least_squares_notes : tuple of Note
-        Cautions that do not touch findings from the hierarchical model.
+        Those of papers.html that do not touch the findings.
     files : mapping
         The content of each path in the results folder.
     """
@@ -82,6 +83,7 @@ def analyze(
     by: Names = None,
     reference: References = None,
     covariates: Names = None,
+    labels: Mapping[str, str] | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
     inputs: Iterable[PathLike] = (),
@@ -106,6 +108,9 @@ def analyze(
     covariates : str or sequence of str, optional
         The variables to regress on; by default all the named ones. Those of participants that are given here also
         adjust the comparison.
+    labels : mapping, optional
+        What to call variables, levels and stimuli in the figures and the manuscript, such as
+        ``{"CI": "Implant users", "visit:pre": "Before training"}``.
     jobs : int, optional
         Worker processes: one by default, and -1 for one on each core. The files are the same.
     progress : callable, optional
@@ -136,18 +141,23 @@ def analyze(
     participant_variables(data, groups, "by")  # says best what is wrong with a name
     data = data.with_variables([*groups, *names])
     command = command or python_call(
-        data, seed=seed, calibrated=calibration is not None, by=groups, reference=reference, covariates=names
+        data,
+        seed=seed,
+        calibrated=calibration is not None,
+        by=groups,
+        reference=reference,
+        covariates=names,
+        labels=labels,
     )
-    request = Request(seed, calibration, groups, reference, names, jobs, progress)
+    request = Request(seed, calibration, groups, reference, names, Labels.of(data, labels), jobs, progress)
     study = run_analyses(data, request, command)
-    chapters = chapters_of(study)
-    sections = sections_in(chapters)
+    page, papers = report_page(study), papers_page(study)
     report = Report(
         **{field.name: getattr(study, field.name) for field in fields(study)},
-        findings=tuple(findings_in(sections)),
-        notes=tuple(cautions_in(sections)),
-        least_squares_notes=tuple(note for chapter in chapters for note in chapter.notes),
-        files=MappingProxyType(report_files(study, chapters, jobs=jobs, progress=progress)),
+        findings=tuple(page.findings),
+        notes=tuple(page.cautions),
+        least_squares_notes=tuple(note for note in papers.cautions if note not in page.cautions),
+        files=MappingProxyType(report_files(study, page, papers, jobs=jobs, progress=progress)),
     )
     if out is not None:
         report.save(out, inputs=inputs)

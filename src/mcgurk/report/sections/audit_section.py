@@ -7,12 +7,13 @@ from matplotlib.figure import Figure
 
 from mcgurk.data.audit import TITLES, Audit
 from mcgurk.data.dataset import Dataset
+from mcgurk.data.naming import Labels
 from mcgurk.inference.exclusions import Losses
 from mcgurk.plot.answers import answer_shares, category_heading, category_name
 from mcgurk.plot.drawing import Chart, panels, room_for
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.parts import LAST, Column, Items, Part, Section, Table
-from mcgurk.report.sections.exclusion_counts import by_group_clause, losses_of
+from mcgurk.report.exclusion_counts import by_group_clause, losses_of
+from mcgurk.report.parts import Column, Items, Part, Section, Table, table_file
 from mcgurk.scoring.exclusion import people_excluded
 from mcgurk.scoring.rules import CATEGORIES
 from mcgurk.support.notes import CAUTION, Note, note
@@ -46,21 +47,30 @@ def section(study: Analyses) -> Section:
         people_excluded(**{**each.fields, "by_group": losses}) if each.code == "people_excluded" else each
         for each in audit.notes
     ]
-    parts: list[Part] = [audit.summary, Items(notes)]
+    parts: list[Part] = [audit.summary, Items([each for each in notes if not belongs_on_top(each)])]
     if audit.excluded:
         rows = audit.accuracy.query("excluded")
         view = {name: column for name, column in _ACCURACY.items() if name != "excluded"}
-        parts.append(Table("excluded", "Who was excluded, and why.", rows, view, csv=False, sheet=False))
+        parts.append(Table("excluded", "Who was excluded, and why.", rows, view))
     # Coded answers are only ever fusion or not, which the later figures show.
     if not audit.shares.empty and audit.shares["auditory"].any():
         caption = "Shares of the fitted trials, with stimuli in order of their auditory answers."
-        parts.append(Chart("answers", "What people reported hearing", caption, partial(_answers, data)))
+        parts.append(
+            Chart("answers", "What people reported hearing", caption, partial(_answers, data, study.labels))
+        )
     views = _views(data.rule)
     parts += [
-        Table(f"audit-{name}", f"{TITLES[name]}.", rows, views.get(name), folded=name != "misheard")
+        Table(
+            f"audit-{name}",
+            f"{TITLES[name]}.",
+            rows,
+            views.get(name),
+            file=table_file(f"audit-{name}"),
+            folded=True,
+        )
         for name, rows in audit.tables().items()
     ]
-    return Section("audit", "From answers to counts", parts, *_headlines(audit, losses), rank=LAST)
+    return Section("audit", "From answers to counts", parts, *_headlines(audit, losses))
 
 
 def belongs_on_top(each: Note) -> bool:
@@ -113,8 +123,8 @@ def many_excluded(excluded: int, tested: int, reason: str, by_group: Losses) -> 
     )
 
 
-def _answers(data: Dataset) -> Figure:
-    width, depth = room_for(data.stimulus_ids)
+def _answers(data: Dataset, labels: Labels) -> Figure:
+    width, depth = room_for(list(map(labels.stimulus, data.stimulus_ids)))
     figure, (ax,) = panels([0.55, width, 0.15], [0.25, 1.6, depth + 0.2])
-    answer_shares(data, ax=ax)
+    answer_shares(data, ax=ax, labels=labels)
     return figure

@@ -1,4 +1,4 @@
-"""What participant variables do to threshold and noise, inside the hierarchical model."""
+"""What else goes with threshold and noise: the participant variables that the comparison did not take."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,71 +6,59 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
+from mcgurk.data.naming import Labels
 from mcgurk.model.constants import PARAMETERS
 from mcgurk.papers.regression import CovariateEffects
 from mcgurk.plot.drawing import Chart, letter, panels, room_beside
-from mcgurk.plot.effect_plots import covariate_sizes
+from mcgurk.plot.effect_plots import covariate_sizes, term_names
 from mcgurk.plot.lettering import LONGEST_TERM_EMS
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.parts import Column, Items, Part, Section, Table, table_of
-from mcgurk.report.sections.shared_columns import PARAMETER, P, with_interval
+from mcgurk.report.parts import Column, Items, Part, Section, Table, table_file
+from mcgurk.report.shared_columns import HOLM, PARAMETER, P
 from mcgurk.support.notes import CAUTION, at_least, below
-from mcgurk.support.wording import (
-    LEVEL,
-    anything,
-    capitalised,
-    counted,
-    joined,
-    number,
-    p_phrase,
-    quoted,
-    significant,
-    text,
-)
+from mcgurk.support.results import records
+from mcgurk.support.wording import LEVEL, capitalised, count, counted, joined, number, p_phrase, quoted, text
 
 _MOST_NAMED = 3
 _VIEW: dict[str, Column] = {
     **PARAMETER,
-    "term": ("Term", text),
-    **with_interval("estimate", "Effect", significant),
+    "term": ("Against", text),
     "effect_size": ("Effect size", number),
+    "t": ("t", number),
+    "df": ("df", count),
     **P,
-    "p_holm": ("Holm's p", P["p_value"][1]),
+    **HOLM,
 }
 
 
 def section(study: Analyses) -> Section | None:
-    result, comparison = study.covariates, study.comparison
-    if result is None:
+    result, rows = study.covariates, study.exploratory_tests
+    if result is None or rows.empty:
         return None
-    # The groups are only held constant here. Their own tests are the comparison's.
-    by = comparison.by if comparison else ()
-    rows = result.effects[~result.effects["variable"].isin(by)]
-    already_tested = bool(comparison and comparison.covariates)
+    comparison = study.comparison
     told = comparison.notes if comparison else ()
-    # Of the same covariates, this model's notes would repeat the comparison's with slightly different numbers.
-    repeated = {note.code for note in told if already_tested}
-    notes = [note for note in result.notes if note not in told and note.code not in repeated]
-    held = f", with {quoted(by)} held constant" if by else ""
+    repeated = {note.code for note in told}
+    notes = [note for note in result.notes if note.code not in repeated]
+    held = f", with {quoted(comparison.by)} held constant" if comparison and comparison.by else ""
     prose = (
-        f"This is exploratory. All the variables entered a model of their own at once{held}, with no selection, for "
-        f"{counted(result.participants, 'participant')}. Unlike a regression on fitted values, this allows for how "
-        "well each person was measured. Expect about one p-value in twenty below 0.05 by chance; Holm's p corrects "
-        f"for all {counted(len(result.effects), 'test')} of this model{', those of the groups too' if by else ''}."
+        f"This is exploratory. The variables entered the model together{held}, for "
+        f"{counted(result.participants, 'participant')}. Holm's p allows for the {counted(len(rows), 'test')}."
     )
-    if already_tested and by:
-        prose += (
-            " The findings come from the comparison's model, in which the groups may differ in more ways."
-        )
+    units = "in SDs between people, for one SD of a number or between two categories"
+    draw = partial(_forests, replace(result, effects=rows), study.labels)
     parts: list[Part] = [
         prose,
+        Chart(
+            "covariates",
+            "Effects of the variables",
+            f"Estimates {units}, with uncorrected 95% intervals.",
+            draw,
+        ),
+        Table("covariates", f"Effect sizes are {units}.", rows, _VIEW, file=table_file("covariates-effects")),
         Items(below(CAUTION, notes)),
-        *(_effects(study, replace(result, effects=rows)) if len(rows) else []),
-        table_of(result, "covariates", "effects", "Effects of variables inside the model.", {}),
     ]
-    findings = [] if already_tested or rows.empty else _findings(rows)
-    title = f"What goes with {joined(_parameters(result.effects)) or 'threshold'}"
-    return Section("covariates", title, parts, findings, at_least(CAUTION, notes), result.estimator)
+    title = f"What else goes with {joined(_parameters(rows))}"
+    return Section("covariates", title, parts, [_finding(rows)], at_least(CAUTION, notes))
 
 
 def _parameters(effects: pd.DataFrame) -> list[str]:
@@ -78,53 +66,30 @@ def _parameters(effects: pd.DataFrame) -> list[str]:
     return [parameter for parameter in PARAMETERS if parameter in set(effects["parameter"])]
 
 
-def _effects(study: Analyses, result: CovariateEffects) -> list[Part]:
-    rows = result.effects
-    view = _VIEW
-    caption = "Effects per unit of each variable, the others held constant"
-    caption += "; for noise, on its natural logarithm." if "noise" in _parameters(rows) else "."
-    if study.stepwise and len(tests := study.stepwise.tests):
-        rows = rows.merge(tests[["parameter", "variable", "kept"]].drop_duplicates(), "left")
-        view = {**_VIEW, "kept": ("Stepwise kept it", anything)}
-        caption += " The last column is the papers' route, on the least-squares values."
-    figure = (
-        "Estimates and 95% intervals, for one SD of a number or between two categories. Blue intervals "
-        "exclude zero."
-    )
-    return [
-        Chart("covariates", "Effects of the variables", figure, partial(_forests, result), result.estimator),
-        Table("covariates", caption, rows, view, result.estimator, csv=False, sheet=False),
-    ]
-
-
-def _findings(effects: pd.DataFrame) -> list[str]:
-    effects = effects.sort_values("p_value")
-    clear = effects[effects["p_value"] < LEVEL]
-    if clear.empty:
+def _finding(effects: pd.DataFrame) -> str:
+    """Nobody asked for these tests, so only what survives the correction for their number is told."""
+    clear = records(effects[effects["p_holm"] < LEVEL].sort_values("p_value"))
+    tests = counted(len(effects), "exploratory test")
+    if not clear:
         names = sorted(set(effects["variable"]))
         tried = quoted(names, "or") if len(names) <= _MOST_NAMED else f"any of the {len(names)} variables"
         subject = (
             "Neither threshold nor noise went" if "noise" in _parameters(effects) else "Threshold did not go"
         )
-        return [f"{subject} reliably with {tried} (exploratory; hierarchical model)."]
+        return f"{subject} reliably with {tried} ({tests}, by Holm's p)."
     clauses = []
-    for row in clear.head(_MOST_NAMED).to_dict("records"):
+    for row in clear[:_MOST_NAMED]:
         moved = (
-            ["fell with", "rose with"]
-            if row["term"] == row["variable"]
-            else ["was lower for", "was higher for"]
+            ["fell with", "rose with"] if row.term == row.variable else ["was lower for", "was higher for"]
         )
         clauses.append(
-            f"{row['parameter']} {moved[row['estimate'] > 0]} '{row['term']}' ({p_phrase(row['p_value'])})"
+            f"{row.parameter} {moved[row.estimate > 0]} '{row.term}' (Holm's {p_phrase(row.p_holm)})"
         )
-    return [
-        f"{capitalised(joined(clauses))}. This is exploratory: {len(clear)} of {len(effects)} uncorrected tests in "
-        f"the hierarchical model {'was' if len(clear) == 1 else 'were'} significant."
-    ]
+    return f"{capitalised(joined(clauses))}. Of {tests}, {len(clear)} {'was' if len(clear) == 1 else 'were'} reliable."
 
 
-def _forests(result: CovariateEffects) -> Figure:
-    terms = result.effects["term"].unique().tolist()
+def _forests(result: CovariateEffects, labels: Labels) -> Figure:
+    terms = term_names(result, result.effects.drop_duplicates("term"), labels)
     height = min(0.25 + 0.2 * len(terms), 6)
     left = room_beside(terms, height, LONGEST_TERM_EMS)
     width = (6.5 - left) / 2
@@ -132,7 +97,7 @@ def _forests(result: CovariateEffects) -> Figure:
     widths = [width, 0.35, width] if len(parameters) == 2 else [1.4 * width]
     figure, axes = panels([left, *widths, 0.15], [0.25, height, 0.6])
     for ax, parameter in zip(axes, parameters, strict=True):
-        covariate_sizes(result, parameter=parameter, ax=ax)
+        covariate_sizes(result, parameter=parameter, ax=ax, labels=labels)
     reach = max(abs(end) for ax in axes for end in ax.get_xlim())
     for ax in axes:
         ax.set_xlim(-reach, reach)

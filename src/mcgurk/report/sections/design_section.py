@@ -1,122 +1,80 @@
-"""The study's groups and conditions: their means, and the tests of every term."""
+"""The answers in each part of the design, before any model."""
 
 from functools import partial
 
-import pandas as pd
 from matplotlib.figure import Figure
 
+from mcgurk.data.naming import Labels
 from mcgurk.inference.comparison import Comparison
-from mcgurk.plot.answers import tells_answers_apart
+from mcgurk.inference.publication import PublicationTables
+from mcgurk.papers.descriptives import Descriptives
+from mcgurk.plot.answers import cell_names, design_answers, tells_answers_apart
 from mcgurk.plot.design_plots import design_layout, design_means
-from mcgurk.plot.drawing import WIDTH, Chart, panels
+from mcgurk.plot.drawing import WIDTH, Chart, panels, room_beside
+from mcgurk.plot.lettering import LONGEST_TERM_EMS
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.parts import ASKED, Column, Items, Part, Section, Table, table_of
-from mcgurk.report.sections import four_answers
-from mcgurk.report.sections.shared_columns import F_TEST, HOLM, PARAMETER, P, with_interval
+from mcgurk.report.effect_rows import ALL_LEVELS, other_shares
+from mcgurk.report.parts import Column, Part, Section, Table, table_file, table_of
+from mcgurk.report.shared_columns import page_rows, text_view
 from mcgurk.support.notes import CAUTION, at_least, below
-from mcgurk.support.wording import count, fine_percent, percent, precise, significant, text
+from mcgurk.support.wording import count, counted, fine_percent, joined, text, words
 
-_TERM: dict[str, Column] = {"term": ("Term", text)}
-# The comparison puts this note among its findings, straight after the one that it limits.
-_AMONG_FINDINGS = "great_leverage"
-_FUSION: dict[str, Column] = {
-    "people": ("People", count),
-    **with_interval("fusion", "Fusion", fine_percent, prefixed=True),
-    "fusion_observed": ("As observed", fine_percent),
-    "never_fused": ("Never fused", percent),
+DESIGN = "design"
+_MOST_CELLS_LISTED = 8
+# In inches: a bar with its gap, and all the bars.
+_BAR = 0.24
+_TALLEST = 7.5
+_SPREAD: dict[str, Column] = {
+    name: (heading, fine_percent)
+    for name, heading in {"mean": "Mean", "sem": "SEM", "sd": "SD", "min": "Lowest", "max": "Highest"}.items()
 }
-_OTHER_SHARES: dict[str, Column] = {
-    share: (share.capitalize(), fine_percent) for share in ("auditory", "visual", "other")
+_BY_CATEGORY: dict[str, Column] = {
+    "variable": ("Variable", text),
+    "category": ("Category", text),
+    "stimuli": ("Stimuli", count),
+    "mean": _SPREAD["mean"],
+    "sem": _SPREAD["sem"],
 }
 
 
-def section(study: Analyses) -> Section | None:
-    result = study.comparison
-    if result is None:
-        return None
-    table = partial(table_of, result, "comparison")
-    effect: dict[str, Column] = {
-        "level": ("Level", text),
-        "reference": ("Against", lambda levels: levels.strip(":")),  # a trend has no reference
-        **PARAMETER,
-        **with_interval("estimate", "Effect", significant if result.covariates else precise),
-        **P,
-        **HOLM,
-    }
-    simple = {**_TERM, "within": ("Within", text), **effect}
-    parts: list[Part] = [
-        _introduction(result),
-        Items(below(CAUTION, result.notes)),
-        Chart(
-            "design", "Fusion in each part of the design", _figure_caption(result), partial(_figure, result)
-        ),
-        table("means", _means_caption(result), _means_view(result, _FUSION)),
-        *four_answers.of_design(result, study.data.rule, _levels_view(result, result.means.columns)),
-        table("overall", "Tests that a term has no effect at all.", {**_TERM, **PARAMETER, **F_TEST}),
-        table("effects", _effects_caption(result), {**_TERM, **effect}),
+def section(study: Analyses) -> Section:
+    result, comparison, tables = study.descriptives, study.comparison, study.publication
+    parts: list[Part] = []
+    findings = [_overall_rate(result)]
+    if comparison and tables and tables.factors:
+        parts += [*charts(comparison, study.labels), means_table(comparison, tables, "publication-means")]
+        findings = [*_cell_rates(comparison, tables), *findings]
+    table = partial(table_of, result, "descriptives")
+    parts += [
         table(
-            "simple_effects",
-            "Simple effects: one factor at each level of the others, in the same units.",
-            simple if result.needs_simple_effects else {},
+            "summary",
+            "Observed rates in the whole sample.",
+            {"measure": ("Measure", words), "n": ("n", count), **_SPREAD},
         ),
+        " ".join([*_extremes(result), *below(CAUTION, result.notes)]),
         table(
-            "participants",
-            "Each participant's values" + (" in each condition." if result.conditions else "."),
-            _people_view(result),
+            "categories",
+            "Fusion by kind of stimulus, with the SEM across participants.",
+            _BY_CATEGORY,
             folded=True,
         ),
-        *_exclusion_tables(result, effect),
     ]
-    kinds = [kind for kind, names in [("groups", result.by), ("conditions", result.conditions)] if names]
-    title = f"Do the {' and '.join(kinds)} differ?" if kinds else "The comparison"
-    cautions = [note for note in at_least(CAUTION, result.notes) if note.code != _AMONG_FINDINGS]
-    return Section("design", title, parts, result.findings, cautions, result.estimator, ASKED)
+    return Section(DESIGN, "How often people fused", parts, findings, at_least(CAUTION, result.notes))
 
 
-def _exclusion_tables(result: Comparison, effect: dict[str, Column]) -> list[Table]:
-    """Whom each group lost and, where that was lopsided, the comparison with nobody excluded."""
-    if result.exclusions.empty:
-        return []
-    *groups, tested, excluded, share = result.exclusions.columns
-    view: dict[str, Column] = {column: (name, text) for column, name in zip(groups, result.by, strict=False)}
-    view |= {tested: ("Tested", count), excluded: ("Excluded", count), share: ("Share", percent)}
-    everyone = result.with_everyone
-    caption = "Exclusions for congruent accuracy."
-    tables = [table_of(result, "comparison", "exclusions", caption, view, folded=everyone is None)]
-    if everyone:
-        # Their names are too long for a sheet's.
-        table = partial(table_of, everyone, "comparison-with-everyone", sheet=False)
-        shares = _FUSION | _OTHER_SHARES if tells_answers_apart(everyone) else _FUSION
-        tables += [
-            table(
-                "means",
-                f"With nobody excluded. {_means_caption(everyone)}",
-                _means_view(everyone, shares),
-            ),
-            table("overall", "With nobody excluded: the overall tests.", {}),
-            table("effects", "With nobody excluded: the effects.", {**_TERM, **effect}),
-            table("simple_effects", "With nobody excluded: the simple effects.", {}),
-        ]
-    return tables
+def means_table(comparison: Comparison, tables: PublicationTables, name: str, opening: str = "") -> Table:
+    shown = page_rows(tables).means(other_shares(tables))
+    headings = dict(enumerate(factor.name for factor in tables.factors))
+    adjusted = f", {adjustment(comparison)}" if adjustment(comparison) else ""
+    caption = f"{opening}Participants' mean fusion{adjusted}, with SDs in percentage points."
+    if other_shares(tables):
+        caption += " The other answers have their SDs in brackets."
+    if len(tables.factors) > 1:
+        caption += f" '{ALL_LEVELS}' weighs a factor's levels equally."
+    return Table(name, caption, tables.means, text_view(shown, headings), shown, table_file(name))
 
 
-def _introduction(result: Comparison) -> str:
-    sentences = ["Whether the answers differ is tested on people's mean shares of each kind of answer."]
-    if result.fit:
-        sentences.append(
-            "Why they differ is tested in the model, where a higher threshold means more fusion of every stimulus."
-        )
-        if result.fit.shows_noise:
-            sentences.append(
-                "Higher noise means a flatter curve: less fusion of strong stimuli and more fusion of weak ones."
-            )
-    sentences.append(
-        "Where no reliable difference was found, the interval shows how large one could still be."
-    )
-    return " ".join(sentences)
-
-
-def _adjustment(result: Comparison) -> str:
+def adjustment(result: Comparison) -> str:
     """What sets the means apart from the plain ones, if anything does."""
     ways = {
         "adjusted for the covariates": bool(result.covariates),
@@ -125,62 +83,65 @@ def _adjustment(result: Comparison) -> str:
     return " and ".join(way for way, applies in ways.items() if applies)
 
 
-def _figure_caption(result: Comparison) -> str:
-    caption = "Large marks are means, with 95% intervals, and each faint point is a participant."
-    if adjustment := _adjustment(result):
-        caption += f" The means are {adjustment}; the points are as observed."
+def _overall_rate(result: Descriptives) -> str:
+    summary = result.summary.set_index("measure")
+    people, stimuli = summary.loc["fusion by participant"], summary.loc["fusion by stimulus"]
+    ranges = [
+        f" {who} ranged from {fine_percent(row['min'])} to {fine_percent(row['max'])}."
+        for who, row in [("Participants", people), ("Stimuli", stimuli)]
+        if row["min"] < row["max"]
+    ]
+    return (
+        f"The illusion was reported on {fine_percent(people['mean'])} of trials on average.{''.join(ranges)}"
+    )
+
+
+def _cell_rates(comparison: Comparison, tables: PublicationTables) -> list[str]:
+    """Unless the test's own sentence gives them all, as it does for two plain means."""
+    cells = tables.means.head(len(comparison.means))
+    is_told = len(tables.factors) == 1 and (
+        comparison.effects.empty or (len(cells) == 2 and not adjustment(comparison))
+    )
+    if is_told or len(cells) > _MOST_CELLS_LISTED:
+        return []
+    rates = cells.get("fusion_observed", cells["fusion"])
+    places = [
+        ", ".join(f"{factor.name} '{level}'" for factor, level in zip(tables.factors, levels, strict=False))
+        for levels in cells.to_numpy().tolist()
+    ]
+    clauses = [f"{fine_percent(rate)} for {place}" for rate, place in zip(rates, places, strict=True)]
+    return [f"As observed, fusion was {'; '.join(clauses) if len(tables.factors) > 1 else joined(clauses)}."]
+
+
+def _extremes(result: Descriptives) -> list[str]:
+    people = len(result.participants)
+    if people == 1 or not result.all_or_none:
+        return []
+    return [
+        f"Of {counted(people, 'participant')}, {result.all_or_none:,} answered all-or-none to every stimulus; "
+        f"{result.never_fused:,} never fused and {result.always_fused:,} always did."
+    ]
+
+
+def charts(result: Comparison, labels: Labels) -> list[Chart]:
+    caption = "Large marks are means, with 95% intervals, and each dot is a participant."
+    if adjustment(result):
+        caption += f" The means are {adjustment(result)}; the dots are as observed."
     if result.conditions:
+        caption += " Any thin lines join a person's conditions."
         caption += " Intervals can overlap although a change within people is clear."
-    return caption
+    found = [Chart(DESIGN, "Fusion in each part of the design", caption, partial(_means, result, labels))]
+    if tells_answers_apart(result):
+        caption = "Participants' mean shares of each kind of answer"
+        caption += ", adjusted for the covariates." if result.covariates else "."
+        if result.on_common_stimuli:
+            caption += " They are not put on common stimuli."
+        found.append(Chart("design-answers", "All four answers", caption, partial(_answers, result, labels)))
+    return found
 
 
-def _means_caption(result: Comparison) -> str:
-    adjusted = ", adjusted for the covariates" if result.covariates else ""
-    common = " It is put on common stimuli." if result.on_common_stimuli else ""
-    return f"Participants' mean fusion{adjusted}.{common}"
-
-
-def _effects_caption(result: Comparison) -> str:
-    sentences = ["Each level less the one that it is set against. For answers, 0.1 is 10 percentage points."]
-    if result.fit and result.fit.shows_noise:
-        sentences.append("For noise the difference is of the natural logarithm, so 0.69 is a ratio of 2.")
-    if len(result.by) + len(result.conditions) > 1:
-        sentences.append("An interaction is a difference of differences.")
-    if result.effects["level"].str.contains("quadratic").any():
-        sentences.append(
-            "A linear trend is the fitted rise from the first level to the last, and a quadratic one how far the "
-            "ends lie above the middle."
-        )
-    if result.covariates:
-        sentences.append("A numeric covariate's effect is for one unit of it.")
-    return " ".join(sentences)
-
-
-def _levels_view(result: Comparison, columns: pd.Index) -> dict[str, Column]:
-    """`columns` start with the factors', which may have been renamed."""
-    names = [*result.by, *result.conditions]
-    return {column: (name, text) for column, name in zip(columns, names, strict=False)}
-
-
-def _means_view(result: Comparison, view: dict[str, Column]) -> dict[str, Column]:
-    columns = result.means.columns
-    return _levels_view(result, columns) | {name: view[name] for name in view if name in columns}
-
-
-def _people_view(result: Comparison) -> dict[str, Column]:
-    columns = result.participants.columns
-    view: dict[str, Column] = {"fusion": ("Fusion", fine_percent)}
-    view |= _OTHER_SHARES if tells_answers_apart(result) else {}
-    if "misheard" in columns:
-        view["misheard"] = ("Misheard", fine_percent)
-    if result.fit:
-        view |= with_interval("threshold", "Threshold", prefixed=True)
-        view |= with_interval("noise", "Noise", prefixed=True) if result.fit.shows_noise else {}
-    return {"participant": ("Participant", text), **_levels_view(result, columns[1:]), **view}
-
-
-def _figure(result: Comparison) -> Figure:
-    layout = design_layout(result)
+def _means(result: Comparison, labels: Labels) -> Figure:
+    layout = design_layout(result, labels=labels)
     whole = WIDTH - 0.75
     width = whole if layout.columns > 1 else min(2.4 + 0.6 * len(layout.along.levels), whole)
     width = whole if layout.has_legend and len(layout.colours.levels) > 2 else width
@@ -189,5 +150,13 @@ def _figure(result: Comparison) -> Figure:
     figure, (ax,) = panels(
         [0.6, width, 0.15], [0.12 + layout.legend_inches, layout.rows * row - foot, foot + 0.3]
     )
-    design_means(result, ax=ax)
+    design_means(result, ax=ax, labels=labels)
+    return figure
+
+
+def _answers(result: Comparison, labels: Labels) -> Figure:
+    names = cell_names(result, labels=labels)
+    height = min(_BAR * len(names) + 0.05, _TALLEST)
+    figure, (ax,) = panels([room_beside(names, height, LONGEST_TERM_EMS), 4.2, 0.2], [0.28, height, 0.55])
+    design_answers(result, ax=ax, labels=labels)
     return figure

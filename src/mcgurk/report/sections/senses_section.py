@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
+from mcgurk.data.naming import Labels
 from mcgurk.inference.senses import Senses
 from mcgurk.plot.answers import category_name
 from mcgurk.plot.drawing import Chart, letter, panels, room_beside
@@ -12,7 +13,7 @@ from mcgurk.plot.lettering import LONGEST_TERM_EMS
 from mcgurk.plot.sense_plots import MEASURES, measured, place_names, places, sense_means
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Part, Section, table_of
-from mcgurk.report.sections.shared_columns import with_interval
+from mcgurk.report.shared_columns import with_interval
 from mcgurk.support.remedies import option
 from mcgurk.support.wording import count, fine_percent, joined, quoted, text
 
@@ -50,7 +51,7 @@ def section(study: Analyses) -> Section | None:
         name for name, _ in _labels_view(result, result.means.columns).values() if name != _MODALITY
     ]:
         caption += f" The rows are by {quoted(names)}."
-    chart = Chart("senses", "Each sense alone", caption, partial(_figure, result, measures))
+    chart = Chart("senses", "Each sense alone", caption, partial(_figure, result, measures, study.labels))
     parts: list[Part] = [
         _introduction(study, measures),
         *([chart] if measures else []),
@@ -59,6 +60,7 @@ def section(study: Analyses) -> Section | None:
             "confusions",
             "Confusions: each answer's share of the trials with what was presented.",
             _labels_view(result, result.confusions.columns) | confusions,
+            folded=True,
         ),
         table(
             "participants",
@@ -68,7 +70,6 @@ def section(study: Analyses) -> Section | None:
             | people,
             folded=True,
         ),
-        table("participant_confusions", "Each participant's confusions.", {}),
     ]
     # The comparison gives these notes too, for the people whom it compares.
     told = {note.code for note in study.comparison.notes} if study.comparison else set()
@@ -87,7 +88,7 @@ def _introduction(study: Analyses, measures: list[str]) -> str:
         )
         if study.corrected_for_mishearing:
             sentences.append(
-                "The hierarchical model allows for it; observed rates and least squares do not. For the uncorrected "
+                "The hierarchical model allows for it; observed rates do not. For the uncorrected "
                 f"model, read the data with {option('ignore_mishearing', True)}."
             )
         else:
@@ -130,13 +131,15 @@ def _labels_view(result: Senses, columns: pd.Index) -> dict[str, Column]:
     return {name: column for name, column in view.items() if name not in means or means[name].ne("").any()}
 
 
-def _figure(result: Senses, measures: list[str]) -> Figure:
-    names = [place_names(result, measured(result, result.means, measure)) for measure in measures]
+def _figure(result: Senses, measures: list[str], labels: Labels) -> Figure:
+    names = [
+        place_names(result, measured(result, result.means, measure), labels=labels) for measure in measures
+    ]
     heights = [min(_ROW * len(each) + 0.1, _TALLEST) for each in names]
     left = max(room_beside(*each, LONGEST_TERM_EMS) for each in zip(names, heights, strict=True))
     rows = [inches for height in heights for inches in (height, 0.75)]
     figure, axes = panels([left, 4.2, 0.2], [0.25, *rows[:-1], 0.6])
     for ax, measure in zip(axes, measures, strict=True):
-        sense_means(result, measure=measure, ax=ax)
+        sense_means(result, measure=measure, ax=ax, labels=labels)
     letter(axes, [measure.capitalize() for measure in measures])
     return figure

@@ -22,10 +22,3 @@ document.addEventListener("click", (event) => {
   );
   body.replaceChildren(...rows.map(([, row]) => row));
 });
-
-// Paper cannot be unfolded, so short tables always print.
-addEventListener("beforeprint", () => {
-  const folded = document.querySelectorAll("details.short:not([open])");
-  for (const table of folded) table.open = true;
-  addEventListener("afterprint", () => folded.forEach((table) => (table.open = false)), { once: true });
-});

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from mcgurk.papers.variability import NoiseCorrelates
 from mcgurk.plot.drawing import Chart, letter, panels
+from mcgurk.plot.rule_words import words_for
 from mcgurk.plot.scatter import noise_against_fusion, noise_against_variability
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Part, Section, table_of
@@ -39,16 +40,15 @@ def section(study: Analyses) -> Section | None:
     table = partial(table_of, result, "noise")
     parts: list[Part] = [
         " ".join([prose, *result.notes]),
-        Chart("noise", result.title, caption, partial(_scatters, result), result.estimator),
+        Chart("noise", result.title, caption, partial(_scatters, result)),
         table("correlations", "Rank correlations of noise.", _VIEW),
-        table("participants", "Each participant's noise, variability and mean fusion.", {}, sheet=False),
     ]
-    return Section("noise", "Noise and variability", parts, estimator=result.estimator)
+    return Section("noise", "Noise and variability", parts)
 
 
 def _scatters(result: NoiseCorrelates) -> Figure:
     figure, axes = panels([0.6, 2.8, 0.65, 2.8, 0.15], [0.25, 1.9, 0.6])
     noise_against_variability(result, ax=axes[0])
     noise_against_fusion(result, ax=axes[1])
-    letter(axes, ["Variability", "Mean fusion"])
+    letter(axes, ["Variability", f"Mean {words_for(result).rate}"])
     return figure

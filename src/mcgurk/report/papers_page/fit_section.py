@@ -4,6 +4,7 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
+from mcgurk.data.naming import Labels
 from mcgurk.model.fitted import Fit
 from mcgurk.papers.fit_error import FitError
 from mcgurk.plot.drawing import WIDTH, Chart, depth_of_people, letter, panels, room_beside, room_for
@@ -13,16 +14,17 @@ from mcgurk.plot.means import participant_means, stimulus_means
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Items, Part, Section, table_of
 from mcgurk.support.notes import CAUTION, at_least, below
-from mcgurk.support.wording import count, estimator_name, points, precise, words
+from mcgurk.support.wording import count, points, words
 
 _TALLEST_MAP = 3.6
+_IN_POINTS = partial(points, unit="")
 _ERRORS: dict[str, Column] = {
     "level": ("Error of", words),
     "n": ("n", count),
-    "rmse": ("RMSE", precise),
-    "rmse_sem": ("SEM", precise),
-    "mae": ("MAE", precise),
-    "mae_sem": ("SEM", precise),
+    "rmse": ("RMSE", _IN_POINTS),
+    "rmse_sem": ("SEM", _IN_POINTS),
+    "mae": ("MAE", _IN_POINTS),
+    "mae_sem": ("SEM", _IN_POINTS),
 }
 
 
@@ -34,7 +36,7 @@ def section(study: Analyses) -> Section | None:
     own, fuzzy = errors.parameters["parameters"]
     finding = (
         f"The model followed each person's fusion of each stimulus to within {points(mae['cells'])} on "
-        f"average ({estimator_name(fit.method)}, on the data that it was fitted to)."
+        "average, on the data that it was fitted to."
     )
     prose = (
         f"The mean absolute error (MAE) was {points(mae['stimulus means'])} for the stimuli's means, "
@@ -61,41 +63,34 @@ def section(study: Analyses) -> Section | None:
             "means",
             "Data and model, by stimulus and by participant",
             means,
-            partial(_means, errors),
-            fit.method,
+            partial(_means, errors, study.labels),
         ),
-        table("summary", "Error on the fitted data, in proportions.", _ERRORS),
-        Chart("map", "Every participant on every stimulus", maps, partial(_maps, fit), fit.method),
-        table("stimuli", "Observed and fitted means of each stimulus.", {}),
-        table("participants", "Observed and fitted means of each participant.", {}),
-        table("cells", "Observed and fitted fusion in each cell.", {}),
-        table("parameters", "Numbers of parameters.", {}),
+        table("summary", "Error on the fitted data, in percentage points.", _ERRORS),
+        Chart("map", "Every participant on every stimulus", maps, partial(_maps, fit, study.labels)),
     ]
     if len(errors.participants) == 1:  # their curve, in the model's figure, already shows every cell
         parts = [part for part in parts if not isinstance(part, Chart)]
-    return Section(
-        "fit", "How closely it fits", parts, [finding], at_least(CAUTION, errors.notes), fit.method
-    )
+    return Section("fit", "How closely it fits", parts, [finding], at_least(CAUTION, errors.notes))
 
 
-def _means(errors: FitError) -> Figure:
-    width, depth = room_for(errors.stimuli["stimulus"].tolist())
+def _means(errors: FitError, labels: Labels) -> Figure:
+    width, depth = room_for(list(map(labels.stimulus, errors.stimuli["stimulus"])))
     below = depth_of_people(errors.participants["participant"].tolist(), width)
     figure, axes = panels([0.55, width, 0.15], [0.25, 1.6, depth + 0.6, 1.6, below + 0.38])
-    stimulus_means(errors, ax=axes[0])
+    stimulus_means(errors, ax=axes[0], labels=labels)
     participant_means(errors, ax=axes[1])
     letter(axes, ["Stimuli", "Participants"])
     return figure
 
 
-def _maps(fit: Fit) -> Figure:
-    stimuli = fit.data.stimulus_ids
+def _maps(fit: Fit, labels: Labels) -> Figure:
+    stimuli = list(map(labels.stimulus, fit.data.stimulus_ids))
     height = min(max(1.15, 0.105 * len(stimuli)), _TALLEST_MAP)
     left = room_beside(stimuli, height)
     width = WIDTH - left - 0.8
     below = depth_of_people(fit.data.participant_ids, width)
     figure, axes = panels([left, width, 0.8], [0.25, height, 0.4, height, below + 0.38])
-    fusion_map(fit, ax=axes[0]).set(xlabel="", xticks=[])
-    residual_map(fit, ax=axes[1])
+    fusion_map(fit, ax=axes[0], labels=labels).set(xlabel="", xticks=[])
+    residual_map(fit, ax=axes[1], labels=labels)
     letter(axes, ["Data", "Residuals"])
     return figure

@@ -9,14 +9,15 @@ from mcgurk.plot.drawing import Chart, panels
 from mcgurk.plot.error_plots import error_reduction
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Items, Part, Section, table_of
+from mcgurk.support.results import records
 from mcgurk.support.wording import (
+    LEVEL,
     count,
-    estimator_name,
     fine_percent,
     joined,
     number,
+    p_phrase,
     p_value,
-    percent,
     precise,
     words,
 )
@@ -51,11 +52,10 @@ def section(study: Analyses) -> Section | None:
     findings = []
     if len(held_out):
         effects = [
-            f"{'fell' if row.reduction >= 0 else 'rose'} by {percent(abs(row.reduction))} "
-            f"{_FREED[row.shared]}"
-            for row in held_out.itertuples()
+            f"{_change(row.reduction, row.p_value)} {_FREED[row.shared]} ({p_phrase(row.p_value)})"
+            for row in records(held_out)
         ]
-        findings.append(f"Held-out error ({estimator_name(str(result.estimator))}) {joined(effects)}.")
+        findings.append(f"Held-out error {joined(effects)}.")
     table = partial(table_of, result, "reduced")
     parts: list[Part] = [prose, Items(result.notes)]
     if len(fitted):
@@ -63,15 +63,18 @@ def section(study: Analyses) -> Section | None:
             "The fall in root mean square error (RMSE) from one shared value to the full model, with one "
             "SEM across participants. Below zero, the shared value does better."
         )
-        parts.append(
-            Chart("reduced", "What each parameter gains", caption, partial(_bars, result), result.estimator)
-        )
+        parts.append(Chart("reduced", "What each parameter gains", caption, partial(_bars, result)))
     parts += [
         table("summary", "Reduced models on the fitted cells, with paired tests across participants.", _VIEW),
         table("held_out", "Reduced models on the held-out random cells.", _VIEW),
-        table("participants", "Each participant's RMSE under the full and the reduced models.", {}),
     ]
-    return Section("reduced", "What each parameter adds", parts, findings, estimator=result.estimator)
+    return Section("reduced", "What each parameter adds", parts, findings)
+
+
+def _change(reduction: float, p: float) -> str:
+    if not p < LEVEL:
+        return "did not change reliably"
+    return f"{'fell' if reduction > 0 else 'rose'} by {fine_percent(abs(reduction))}"
 
 
 def _bars(result: ReducedModels) -> Figure:

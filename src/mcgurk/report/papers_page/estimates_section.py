@@ -12,8 +12,9 @@ from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Items, Part, Section, Table
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.notes import CAUTION, at_least, below
-from mcgurk.support.wording import anything, estimator_name, fine_percent, precise, text
+from mcgurk.support.wording import anything, fine_percent, precise, text
 
+ESTIMATES = "estimates"
 _FIT: dict[str, Column] = {
     "observed": ("Observed fusion", fine_percent),
     "predicted": ("Fitted fusion", fine_percent),
@@ -41,41 +42,29 @@ def section(study: Analyses) -> Section | None:
         "stimulus": ("Stimulus", text),
         "disparity": ("Disparity", precise),
         **_FIT,
+        "flags": ("Flags", text),
     }
     if fit.calibration:
         by_stimulus["calibrated"] = ("Fixed by the calibration", anything)
-    table = partial(Table, estimator=fit.method, csv=False)
-    parts: list[Part] = [
-        _ranges(fit, disparities),
-        Items(below(CAUTION, fit.notes)),
-        table(
-            f"{fit.method}-stimuli",
-            f"The stimuli. For R or JASP, use {fit.method}/stimuli.csv.",
-            stimuli,
-            by_stimulus,
-        ),
-        table(
-            f"{fit.method}-participants",
-            f"The participants. {fit.method}/participants.csv also has the numbers behind '{NOT_MEASURED}'.",
-            people,
-            by_person,
-        ),
-    ]
-    findings = []
+    parts: list[Part] = [_ranges(fit, disparities), Items(below(CAUTION, fit.notes))]
     if len(people) > 1:
         caption = (
             "(A) Thresholds share a scale with disparities: people mostly fuse the stimuli to their left. "
             "(B) Noise. Grey values were not measured."
         )
-        parts.insert(2, Chart("estimates", "The fitted values", caption, partial(_spreads, fit), fit.method))
-    else:
-        shown = fit.shown_participants.iloc[0]
-        findings.append(
-            f"On the calibration's scale, this participant's threshold is {shown['threshold']} and their "
-            f"noise is {shown['noise']} ({estimator_name(fit.method)})."
-        )
-    title = "Least-squares estimates" if study.hierarchical else "Thresholds, noise and disparities"
-    return Section("estimates", title, parts, findings, at_least(CAUTION, fit.notes), fit.method)
+        parts.append(Chart("estimates", "The fitted values", caption, partial(_spreads, fit)))
+    caption = f"The participants. The file also has the numbers behind '{NOT_MEASURED}'."
+    parts += [
+        Table(
+            f"{fit.method}-stimuli", "The stimuli.", stimuli, by_stimulus, file=f"{fit.method}/stimuli.csv"
+        ),
+        Table(
+            f"{fit.method}-participants", caption, people, by_person, file=f"{fit.method}/participants.csv"
+        ),
+    ]
+    return Section(
+        ESTIMATES, "Thresholds, noise and disparities", parts, cautions=at_least(CAUTION, fit.notes)
+    )
 
 
 def _measured_only(fit: Fit) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
+from mcgurk.data.naming import Labels
 from mcgurk.model.fitted import Fit
 from mcgurk.plot.drawing import Chart, panels
 from mcgurk.plot.lettering import lettered, shortened
@@ -14,27 +15,11 @@ from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Section
 from mcgurk.support.arrays import Array, Indices
 
-WITHOUT_MISHEARING = "The line leaves out mishearing, which lifts the dots above it."
-
 
 def section(study: Analyses) -> Section | None:
-    fit = study.main_fit
-    modelled = fit or (study.comparison and study.comparison.fit)
-    if not modelled:
-        return None
-    explanation = (
-        "Each stimulus has a disparity, D: how much its sound and its face conflict. A high disparity "
-        "makes a weak stimulus. On each trial a person measures that disparity with sensory noise, σ, and "
-        "reports the illusion when the measurement falls below their threshold, T. So the chance of fusion "
-        "is Φ((T − D) / σ). All three share one arbitrary scale, "
-        + (
-            "here the calibration's."
-            if modelled.calibration
-            else "so do not compare them with those of a separate fit."
-        )
-    )
+    fit = study.fit
     if fit is None:
-        return Section("model", "The model", [explanation])
+        return None
     people = _examples_of_people(fit)
     band = "" if fit.data.trials is None else ", with a band of one binomial SD"
     caption = (
@@ -44,12 +29,10 @@ def section(study: Analyses) -> Section | None:
         "dashed threshold, is fused. Right: their fusion rate for every stimulus (dots) and the model "
         f"(line{band}). "
     )
-    if study.hierarchical and study.hierarchical.misheard is not None:
-        caption += f"{WITHOUT_MISHEARING} "
     if not (fit.threshold_measured & fit.noise_measured)[people].all():
         caption += "Dotted curves rest on a value that was not measured."
-    chart = Chart("model", "The model at work", caption, partial(_examples, fit, people), fit.method)
-    return Section("model", "The model", [explanation, chart], estimator=fit.method)
+    chart = Chart("model", "The model at work", caption, partial(_examples, fit, people, study.labels))
+    return Section("model", "The model", [chart])
 
 
 def _spread(values: Array, among: Indices, quantiles: list[float]) -> list[int]:
@@ -72,8 +55,10 @@ def _titled(kind: str, name: str) -> str:
     return f"{kind} {name}" if name.isdigit() else name
 
 
-def _examples(fit: Fit, people: list[int]) -> Figure:
-    stimuli = _spread(fit.disparity, np.arange(len(fit.disparity)), [0, 0.5, 1])
+def _examples(fit: Fit, people: list[int], labels: Labels) -> Figure:
+    # The disparity of a stimulus that nobody fuses, or everybody, is only a limit, and would teach nothing.
+    measured = fit.disparity_measured
+    stimuli = _spread(fit.disparity, np.flatnonzero(measured if measured.any() else ~measured), [0, 0.5, 1])
     span = encoding_span(fit.threshold[people], fit.noise[people], fit.disparity[stimuli])
     width = 4.25 / len(stimuli) - 0.15
     figure, axes = panels(
@@ -82,7 +67,10 @@ def _examples(fit: Fit, people: list[int]) -> Figure:
     )
     names, plain = lettered(
         shortened([_titled("Participant", fit.data.participant_ids[row]) for row in people], 30)
-        + shortened([_titled("Stimulus", fit.data.stimulus_ids[column]) for column in stimuli], 8.4 * width)
+        + shortened(
+            [_titled("Stimulus", labels.stimulus(fit.data.stimulus_ids[column])) for column in stimuli],
+            8.4 * width,
+        )
     )
     rows = np.array(axes, dtype=object).reshape(len(people), -1)
     for person, name, row, colour in zip(people, names, rows, SERIES, strict=False):

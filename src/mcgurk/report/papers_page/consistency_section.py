@@ -37,9 +37,6 @@ def section(study: Analyses) -> Section | None:
         "observed rates alone.",
         Items(below(CAUTION, result.notes)),
         table("summary", "Spearman correlations with the overall ranking, and in shuffled data.", _VIEW),
-        table("stimuli", "Each stimulus's ranking of the participants, against the overall one.", {}),
-        table("participants", "Each participant's ranking of the stimuli, against the overall one.", {}),
-        table("null", "The mean correlation in each shuffle.", {}, sheet=False),
     ]
     findings = [f"More than by chance, {joined(clauses)}."] if clauses else []
     return Section("consistency", "Consistency of ranks", parts, findings, at_least(CAUTION, result.notes))

@@ -6,18 +6,18 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from mcgurk.data.naming import Labels
 from mcgurk.model.fitted import Fit
 from mcgurk.papers.stepwise import Stepwise
 from mcgurk.plot.drawing import Chart, panels
 from mcgurk.plot.scatter import predictor
 from mcgurk.report.analyses import Analyses
 from mcgurk.report.parts import Column, Items, Part, Section, table_of
-from mcgurk.report.sections.shared_columns import F_TEST, PARAMETER, with_interval
+from mcgurk.report.shared_columns import F_TEST, PARAMETER, with_interval
 from mcgurk.support.wording import (
     anything,
     capitalised,
     count,
-    estimator_name,
     joined,
     number,
     p_phrase,
@@ -59,10 +59,7 @@ def section(study: Analyses) -> Section | None:
         return None
     outcomes = [_outcome(result, model) for model in result.models.itertuples()]
     clauses = capitalised("; ".join(clause for clause, _ in outcomes))
-    finding = (
-        f"{clauses}. This is exploratory: stepwise regression on the values from "
-        f"{estimator_name(study.fit.method)}."
-    )
+    finding = f"{clauses}. This is exploratory: the variables were chosen by stepwise regression."
     parts: list[Part] = [
         "Starting from all the variables, the least useful was dropped for as long as that lowered the "
         "Bayesian "
@@ -75,17 +72,16 @@ def section(study: Analyses) -> Section | None:
             "Each mark is a participant or, for disparity, a stimulus. Nothing is adjusted for other "
             "variables."
         )
-        draw = partial(_scatters, study.fit, pairs)
-        parts.append(Chart("predictors", "Variables that were kept", caption, draw, result.estimator))
+        draw = partial(_scatters, study.fit, pairs, study.labels)
+        parts.append(Chart("predictors", "Variables that were kept", caption, draw))
     table = partial(table_of, result, "stepwise")
     tests = "Every variable, kept or dropped, tested beside the selected variables, all the others, or none."
     parts += [
         table("models", "The selected models.", _MODELS),
         table("coefficients", "Their coefficients.", _COEFFICIENTS),
         table("tests", tests, _TESTS, folded=True),
-        table("steps", "The order in which variables were dropped.", {}),
     ]
-    return Section("predictors", "Stepwise predictors", parts, [finding], estimator=result.estimator)
+    return Section("predictors", "Stepwise predictors", parts, [finding])
 
 
 def _outcome(result: Stepwise, model: Any) -> tuple[str, str]:
@@ -103,14 +99,14 @@ def _outcome(result: Stepwise, model: Any) -> tuple[str, str]:
     )
 
 
-def _scatters(fit: Fit, pairs: list[tuple[str, str]]) -> Figure:
+def _scatters(fit: Fit, pairs: list[tuple[str, str]], labels: Labels) -> Figure:
     across = 2 if len(pairs) == 4 else min(len(pairs), 3)
     figure, axes = panels(
         [*[0.62, 1.66 if across == 3 else 2.3] * across, 0.16],
         [0.25, *[1.5, 0.75] * -(-len(pairs) // across)],
     )
     for (parameter, variable), ax in zip(pairs, axes, strict=False):
-        predictor(fit, parameter=parameter, variable=variable, ax=ax)
+        predictor(fit, parameter=parameter, variable=variable, ax=ax, labels=labels)
     for ax in axes[len(pairs) :]:
         ax.remove()
     return figure
