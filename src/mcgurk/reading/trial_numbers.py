@@ -10,6 +10,7 @@ import pandas as pd
 from mcgurk.reading.columns.names import BLOCK, OCCASION, OUTCOME, TIMING, TRIAL_NUMBER
 from mcgurk.reading.columns.numbers import is_blank, number, numbers
 from mcgurk.reading.copies import require_no_pasted_rows
+from mcgurk.reading.files.header import UNNAMED
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
 from mcgurk.reading.table import Column, combinations, first_repeat, has_repeats, is_constant_within, name_key
@@ -97,6 +98,8 @@ def _check_repeated(
         if repeat := first_repeat(whole[certain]):
             remedy = "Remove the repeated rows. If they are separate trials, add a column 'block'."
             refuse(rows[certain], repeat, remedy)
+    if UNNAMED.fullmatch(counter):  # the rows' own numbers, which start again wherever tables were joined
+        return
     is_rare = len(records.person[rows].present()) <= len(records.person.present()) / 2
     telling = [] if is_rare else [records.stimulus]
     telling += [
