@@ -9,7 +9,7 @@ pytest.importorskip("shiny")
 from htmltools import Tag
 
 from mcgurk import McGurkError, OptionError
-from mcgurk.app import analyse, plan
+from mcgurk.app import analyse, jobs, plan
 from mcgurk.app.field_names import ANALYSE, making_files, plan_fields
 from mcgurk.app.inspection import inspect
 from mcgurk.app.request import FormRequest
@@ -59,3 +59,25 @@ def test_a_wrong_variable_is_reported_at_its_own_field(tmp_path, name):
     problem = inspect((request, [])).problem
     assert problem.option == "covariates"
     assert re.search("“(Condition|Participants)”", str(problem))
+
+
+@pytest.mark.parametrize(
+    ("least", "ending"),
+    [
+        ("", "has no number. Type a number from 0 to 100."),
+        (150, "must be a number from 0 to 100, not 150."),
+        (-7, "must be a number from 0 to 100, not -7."),
+        (0.9, "is a percentage, and 0.9 looks like a share. For 90%, type 90."),
+    ],
+)
+def test_the_least_accuracy_is_refused_in_percent(least, ending):
+    request = FormRequest((), 0, {"variables": [], "min_accuracy": least}, {"by": None, "covariates": []})
+    problem = inspect((request, [])).problem
+    assert (problem.option, str(problem)) == ("min_accuracy", f"“{ANALYSE.labels['min_accuracy']}” {ending}")
+
+
+def test_limits_that_only_the_library_knows_come_in_the_unit_of_the_field():
+    wanted = {"parameter": "fusion", "effect": 15, "power": 100, "level": 0.07, "test": "raw-rate"}
+    with pytest.raises(McGurkError) as error:
+        jobs.plan(wanted, progress=lambda *step: None)
+    assert str(error.value) == "“Power wanted (%)” must be a number above 7 and below 100, not 100."

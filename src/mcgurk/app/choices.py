@@ -12,7 +12,7 @@ from mcgurk.app.form import FILTERS
 from mcgurk.app.inspection import Inspection
 from mcgurk.app.request import FormRequest
 from mcgurk.app.uploads import DATA, Uploads
-from mcgurk.app.widgets import Menus, named, short
+from mcgurk.app.widgets import Menus, named, short, typed
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import natural_key
 from mcgurk.reading.columns.names import AGE, TRAIT, candidates
@@ -37,12 +37,11 @@ def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> For
         options["trials"] = str(input.trials_each() or 0)
     options = {name: "" if value == _NONE else value for name, value in options.items() if value}
     codes = [code.strip() for code in input.missing().split(",") if code.strip()]
-    least = input.min_accuracy()
     options |= {
         "rule": input.rule(),
         "fusion": list(input.fusion()),
         "missing": {"syllable": [""], "missing": ["NA"]}.get(input.na(), []) + codes,
-        "min_accuracy": "" if least is None else f"{least}%",
+        "min_accuracy": typed(input, "min_accuracy"),
         "all_pairs": bool(input.all_pairs()),
         "ignore_mishearing": bool(input.ignore_mishearing()),
         "where": [text for number in range(FILTERS) if (text := _filter(input, number))],

@@ -1,33 +1,72 @@
-"""The labels of the fields, by which the page's messages name the library's options.
+"""The labels and units of the fields, in which the page's messages speak of the library's options.
 
 www/app.js makes a link of each label that stands in curly quotation marks.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from mcgurk.reading.options import DECLARED, FILE_NAME, ROLES
 from mcgurk.scoring.rules import RULES
-from mcgurk.support.errors import McGurkError
+from mcgurk.support.errors import McGurkError, OptionError, OutOfLimitsError
 from mcgurk.support.remedies import as_flag, options_spelled
 from mcgurk.support.wording import capitalised
+
+EMPTY = ""  # stands for a number that was not typed, since None would ask the library for its default
+_PERCENT_DECIMALS = 8  # enough to undo the division by 100
 
 
 @dataclass(frozen=True)
 class FieldNames:
-    """One view's spelling of options. `labels` is by option, and a menu's `choices` by option and value."""
+    """One view's spelling of options. `labels` is by option, and a menu's `choices` by option and value.
+
+    The fields named in `percentages` show in percent what the library takes as a share.
+    """
 
     labels: Mapping[str, str]
     choices: Mapping[str, Mapping[object, str]] = field(default_factory=dict)
+    percentages: Collection[str] = ()
 
     def __call__(self, name: str, value: object) -> str:
         if name not in self.labels:
             return f"the command line's {as_flag(name, value)}"
         if value is None:
             return f"“{self.labels[name]}”"
-        return f"“{self.labels[name]}” set to ‘{self.choices.get(name, {}).get(value, value)}’"
+        chosen = self.choices.get(name, {}).get(value, self._as_typed(name, value))
+        return f"“{self.labels[name]}” set to ‘{chosen}’"
+
+    def in_library_units(self, typed: Mapping[str, Any]) -> dict[str, Any]:
+        """Options as the fields hold them, with each percentage made a share."""
+        options = dict(typed)
+        for name in self.percentages:
+            if isinstance(number := typed.get(name), int | float):
+                if 0 < number < 1:
+                    raise OptionError(
+                        f"“{self.labels[name]}” is a percentage, and {number:g} looks like a share. For "
+                        f"{100 * number:g}%, type {100 * number:g}.",
+                        name,
+                    )
+                options[name] = number / 100
+        return options
+
+    def reworded(self, error: McGurkError) -> str:
+        """A number that was refused, and its limits, are given as they are typed."""
+        if not isinstance(error, OutOfLimitsError) or (name := error.option or "") not in self.labels:
+            return str(error)
+        low, high = (self._as_typed(name, end) for end in (error.limits.low, error.limits.high))
+        limits = error.limits._replace(low=low, high=high)
+        if error.value == EMPTY:
+            return f"“{self.labels[name]}” has no number. Type {limits}."
+        return f"“{self.labels[name]}” must be {limits}, not {self._as_typed(name, error.value)}."
+
+    def _as_typed(self, name: str, value: Any) -> Any:
+        if name not in self.percentages or not isinstance(value, int | float):
+            return value
+        percentage = round(100.0 * value, _PERCENT_DECIMALS)
+        return int(percentage) if percentage.is_integer() else percentage
 
 
 NO_COLUMN = "No such column"
@@ -55,6 +94,7 @@ ANALYSE = FieldNames(
         "all_pairs": {True: ALL_PAIRS},
         "ignore_mishearing": {True: UNCORRECTED},
     },
+    percentages=["min_accuracy"],
 )
 
 PARAMETER_NAMES = {"fusion": "Mean fusion", "threshold": "Threshold", "noise": "Sensory noise"}
@@ -80,7 +120,11 @@ def plan_fields(parameter: str) -> FieldNames:
         "level": "Significance level",
         "studies": "Precision",
     }
-    return FieldNames(labels, {"parameter": dict(PARAMETER_NAMES.items()), "test": dict(TEST_NAMES.items())})
+    return FieldNames(
+        labels,
+        {"parameter": dict(PARAMETER_NAMES.items()), "test": dict(TEST_NAMES.items())},
+        percentages=["power"],
+    )
 
 
 class _FlagsWithLabels:
@@ -102,14 +146,24 @@ class _FlagsWithLabels:
 
 
 @contextmanager
+def speaking_of(fields: FieldNames) -> Iterator[None]:
+    """For work whose notes and errors are all for the page."""
+    try:
+        with options_spelled(fields):
+            yield
+    except OutOfLimitsError as error:
+        raise OptionError(fields.reworded(error), error.option) from error
+
+
+@contextmanager
 def making_files(fields: FieldNames) -> Iterator[Callable[[str], str]]:
     """For work whose files must equal the command line's, and so speak of flags.
 
-    Its errors are for the page, and get labels. So does any message that is passed to the function yielded.
+    Its errors are for the page, and get labels and units. A message passed to the function yielded gets labels.
     """
     spelling = _FlagsWithLabels(fields)
     try:
         with options_spelled(spelling):
             yield spelling.relabelled
     except McGurkError as error:
-        raise McGurkError(spelling.relabelled(str(error)), error.option) from error
+        raise McGurkError(spelling.relabelled(fields.reworded(error)), error.option) from error

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from mcgurk.app.field_names import ANALYSE
+from mcgurk.app.field_names import ANALYSE, speaking_of
 from mcgurk.app.processes import attempt
 from mcgurk.app.request import FormRequest
 from mcgurk.data.dataset import Dataset
@@ -41,7 +41,7 @@ def inspect(asked: tuple[FormRequest, list[str]]) -> Inspection:
 
 
 def _inspect(request: FormRequest, filtered: list[str]) -> Inspection:
-    outcome = attempt(request.read)
+    outcome = attempt(speaking_of(ANALYSE)(request.read))
     found = Inspection(data=outcome) if isinstance(outcome, Dataset) else Inspection(problem=outcome)
     tables = {} if request.files else example_tables()
     source = request.files or tables.pop("trials")

@@ -45,7 +45,7 @@ def analyse(request: FormRequest, *, progress: Progress) -> Analysed:
     from mcgurk.workflow.repeating import command_line
 
     command = command_line(
-        request.files, request.options, calibration=request.calibration, **request.comparison
+        request.files, request.reading(), calibration=request.calibration, **request.comparison
     )
     progress("Fitting the model", 0, 0)
     with making_files(ANALYSE):
@@ -65,8 +65,9 @@ def plan(options: dict[str, Any], *, progress: Progress) -> Planned:
     from mcgurk.plot.drawing import Chart, panels, render
     from mcgurk.plot.planning import power_curve
 
-    with making_files(plan_fields(options["parameter"])) as relabelled:
-        result = mcgurk.power(**options, curves="people", jobs=-1, progress=progress)
+    fields = plan_fields(options["parameter"])
+    with making_files(fields) as relabelled:
+        result = mcgurk.power(**fields.in_library_units(options), curves="people", jobs=-1, progress=progress)
         files = result.files() | {"power.txt": result.text().encode()}
 
     def draw() -> Any:

@@ -10,7 +10,19 @@ from mcgurk.app import jobs
 from mcgurk.app.field_names import PARAMETER_NAMES, TEST_NAMES, plan_fields
 from mcgurk.app.processes import Worker
 from mcgurk.app.tasks import Job, job_controls
-from mcgurk.app.widgets import Menus, download, field, fold, grid, menu, output, picture, problems, table
+from mcgurk.app.widgets import (
+    Menus,
+    download,
+    field,
+    fold,
+    grid,
+    menu,
+    output,
+    picture,
+    problems,
+    table,
+    typed,
+)
 
 VIEW = "plan"
 _QUESTIONS = {
@@ -86,12 +98,8 @@ def server(session: Session, folder: Path, analysis: Job) -> None:
 
     @reactive.calc
     def wanted() -> dict[str, Any]:
-        # An empty field must be refused, where None would ask for a default.
         numbers = ("effect", "people", "power", "stimuli", "trials", "level")
-        options: dict[str, Any] = {
-            name: "" if (n := input[f"plan_{name}"]()) is None else n for name in numbers
-        }
-        options["power"] = options["power"] and options["power"] / 100
+        options: dict[str, Any] = {name: typed(input, f"plan_{name}") for name in numbers}
         del options[input.plan_question()]
         return options | {
             "source": req(analysis.result().fit) if input.plan_source() == _OWN else input.plan_source(),

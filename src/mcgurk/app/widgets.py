@@ -4,11 +4,12 @@ import base64
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from shiny import Session, reactive, render, ui
+from shiny import Inputs, Session, reactive, render, ui
 from shiny.session import require_active_session
 from shiny.ui import Tag, TagChild, tags
 from starlette.responses import Response
 
+from mcgurk.app.field_names import EMPTY
 from mcgurk.support.errors import McGurkError
 
 _GONE = " (not in these data)"
@@ -22,6 +23,18 @@ def field(option: str, *controls: TagChild, hint: str = "", **attributes: Any) -
 
 def menu(name: str, label: str, choices: Mapping[str, str], hint: str = "", option: str = "") -> Tag:
     return field(option or name, ui.input_select(name, label, dict(choices)), hint=hint)
+
+
+def number(
+    name: str, label: str, start: float, hint: str = "", option: str = "", **arrows: Any
+) -> Tag:
+    """`min`, `max` and `step` guide its arrows only. What is typed is for the library to refuse."""
+    return field(option or name, ui.input_numeric(name, label, start, **arrows), hint=hint)
+
+
+def typed(input: Inputs, name: str) -> float | str:
+    """What a `number` holds, in the field's own unit. `FieldNames.in_library_units` converts it."""
+    return EMPTY if (value := input[name]()) is None else value
 
 
 def ticks(name: str, label: str | None) -> Tag:

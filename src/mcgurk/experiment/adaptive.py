@@ -25,8 +25,8 @@ from mcgurk.model.saved.documents import damage_reported, require
 from mcgurk.model.saved.saved_parameters import ParameterVector
 from mcgurk.model.shared import Shared
 from mcgurk.planning.sources import opened
-from mcgurk.planning.study import named, require_between
-from mcgurk.support.errors import DataError, OptionError, OutputError, require_count
+from mcgurk.planning.study import named
+from mcgurk.support.errors import DataError, OptionError, OutputError, require_between, require_count
 from mcgurk.support.output import PathLike, write_file
 from mcgurk.support.results import Block, Result
 from mcgurk.support.version import VERSION

@@ -12,9 +12,9 @@ import numpy as np
 from mcgurk.data.dataset import MAX_TRIALS_PER_CELL
 from mcgurk.planning.factorial import Factorial
 from mcgurk.planning.perception import COUNT_COLUMNS, FACE_ALONE, SOUND_ALONE, Perception
-from mcgurk.planning.study import Study, require_between
+from mcgurk.planning.study import Study
 from mcgurk.support.arrays import Array
-from mcgurk.support.errors import OptionError, listing, require_count
+from mcgurk.support.errors import OptionError, listing, require_between, require_count
 from mcgurk.support.remedies import option
 from mcgurk.support.wording import joined
 

@@ -30,10 +30,16 @@ from mcgurk.planning.study import (
     Study,
     Trials,
     plan,
-    require_between,
 )
 from mcgurk.support.csv_text import csv_bytes
-from mcgurk.support.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
+from mcgurk.support.errors import (
+    NotEstimableError,
+    OptionError,
+    require_between,
+    require_choice,
+    require_count,
+    require_seed,
+)
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.parallel import Progress
 from mcgurk.support.remedies import option

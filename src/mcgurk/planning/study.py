@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import isfinite, sqrt
-from numbers import Real
-from typing import NamedTuple, cast
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,14 @@ from mcgurk.planning.factorial import COVARIATE, NO_FACTORS, Factorial, TermName
 from mcgurk.planning.perception import Perception, SenseDraw
 from mcgurk.reading.reader import read
 from mcgurk.support.arrays import Array, Indices, Mask
-from mcgurk.support.errors import DataError, OptionError, listing, require_choice, require_count
+from mcgurk.support.errors import (
+    DataError,
+    OptionError,
+    listing,
+    require_between,
+    require_choice,
+    require_count,
+)
 from mcgurk.support.remedies import option
 from mcgurk.support.wording import counted, percent
 
@@ -396,18 +402,6 @@ def named(population: Population, names: Iterable[str], keyword: str) -> dict[st
 
 def participant_ids(count: int) -> list[str]:
     return [f"p{i}" for i in range(1, count + 1)]
-
-
-def require_between(keyword: str, value: object, low: float, high: float, *, ends: bool = False) -> None:
-    """With `ends`, the limits themselves are allowed."""
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    if is_number and (low < cast(float, value) < high or (ends and value in (low, high))):
-        return
-    if ends:
-        limits = f"from {low:g} to {high:.3g}"
-    else:
-        limits = f"above {low:g} and below {high:g}" if isfinite(high) else f"above {low:g}"
-    raise OptionError(f"{option(keyword)} must be a number {limits}, not {value!r}.", keyword)
 
 
 def _evenly(chosen: int, total: int) -> Mask:

@@ -1,7 +1,9 @@
 """The errors that the package raises on purpose. A message gives the finding, its place and the remedy."""
 
 from collections.abc import Iterable
-from numbers import Integral
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any, NamedTuple
 
 from mcgurk.support.remedies import option
 
@@ -75,11 +77,44 @@ def require_choice(name: str, value: object, choices: Iterable[str]) -> None:
         raise OptionError(f"Unknown {name} '{value}'. Choose from {listing(allowed)}.", name)
 
 
+class Limits(NamedTuple):
+    """The numbers that an option takes. With `ends`, the limits themselves are among them."""
+
+    low: float
+    high: float
+    ends: bool = False
+    whole: bool = False
+
+    def __str__(self) -> str:
+        if self.whole:
+            return f"a whole number from {self.low:,} to {self.high:,}"
+        if self.ends:
+            return f"a number from {self.low:g} to {self.high:.3g}"
+        return f"a number above {self.low:g}" + (f" and below {self.high:g}" if isfinite(self.high) else "")
+
+    def require(self, name: str, value: Any) -> None:
+        is_number = isinstance(value, Integral if self.whole else Real) and not isinstance(value, bool)
+        if is_number and (self.low < value < self.high or (self.ends and value in (self.low, self.high))):
+            return
+        error = OutOfLimitsError(f"{option(name)} must be {self}, not {value!r}.", name)
+        error.limits = self
+        error.value = value
+        raise error
+
+
+class OutOfLimitsError(OptionError):
+    """Keeps the numbers, so that the app can give them in the unit of its field."""
+
+    limits: Limits
+    value: Any
+
+
 def require_count(name: str, value: object, least: int, most: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise OptionError(
-            f"{option(name)} must be a whole number from {least:,} to {most:,}, not {value!r}.", name
-        )
+    Limits(least, most, ends=True, whole=True).require(name, value)
+
+
+def require_between(name: str, value: object, low: float, high: float, *, ends: bool = False) -> None:
+    Limits(low, high, ends).require(name, value)
 
 
 def require_seed(seed: object) -> None:
