@@ -25,6 +25,7 @@ _NPM_SETTINGS = {
     "npm_config_update_notifier": "false",
     "npm_config_loglevel": "error",
 }
+_LONGEST_QUOTE = 200
 # It would send a browser's developer tools to another host.
 _SOURCE_MAP = re.compile(rb"^//# sourceMappingURL=.*$", re.MULTILINE)
 
@@ -45,7 +46,7 @@ def jspsych_files() -> dict[str, bytes]:
         )
         package = Path(folder, f"jspsych-{JSPSYCH_VERSION}.tgz")
         if finished.returncode or not package.is_file():
-            said = os.fsdecode(finished.stderr).strip().partition("\n")[0]
+            said = " ".join(os.fsdecode(finished.stderr).split())[:_LONGEST_QUOTE]
             raise McGurkError(
                 f"jsPsych {JSPSYCH_VERSION} could not be downloaded ({said}). The first build on a computer needs "
                 "the internet. Connect and try again, or build on another computer and copy the study's folder."

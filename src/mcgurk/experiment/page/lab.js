@@ -54,7 +54,10 @@ export async function labSession() {
 
     async save(row) {
       const progress = await untilDone(() => post("answer", row), "save_failed");
-      if (progress.refused) await stop(progress.refused);
+      if (progress.refused) {
+        sessionStorage.removeItem(REMEMBERED); // or a reload would offer to take over the other person's id
+        await stop(progress.refused);
+      }
       Object.assign(session, progress);
     },
 
