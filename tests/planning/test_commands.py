@@ -96,6 +96,17 @@ def test_power_writes_its_tables_and_figure(tmp_path):
     assert (tmp_path / "power.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize(
+    ("flags", "directions"),
+    [([], ["increase", "decrease"]), (["--lower"], ["decrease"]), (["--higher"], ["increase"])],
+)
+def test_power_seeks_an_effect_in_each_direction(flags, directions, tmp_path):
+    options = ["--people", 40, "--test", "raw-rate", "--studies", 100, "--jobs", 1, "--curves", "none"]
+    result = run("power", *options, *flags, "--out", tmp_path)
+    assert pd.read_csv(tmp_path / "effects.csv")["direction"].tolist() == directions
+    assert all(f"{direction} of" in result.stdout for direction in directions)
+
+
 def test_schedule_and_recovery_from_a_saved_fit(calibration, tmp_path):
     calibration.save(path := tmp_path / "fit.json")
     options = ["--lists", 10, "--congruent-stimuli", "a=ba, AgaVga", "--out", tmp_path]

@@ -181,6 +181,58 @@ def test_solving_matches_the_t_tests_closed_form():
     assert t_test_power(-effect.effect / 0.2, 50) == pytest.approx(0.9, abs=0.02)
 
 
+def test_the_least_effect_is_given_in_both_directions():
+    design = {"source": "2024", "parameter": "fusion", "people": 40, "stimuli": 14}
+    result = raw_power(studies=1000, **design)
+    up, down = result.effects.itertuples()
+    assert (up.direction, down.direction) == ("increase", "decrease")
+    assert result.effect == up.effect
+    # These people seldom fuse, and the floor squeezes their spread, so a decrease is the easier to find.
+    assert 0 < -down.effect < 0.8 * up.effect
+    assert f"an increase of {up.effect:.3g} ± " in result.answer
+    assert f"or a decrease of {-down.effect:.3g} ± " in result.answer
+    for row, lower in [(up, False), (down, True)]:
+        assert raw_power(effect=row.effect, seed=1, **design).power == pytest.approx(0.8, abs=0.05)
+        assert raw_power(studies=1000, lower=lower, **design).effects["effect"].tolist() == [row.effect]
+
+
+def test_strong_stimuli_leave_room_only_for_a_decrease():
+    strong = Population({"a": -0.1, "b": 0.0, "c": 0.1, "d": 0.2})
+    solve = partial(raw_power, strong, parameter="fusion", people=20, studies=400)
+    assert solve(effect=-50).power > 0.9
+    result = solve()
+    assert -50 < result.effect < -30 and result.effects["effect"].isna().tolist() == [True, False]
+    assert "needs a decrease of" in result.answer and "No increase, however large" in result.answer
+    with pytest.raises(mcgurk.NotEstimableError, match="No increase"):
+        solve(lower=False)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_measured_power_that_is_not_the_wanted_one_is_explained(seed):
+    result = raw_power(parameter="fusion", effect=20, studies=200, curves="people", seed=seed)
+    on_curve = result.curves.set_index("value")["power"][result.people]
+    explained = [note.fields["measured"] for note in result.notes if note.code == "power_measured_again"]
+    assert explained == ([] if f"{on_curve:.0%}" == "80%" else [on_curve])
+
+
+def test_a_pilot_of_one_stimulus_gives_people_who_answer_like_its_own():
+    pilot = simulate(Population({"clip": 0.9}, dispersion=0.9), people=200, seed=1).data
+    again = simulate(pilot, people=4000)
+    assert again.data.rates.mean() == pytest.approx(pilot.rates.mean(), abs=0.025)
+    assert again.data.rates.std() == pytest.approx(pilot.rates.std(), abs=0.015)
+    assert [note.code for note in again.notes] == ["source_has_one_stimulus"]
+
+
+@pytest.mark.parametrize(
+    ("people", "trials", "message"), [(12, None, "without their numbers of trials"), (3, 10, "at least 5")]
+)
+def test_a_pilot_that_describes_no_population_is_the_fault_of_the_source(people, trials, message):
+    data = mcgurk.Dataset.from_matrix(simulate(people=people, stimuli=4).data.rates, trials)
+    with pytest.raises(mcgurk.NotEstimableError, match=message) as refusal:
+        raw_power(mcgurk.fit(data), effect=0.2)
+    assert refusal.value.option == "source"
+
+
 def test_the_hierarchical_search_reaches_the_power():
     result = power("2024", effect=0.5, stimuli=5, studies=60)
     assert result.power == pytest.approx(0.8, abs=0.13)

@@ -64,7 +64,11 @@ def simulate(raw: bool, out: str | None, **options: Any) -> None:
 @click.option("--power", type=float, help="The power wanted.  [default: 0.8]")
 @click.option("--test", type=click.Choice(["hierarchical", "raw-rate"]), default="hierarchical")
 @click.option("--level", type=float, default=0.05, help="The test's two-sided level.")
-@click.option("--lower", is_flag=True, help="Solve for an effect that lowers the parameter.")
+@click.option(
+    "--lower/--higher",
+    default=None,
+    help="Solve only for an effect that lowers, or raises, the parameter.  [default: both]",
+)
 @factor_options
 @hearing_options
 @stimulus_options
@@ -92,7 +96,8 @@ def power(curves: str | None, out: str | None, **options: Any) -> None:
     wanted = bool(out) if curves is None else [name for name in items(curves.lower()) if name != "none"]
     if out:
         of_curves = ["curves.csv", "power.png", "power.pdf"] if wanted else []
-        check_folder(out, ["power.csv", *of_curves], [source])
+        of_effects = ["effects.csv"] if options["effect"] is None else []
+        check_folder(out, ["power.csv", *of_effects, *of_curves], [source])
     with progress_bars() as progress:
         result = mcgurk.power(take_source(options), curves=wanted, progress=progress, **options)
     _deliver(result, out, lambda: result.files() | _figure_files(result), source)

@@ -127,7 +127,7 @@ def schedule(
     require_count("lists", lists, 1, min(MAX_LISTS, MAX_ROWS // (trials + congruent)))
     require_seed(seed)
     source = opened(calibration)
-    population, notes_on_source = population_of(source)
+    population, notes_on_source = population_of(source, "calibration")
     if isinstance(stimuli, Iterable):
         population = replace(population, disparities=named(population, stimuli, "stimuli"))
         stimuli = None

@@ -20,7 +20,7 @@ from mcgurk.planning.replicates import (
     shows_noise,
     usual_studies,
 )
-from mcgurk.planning.solving import Search, Solution
+from mcgurk.planning.solving import DECREASE, INCREASE, Search, Solution
 from mcgurk.planning.sources import Source, population_of
 from mcgurk.planning.study import (
     BY_GROUP,
@@ -43,13 +43,20 @@ from mcgurk.support.errors import (
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.parallel import Progress
 from mcgurk.support.remedies import option
-from mcgurk.support.results import Block, Result
+from mcgurk.support.results import Block, Result, records
+from mcgurk.support.wording import percent
 
 USUAL_POWER = 0.8
 _FEWEST_STUDIES = 10
 _MOST_LEVEL = 0.5
 _SHARE_LIMITS = (0.01, 0.99)
-_UNITS = {THRESHOLD: "in threshold", NOISE: "as a ratio of noise", FUSION: "points of mean fusion"}
+_EFFECT_COLUMNS = ["direction", "effect", "error", "power", "power_se"]
+# Each follows "an increase" or "a decrease".
+_SIZES = {
+    THRESHOLD: "of {} in threshold",
+    NOISE: "in noise (a ratio of {})",
+    FUSION: "of {} points of mean fusion",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -65,6 +72,10 @@ class Power(Result):
     people : int
         In all, with any who drop out.
     effect : float
+        Where both directions were sought, this and the other attributes are of the increase, if one was found.
+    effects : DataFrame
+        direction ("increase" or "decrease"), effect, error, power, power_se: a row for each direction that was
+        sought, with no numbers where none was found. It has no rows if the effect was given.
     power : float
         The share of the studies that `test` found significant, as measured.
     error : float
@@ -94,6 +105,7 @@ class Power(Result):
     solved: str
     people: int
     effect: float
+    effects: pd.DataFrame
     power: float
     error: float
     wanted: float | None
@@ -112,7 +124,11 @@ class Power(Result):
     def files(self) -> dict[str, bytes]:
         names = ("parameter", "effect", "people", "level", "design", "term", "raw_rate_is_power")
         settings = {name: getattr(self, name) for name in names}
-        tables = {"power.csv": self.summary.assign(**settings), "curves.csv": self.curves}
+        tables = {
+            "power.csv": self.summary.assign(**settings),
+            "effects.csv": self.effects,
+            "curves.csv": self.curves,
+        }
         return {name: csv_bytes(table, simulated=True) for name, table in tables.items() if len(table)}
 
     def blocks(self) -> list[Block]:
@@ -122,7 +138,8 @@ class Power(Result):
         )
         curves: list[Block] = ["Power as one part of the design changes:", self.curves]
         heading = f"{self.answer}\nSimulated studies of {self.design}. Two-sided level {self.level:g}."
-        return [heading, self.summary, legend, *(curves if len(self.curves) else []), *self.notes]
+        both: list[Block] = [self.effects] if len(self.effects) > 1 else []
+        return [heading, *both, self.summary, legend, *(curves if len(self.curves) else []), *self.notes]
 
 
 def power(
@@ -148,7 +165,7 @@ def power(
     mishearing: ByGroup = None,
     unisensory_trials: int | None = None,
     level: float = 0.05,
-    lower: bool = False,
+    lower: bool | None = None,
     curves: Curves = False,
     studies: int | None = None,
     seed: int = 0,
@@ -179,8 +196,9 @@ def power(
         As for `simulate`. The hierarchical test is corrected by the auditory-only trials, so it needs some.
     level : float, default 0.05
         Of the two-sided test.
-    lower : bool, default False
-        Whether to seek an effect that lowers the parameter.
+    lower : bool, optional
+        True seeks only an effect that lowers the parameter, and False only one that raises it. By default both are
+        sought.
     curves : bool, str, sequence of str or mapping, default False
         Power over some or all of "people", "stimuli" and "trials", or a mapping of those to their values.
     studies : int, optional
@@ -247,13 +265,19 @@ def power(
     _require_testable(study, runner)
     curve_points(study, population, curves, test)  # so that a mistake in them shows before the long part
 
+    directions: dict[str, Solution | None] = {}
     if wanted is None:
         outcomes = runner.run(study, studies or usual_studies(study, test), "Simulating studies")
         found = Solution(study, outcomes, 0.0)
     else:
         require_between("power", wanted, level, 1)
         _require_solvable(study, runner, solved)
-        found = Search(study, runner, solved, wanted, studies, -1 if lower else 1).solve()
+        search = Search(study, runner, solved, wanted, studies)
+        if solved == "people":
+            found = search.solve()
+        else:
+            directions = search.solve_each(_directions(lower))
+            found = next(filter(None, directions.values()))
     study = found.study
     summary = runner.summary(study, found.outcomes)
     own = summary.set_index("test").loc[test]
@@ -262,6 +286,7 @@ def power(
         solved=solved,
         people=study.people,
         effect=effects.effect_of(study, parameter) if effect is None else effect,
+        effects=_effect_table(directions, runner),
         power=float(own["power"]),
         error=float(own["power_se"]) if wanted is None else found.error,
         wanted=wanted,
@@ -277,7 +302,26 @@ def power(
         studies=found.outcomes,
         notes=(*notes, *found.notes, *_cautions(study, parameter, summary, table)),
     )
-    return replace(result, answer=_answer(result, study))
+    notes = (*result.notes, *_notes_on_solving(result))
+    return replace(result, answer=_answer(result, study), notes=notes)
+
+
+def _directions(lower: bool | None) -> list[str]:
+    if lower is None:
+        return [INCREASE, DECREASE]
+    return [DECREASE if lower else INCREASE]
+
+
+def _effect_table(directions: dict[str, Solution | None], runner: Runner) -> pd.DataFrame:
+    rows = []
+    for direction, found in directions.items():
+        row: dict[str, object] = {"direction": direction}
+        if found is not None:
+            own = runner.summary(found.study, found.outcomes).set_index("test").loc[runner.test]
+            row |= {"effect": effects.effect_of(found.study, runner.parameter), "error": found.error}
+            row |= {"power": own["power"], "power_se": own["power_se"]}
+        rows.append(row)
+    return pd.DataFrame(rows, columns=_EFFECT_COLUMNS)
 
 
 def _unknown(people: int | None, effect: float | None, power: float | None) -> str:
@@ -366,7 +410,26 @@ def _answer(result: Power, study: Study) -> str:
         before = ", before any drop out" if study.dropout else ""
         return f"{goal} {result.people:,} ± {max(result.error, 1):,.0f} people in all{before}."
     each = " for each SD of the covariate" if study.factors.has_covariate else ""
-    return f"{goal} an effect of {result.effect:.3g} ± {result.error:.2g} {_UNITS[result.parameter]}{each}."
+    found, lacking = [], ""
+    for row in records(result.effects):
+        if pd.isna(row.effect):
+            lacking = f" No {row.direction}, however large, was found to give that power."
+        else:
+            size = _SIZES[result.parameter].format(f"{abs(row.effect):.3g} ± {row.error:.2g}")
+            found.append(f"{'an' if row.direction == INCREASE else 'a'} {row.direction} {size}")
+    return f"{goal} {', or '.join(found)}{each}.{lacking}"
+
+
+def _notes_on_solving(result: Power) -> list[Note]:
+    """Why the tables and curves may seem to differ from the answer."""
+    notes = []
+    if result.effects["effect"].count() > 1:
+        notes.append(details_are_of_the_increase())
+    is_explained = any(each.code == "more_power_than_asked" for each in result.notes)
+    if result.wanted is not None and not is_explained and percent(result.power) != percent(result.wanted):
+        own = result.summary.set_index("test").loc[result.test]
+        notes.append(power_measured_again(result.wanted, result.power, own["power_se"], own["studies"]))
+    return notes
 
 
 def _cautions(study: Study, parameter: str, summary: pd.DataFrame, curves: pd.DataFrame) -> list[Note]:
@@ -379,6 +442,20 @@ def _cautions(study: Study, parameter: str, summary: pd.DataFrame, curves: pd.Da
     elif parameter == NOISE:
         notes.append(raw_rates_ignore_noise(100 * effects.true_raw_effect(study)))
     return notes
+
+
+@note(INFO)
+def details_are_of_the_increase() -> str:
+    return "The design that is described, the power of each test and any curves are for the increase."
+
+
+@note(INFO)
+def power_measured_again(wanted: float, measured: float, error: float, studies: int) -> str:
+    return (
+        f"The answer was checked on {studies:,.0f} new studies, which had a power of {measured:.1%} ± {error:.1%}. "
+        f"That is what the table and any curves show, and it is within chance of {100 * wanted:g}%. For closer "
+        f"agreement, simulate more studies ({option('studies')})."
+    )
 
 
 @note(CAUTION)

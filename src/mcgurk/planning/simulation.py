@@ -137,7 +137,7 @@ def simulate(
 
     Parameters
     ----------
-    source : {"2015", "2024"}, Fit, path, Population or mapping, default "2015"
+    source : {"2015", "2024"}, Fit, path, Dataset, Population or mapping, default "2015"
         The people and stimuli: like those of a paper or of a fit, your own values, or disparities alone.
     people : int, optional
         In all. By default 165 for "2015", and otherwise 80.

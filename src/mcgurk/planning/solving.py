@@ -15,8 +15,11 @@ That holds only roughly, since large effects saturate, so it is applied in steps
 1. A first guess comes from a test of people's true values.
 2. Small pilots move the size until it settles, and a larger one narrows it down.
 3. New studies measure the power there. If it misses, they move the size by that power and are drawn afresh.
+
+An increase and a decrease are sought apart, since a floor or ceiling of fusion makes one harder to find.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil, inf, sqrt
 from typing import NamedTuple, NoReturn
@@ -67,6 +70,9 @@ _LEAST_MEAN_Z = 0.1
 _LEAST_P = 1e-300
 _ROUNDING = 1e-9
 
+INCREASE, DECREASE = "increase", "decrease"
+_SIGNS = {INCREASE: 1, DECREASE: -1}
+
 
 class Solution(NamedTuple):
     study: Study
@@ -82,10 +88,23 @@ class Search:
     unknown: str  # "people" or "effect"
     power: float
     studies: int | None
-    sign: int = 1
+    direction: str = INCREASE  # of an effect that is sought
 
     def solve(self) -> Solution:
         return self._confirmed(self._by_pilots(self._first_guess()))
+
+    def solve_each(self, directions: Sequence[str]) -> dict[str, Solution | None]:
+        """None for a direction in which no effect gives the power. It is an error if that is so in all."""
+        found: dict[str, Solution | None] = dict.fromkeys(directions)
+        for direction in directions:
+            try:
+                found[direction] = replace(self, direction=direction).solve()
+            except NotEstimableError:
+                if len(directions) == 1:
+                    raise
+        if not any(found.values()):
+            self._refuse_effects(" or ".join(directions))
+        return found
 
     def _first_guess(self) -> float:
         """From mean z = shift × √people / SD, for a test of people's true values, which no real test beats."""
@@ -135,7 +154,7 @@ class Search:
                 break
         if reached < self.power:
             raise NotEstimableError(
-                f"No {'number of people' if self.unknown == 'people' else 'effect'} was found that gives "
+                f"No {'number of people' if self.unknown == 'people' else self.direction} was found that gives "
                 f"{self._wanted}: it levels off, and was {reached:.0%} with {study.describe()} and "
                 f"{effects.describe_effect(study, self.runner.parameter)}. Plan for more people, stimuli or trials, "
                 "or ask for less power.",
@@ -158,7 +177,7 @@ class Search:
 
     def _at(self, size: float) -> Study:
         if self.unknown == "effect":
-            return effects.with_shift(self.study, self.runner.parameter, self.sign * size)
+            return effects.with_shift(self.study, self.runner.parameter, _SIGNS[self.direction] * size)
         people = self._step * ceil(size**2 / self._step - _ROUNDING)
         return replace(self.study, people=min(people, most_people(self.study, self.runner.test)))
 
@@ -226,13 +245,16 @@ class Search:
     def _wanted(self) -> str:
         return f"a power of {100 * self.power:g}% with the {self.runner.test} test"
 
+    def _refuse_effects(self, which: str) -> NoReturn:
+        raise NotEstimableError(
+            f"No {which} in {self.runner.parameter}, however large, was found to give {self._wanted} in a study of "
+            f"{self.study.describe()}. Plan for more people, stimuli or trials, or ask for less power.",
+            "people",
+        )
+
     def _refuse(self) -> NoReturn:
         if self.unknown == "effect":
-            raise NotEstimableError(
-                f"No effect on {self.runner.parameter}, however large, gives {self._wanted} in a study of "
-                f"{self.study.describe()}. Plan for more people, stimuli or trials, or ask for less power.",
-                "people",
-            )
+            self._refuse_effects(self.direction)
         raise NotEstimableError(
             f"This effect is out of reach: {self._wanted} takes more than "
             f"{most_people(self.study, self.runner.test):,} people, the most that are simulated. Plan for a larger "

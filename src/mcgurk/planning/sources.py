@@ -1,23 +1,28 @@
-"""Where simulated people come from: the two papers, a fit, or the user's own values."""
+"""Where simulated people come from: the two papers, a fit, a pilot's data, or the user's own values."""
 
 import os
 from collections.abc import Mapping
 
 from scipy.special import ndtri
 
+from mcgurk.data.clips import by_clip
+from mcgurk.data.dataset import Dataset
+from mcgurk.data.design import study_design
 from mcgurk.model.calibration import Calibration, disparities_of
-from mcgurk.model.constants import MEAN_THRESHOLD, SD_THRESHOLD
+from mcgurk.model.constants import FEWEST_PEOPLE, MEAN_THRESHOLD, SD_THRESHOLD
 from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import as_hierarchical
 from mcgurk.model.group_fit import GroupFit
+from mcgurk.model.group_model import estimate_groups
 from mcgurk.model.hierarchical_fit import HierarchicalFit
 from mcgurk.model.sampling import Population
 from mcgurk.model.saving import load
-from mcgurk.support.errors import OptionError
+from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
 from mcgurk.support.output import PathLike
+from mcgurk.support.remedies import option
 
-Source = PathLike | Population | Calibration
+Source = PathLike | Population | Calibration | Dataset
 
 # In a typical population, a stimulus's mean fusion is Φ((mean threshold − disparity) / this).
 _TYPICAL_SPREAD = 0.54
@@ -47,26 +52,53 @@ def opened(source: Source) -> Source:
     return source
 
 
-def population_of(source: Source) -> tuple[Population, tuple[Note, ...]]:
-    """The population, and notes on what had to be assumed."""
+def population_of(source: Source, keyword: str = "source") -> tuple[Population, tuple[Note, ...]]:
+    """The population, and notes on what had to be assumed. `keyword` is the option that gave the source."""
     source = opened(source)
     if isinstance(source, Population):
         return source, ()
     if isinstance(source, str) and source in PAPER_LIKE:
         return PAPER_LIKE[source], ()
-    if isinstance(source, Fit):
-        fitted = as_hierarchical(source)
-        notes = [] if isinstance(source, HierarchicalFit) else [source_fitted_again()]
-        if not fitted.converged:
-            notes.append(source_not_converged())
-        return fitted.shared.population(), tuple(notes)
+    if isinstance(source, Fit | Dataset):
+        try:
+            return _fitted_population(source)
+        except NotEstimableError as error:
+            raise NotEstimableError(
+                f"The data behind {option(keyword)} describe no population. {error}", keyword
+            ) from error
     if isinstance(source, GroupFit | Mapping):
         people = Population(disparities_of(source), dispersion=PAPER_LIKE["2015"].dispersion)
         return people, (source_people_assumed(),)
     shown = repr(source) if isinstance(source, str | int | os.PathLike) else f"a {type(source).__name__}"
     raise OptionError(
-        f"Unknown source: {shown}. Give '2015', '2024', a fit or its .json file, or a Population.", "source"
+        f"Unknown source: {shown}. Give '2015', '2024', a fit or its .json file, a Dataset, or a Population.",
+        "source",
     )
+
+
+def _fitted_population(source: Fit | Dataset) -> tuple[Population, tuple[Note, ...]]:
+    data = source if isinstance(source, Dataset) else source.data
+    if data.trials is None:
+        raise NotEstimableError(
+            "They are proportions without their numbers of trials, so real differences between people cannot be told "
+            "from chance. Analyse them again with the number of trials, or choose other data."
+        )
+    if not isinstance(source, HierarchicalFit) and (people := len(data.participant_ids)) < FEWEST_PEOPLE:
+        raise NotEstimableError(f"That takes at least {FEWEST_PEOPLE} people, and they have {people}.")
+    notes = []
+    if not isinstance(source, HierarchicalFit) and len(by_clip(data).stimulus_ids) == 1:
+        # Only the model of a comparison can do without each person's noise.
+        model = estimate_groups(study_design(data))
+        shared, converged = model.as_one_population(), model.converged
+        notes.append(source_has_one_stimulus())
+    else:
+        fitted = as_hierarchical(source)
+        shared, converged = fitted.shared, fitted.converged
+        if isinstance(source, Fit) and fitted is not source:
+            notes.append(source_fitted_again())
+    if not converged:
+        notes.append(source_not_converged())
+    return shared.population(), tuple(notes)
 
 
 @note(INFO)
@@ -77,9 +109,17 @@ def source_fitted_again() -> str:
     )
 
 
+@note(CAUTION)
+def source_has_one_stimulus() -> str:
+    return (
+        "The source has one stimulus. Simulated people fuse it as often as the source's did, and differ as much, but "
+        "their noise is assumed. So plan in points of mean fusion, and for that stimulus: any others are copies of it."
+    )
+
+
 @note(WARNING)
 def source_not_converged() -> str:
-    return "The source's fit did not converge, so its population may be wrong. Try the source '2015' too."
+    return f"The source's fit did not converge, so its population may be wrong. Try {option('source', '2015')} too."
 
 
 @note(CAUTION)

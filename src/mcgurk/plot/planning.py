@@ -21,7 +21,7 @@ _HEADING_ROOM = 0.47
 
 
 def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Power, ± one Monte Carlo error, as the study grows.
+    """Power, ± one Monte Carlo error, as the study grows. Dashes mark the power wanted and the study's own people.
 
     Parameters
     ----------
@@ -45,6 +45,8 @@ def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = Non
     require_choice("over", over, _curves_of(result))
     ax = prepared(ax, simulated=True)
     ax.axhline(result.wanted or USUAL_POWER, color=GREY, lw=0.6, ls=(0, (4, 3)))
+    if over == "people":
+        _mark_own_study(result, ax)
     curves, lines, labels = result.curves, [], []
     for test, points in curves[curves["over"] == over].groupby("test"):
         label, colour, width = _TESTS[str(test)]
@@ -59,6 +61,12 @@ def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = Non
     ax.set_xlabel(_AXES[over])
     legend_above(ax, lines, labels)
     return ax
+
+
+def _mark_own_study(result: Power, ax: Axes) -> None:
+    ax.axvline(result.people, color=GREY, lw=0.6, ls=(0, (4, 3)))
+    if result.solved == "people":
+        ax.axvspan(result.people - result.error, result.people + result.error, color=GREY, alpha=0.15, lw=0)
 
 
 def power_figure(result: Power) -> Figure:
