@@ -1,6 +1,6 @@
 """The numbers of every analysis, as the files of the results folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
@@ -18,6 +18,7 @@ COMPARISON_FIT = "comparison/fit.json"
 
 
 def data_files(study: Analyses) -> dict[str, bytes]:
+    """All but those of the hold-outs."""
     data, scores = study.data, study.scores
     files = {
         SCORES: csv_bytes(scores.participants, simulated=data.simulated),
@@ -27,17 +28,35 @@ def data_files(study: Analyses) -> dict[str, bytes]:
         files |= {f"{fit.method}/{name}": content for name, content in fit_files(fit).items()}
     if study.comparison and study.comparison.fit:
         files[COMPARISON_FIT] = study.comparison.fit.to_json()
-    for prefix, result in _results(study).items():
+    return files | _csv_files(study, _results(study), _other_tables(study))
+
+
+def hold_out_files(study: Analyses) -> dict[str, bytes]:
+    results = {
+        "hierarchical-random-cell": study.hierarchical_random_cell,
+        "random-cell": study.random_cell,
+        "leave-one-out": study.leave_one_out,
+        "reduced": study.reduced_models,
+    }
+    return _csv_files(study, results, [(ESTIMATORS, estimator_rows(study))])
+
+
+def _csv_files(
+    study: Analyses, results: Mapping[str, Analysis | None], others: Iterable[tuple[str, pd.DataFrame]]
+) -> dict[str, bytes]:
+    """The keys of `results` start their files' names."""
+    files = {
+        table_file(name): csv_bytes(rows, simulated=study.data.simulated)
+        for name, rows in others
+        if len(rows)
+    }
+    for prefix, result in results.items():
         if result:
             files |= {f"tables/{name}": content for name, content in result.csv_files(prefix).items()}
-    for name, rows in _other_tables(study):
-        if len(rows):
-            files[table_file(name)] = csv_bytes(rows, simulated=data.simulated)
     return files
 
 
 def _results(study: Analyses) -> dict[str, Analysis | None]:
-    """By the start of their files' names."""
     return {
         "descriptives": study.descriptives,
         "senses": study.senses,
@@ -49,11 +68,7 @@ def _results(study: Analyses) -> dict[str, Analysis | None]:
         "covariates": study.covariates,
         "reliability": study.reliability,
         "checks": study.checks,
-        "hierarchical-random-cell": study.hierarchical_random_cell,
         "fit-error": study.fit_error,
-        "random-cell": study.random_cell,
-        "leave-one-out": study.leave_one_out,
-        "reduced": study.reduced_models,
         "consistency": study.consistency,
         "noise": study.noise_correlates,
         "stepwise": study.stepwise,
@@ -64,7 +79,6 @@ def _other_tables(study: Analyses) -> Iterator[tuple[str, pd.DataFrame]]:
     data, comparison = study.data, study.comparison
     yield "counts", data.counts.dropna(axis="columns", how="all")
     yield "scores-stimuli", study.scores.stimuli
-    yield ESTIMATORS, estimator_rows(study)
     yield "answers-participants", answer_tables.of_participants(data, comparison.by if comparison else ())
     if comparison:
         yield "answers-means", answer_tables.of_design(comparison, data.rule)

@@ -2,25 +2,24 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
-from operator import call
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from mcgurk.plot.drawing import Chart, render
+from mcgurk.plot.drawing import Chart, Picture, render
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.exports import COMPARISON_FIT, data_files
+from mcgurk.report.exports import COMPARISON_FIT, data_files, hold_out_files
 from mcgurk.report.file_names import ABOUT_SCORES, MANUSCRIPT, PAPERS, REPORT, SCORES, WORKBOOK
 from mcgurk.report.manuscript.word_file import manuscript
 from mcgurk.report.page import html_of
+from mcgurk.report.papers_page import papers_page
 from mcgurk.report.papers_page.estimates_section import ESTIMATES
 from mcgurk.report.parts import Page, Table
+from mcgurk.report.sections import report_page
 from mcgurk.report.workbook import workbook
 from mcgurk.support.errors import OutputError
 from mcgurk.support.output import MANIFEST, PathLike, check_folder
-from mcgurk.support.parallel import Progress, run_all
 
 TABLES = "tables"
 FIGURES = "figures"
@@ -28,10 +27,21 @@ _ESTIMATORS = ("least-squares", "hierarchical")
 _ESTIMATOR_FILES = ("participants.csv", "stimuli.csv", "fit.json")
 
 
-def report_files(
-    study: Analyses, report: Page, papers: Page, *, jobs: int | None, progress: Progress | None
-) -> dict[str, bytes]:
+class FirstFiles(NamedTuple):
+    """What does not wait for the hold-outs: most of the figures, by name, and most of the tables."""
+
+    pictures: dict[str, Picture]
+    files: dict[str, bytes]
+
+
+def first_files(study: Analyses) -> FirstFiles:
+    charts = [*report_page(study).parts(Chart), *papers_page(study).parts(Chart)]
+    return FirstFiles({chart.name: render(chart) for chart in charts}, data_files(study))
+
+
+def report_files(study: Analyses, report: Page, papers: Page, first: FirstFiles) -> dict[str, bytes]:
     charts = [*report.parts(Chart), *papers.parts(Chart)]
+    pictures = {chart.name: first.pictures.get(chart.name) or render(chart) for chart in charts}
     about = [
         ("Data", study.data.describe()),
         *(("Finding", sentence) for sentence in report.findings),
@@ -41,18 +51,13 @@ def report_files(
     ]
     estimates = [part for section in papers.sections if section.key == ESTIMATES for part in section.parts]
     sheets = [*report.parts(Table), *(part for part in estimates if isinstance(part, Table))]
-    tasks: list[Callable[[], Any]] = [
-        partial(workbook, sheets, about, simulated=study.data.simulated),
-        *(partial(render, chart) for chart in charts),
-    ]
-    made = run_all(call, tasks, task="Figures", jobs=jobs, progress=progress)
-    pictures = {chart.name: picture for chart, picture in zip(charts, made[1:], strict=True)}
     files = {
         REPORT: html_of(report, study.data, pictures),
         PAPERS: html_of(papers, study.data, pictures),
         MANUSCRIPT: manuscript(study, pictures),
-        WORKBOOK: made[0],
-        **data_files(study),
+        WORKBOOK: workbook(sheets, about, simulated=study.data.simulated),
+        **first.files,
+        **hold_out_files(study),
     }
     for name, picture in pictures.items():
         files |= {f"{FIGURES}/{name}.pdf": picture.pdf, f"{FIGURES}/{name}.png": picture.png}

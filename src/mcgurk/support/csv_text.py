@@ -1,7 +1,10 @@
 """Tables as CSV in which users' text stays text."""
 
+import csv
+import io
 import re
 
+import numpy as np
 import pandas as pd
 
 # Spreadsheets run a cell that starts with one of these characters; an apostrophe in front stops that.
@@ -22,13 +25,24 @@ def unguard(cell: str) -> str:
 
 def csv_text(table: pd.DataFrame, *, simulated: bool = False) -> str:
     """`simulated` adds the column that labels simulated data, and that `read` recognises."""
-    safe = table.assign(simulated="yes") if simulated else table.copy()
-    for column in safe.columns:
-        if not pd.api.types.is_numeric_dtype(safe[column]):
-            cells = safe[column].astype(object)
-            risky = {cell: guard(cell) for cell in cells.unique() if guard(cell) is not cell}
-            safe[column] = cells.replace(risky) if risky else cells
-    return safe.rename(columns=guard).to_csv(index=False, lineterminator="\n", float_format="%.10g")
+    columns = {guard(name): _cells(column) for name, column in table.items()}
+    if simulated:
+        columns["simulated"] = ["yes"] * len(table)
+    # pandas takes three times as long to write the same text.
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(zip(*columns.values(), strict=True))
+    return text.getvalue()
+
+
+def _cells(column: pd.Series) -> list[object]:
+    """Each distinct value is written once. A missing one has the code −1, and so takes the empty cell at the end."""
+    if column.dtype == object:  # where 1, 1.0 and True would pass for one value
+        return [guard(cell) for cell in column.where(column.notna(), "").tolist()]
+    codes, values = pd.factorize(column)
+    write = "{:.10g}".format if pd.api.types.is_float_dtype(column) else guard
+    return np.array([*map(write, values.tolist()), ""], dtype=object)[codes].tolist()
 
 
 def csv_bytes(table: pd.DataFrame, *, simulated: bool = False) -> bytes:

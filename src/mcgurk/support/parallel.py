@@ -1,8 +1,10 @@
 """Repeated work through joblib, with the same numbers on any number of workers."""
 
 import signal
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
@@ -52,6 +54,18 @@ def run_all(
         if progress:
             progress(task, len(outcomes), len(items))
     return outcomes
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Outcome], jobs: int | None) -> Iterator[Callable[[], Outcome]]:
+    """Does `work` in a thread while this one waits for workers, or later if there are none. Call for its outcome."""
+    import joblib
+
+    if joblib.effective_n_jobs(jobs) == 1:
+        yield work
+        return
+    with ThreadPoolExecutor(1) as thread:
+        yield thread.submit(copy_context().run, work).result
 
 
 def _spelled(spelling: Spelling, function: Callable[[Item], Outcome], item: Item) -> Outcome:

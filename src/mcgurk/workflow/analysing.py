@@ -89,7 +89,7 @@ class Request:
 
 
 def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
-    """The comparison comes first: it is quick, and it finds the faults in `by` and `reference`."""
+    """All but the hold-outs. The comparison comes first, since it finds the faults in `by` and `reference`."""
     data = _with_groups_as_categories(data, request.by)
     evidence = _evidence(data, request)
     results = _compared(evidence, request.seed) if evidence else {}
@@ -101,8 +101,6 @@ def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
         results |= _covariates(data, request)
     if fitted:
         results |= _papers(fitted, request)
-    if "hierarchical" in results and results["random_cell"]:
-        results |= _both_held_out(data, request, results["random_cell"])
     return Analyses(
         data=data,
         descriptives=describe(data),
@@ -112,11 +110,28 @@ def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
         senses=senses_if_tested(data, request.by),
         consistency=request.attempt(CONSISTENCY, rank_consistency, data, seed=request.seed),
         **results,
-        left_out=MappingProxyType(request.left_out),
+        left_out=MappingProxyType(dict(request.left_out)),
         labels=request.labels,
         seed=request.seed,
         command=command,
     )
+
+
+def with_hold_outs(study: Analyses, request: Request) -> Analyses:
+    """The slow part, which worker processes share."""
+    fitted, attempt = study.fit, request.attempt
+    if fitted is None:
+        return study
+    hold_out = partial(cross_validate, fitted.data, **request.refits)
+    random_cell = attempt(RANDOM_CELL, hold_out, scheme="random-cell")
+    results: dict[str, Any] = {
+        "random_cell": random_cell,
+        "leave_one_out": attempt(LEAVE_ONE_OUT, hold_out, scheme="leave-one-out"),
+        "reduced_models": attempt(REDUCED, reduced_models, fitted, reuse=random_cell, **request.refits),
+    }
+    if study.hierarchical and random_cell:
+        results |= _both_held_out(study.data, request, random_cell)
+    return replace(study, **results, left_out=MappingProxyType(request.left_out))
 
 
 def _with_groups_as_categories(data: Dataset, by: list[str]) -> Dataset:
@@ -165,14 +180,9 @@ def _least_squares(data: Dataset, request: Request) -> Fit | None:
 
 def _papers(fitted: Fit, request: Request) -> dict[str, Any]:
     attempt = request.attempt
-    hold_out = partial(cross_validate, fitted.data, **request.refits)
-    random_cell = attempt(RANDOM_CELL, hold_out, scheme="random-cell")
     return {
         "fit": fitted,
         "fit_error": fit_error(fitted),
-        "random_cell": random_cell,
-        "leave_one_out": attempt(LEAVE_ONE_OUT, hold_out, scheme="leave-one-out"),
-        "reduced_models": attempt(REDUCED, reduced_models, fitted, reuse=random_cell, **request.refits),
         "noise_correlates": attempt(VARIABILITY, noise_correlates, fitted),
         "stepwise": attempt(PREDICTORS, stepwise, fitted, covariates=request.covariates or None),
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from functools import partial
 from types import MappingProxyType
 
 from mcgurk.data.dataset import Dataset
@@ -11,16 +12,16 @@ from mcgurk.data.variables import participant_variables
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitting import require_dataset
 from mcgurk.report.analyses import Analyses
-from mcgurk.report.files import report_files, require_usable
+from mcgurk.report.files import first_files, report_files, require_usable
 from mcgurk.report.papers_page import papers_page
 from mcgurk.report.sections import report_page
 from mcgurk.report.wide_rules import reworded
 from mcgurk.support.errors import require_count
 from mcgurk.support.notes import Note
 from mcgurk.support.output import PathLike, write_folder
-from mcgurk.support.parallel import MAX_JOBS, Progress
+from mcgurk.support.parallel import MAX_JOBS, Progress, meanwhile
 from mcgurk.support.results import Block
-from mcgurk.workflow.analysing import Request, run_analyses
+from mcgurk.workflow.analysing import Request, run_analyses, with_hold_outs
 from mcgurk.workflow.repeating import as_list, python_call
 
 
@@ -151,14 +152,20 @@ def analyze(
     )
     request = Request(seed, calibration, groups, reference, names, Labels.of(data, labels), jobs, progress)
     study = run_analyses(data, request, command)
+    with meanwhile(partial(first_files, study), jobs) as first:
+        study = with_hold_outs(study, request)
+        if progress:
+            progress("Figures", 0, 1)
     page, papers = report_page(study), papers_page(study)
     report = Report(
         **{field.name: getattr(study, field.name) for field in fields(study)},
         findings=tuple(page.findings),
         notes=tuple(page.cautions),
         least_squares_notes=tuple(note for note in papers.cautions if note not in page.cautions),
-        files=MappingProxyType(report_files(study, page, papers, jobs=jobs, progress=progress)),
+        files=MappingProxyType(report_files(study, page, papers, first())),
     )
+    if progress:
+        progress("Figures", 1, 1)
     if out is not None:
         report.save(out, inputs=inputs)
     return report

@@ -17,9 +17,7 @@ def workers_starting(jobs: int) -> Iterator[None]:
     count = joblib.cpu_count() if jobs == -1 else jobs
     with ThreadPoolExecutor(1) as background:
         if 1 < count <= MAX_JOBS:
-            background.submit(
-                run_all, _import, ["mcgurk.workflow.running"] * count, task="Workers", jobs=jobs
-            )
+            background.submit(run_all, _import, ["mcgurk.papers.reduced"] * count, task="Workers", jobs=jobs)
         yield
 
 

@@ -22,6 +22,7 @@ from mcgurk.report.manuscript.method import method_of, references_of
 from mcgurk.report.manuscript.results_prose import results_of
 
 _FONT = "Times New Roman"
+_BUILT_IN = ("Body Text", "Header", "Heading 1", "Heading 2")
 _TEXT_INCHES = 6.5
 _TALLEST_INCHES = 7.0
 _INDENT = Inches(0.5)
@@ -79,11 +80,17 @@ def _new_document() -> Any:
     section = document.sections[0]
     section.left_margin = section.right_margin = Inches(1)
 
+    # The template's other styles would fill the gallery, and python-docx looks through them for each paragraph.
+    for unused in document.styles.element.xpath("w:style[not(@w:default)]"):
+        unused.getparent().remove(unused)
+
     def style(name: str, *, size: int = 12, spacing: float = 2, **font: bool) -> Any:
         styles = document.styles
-        found = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-        # The template's headings take the theme's font, which would outrank a named one.
-        found.element.get_or_add_rPr().remove_all("w:rFonts")
+        found = (
+            styles[name]
+            if name in styles
+            else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH, name in _BUILT_IN)
+        )
         found.font.name, found.font.size, found.font.color.rgb = _FONT, Pt(size), RGBColor(0, 0, 0)
         found.font.bold, found.font.italic = font.get("bold"), font.get("italic")
         layout = found.paragraph_format
@@ -93,8 +100,11 @@ def _new_document() -> Any:
 
     style("Normal")
     style("Body Text").first_line_indent = _INDENT
-    style("Heading 1", bold=True).alignment = WD_ALIGN_PARAGRAPH.CENTER
-    style("Heading 2", bold=True)
+    style("Header", spacing=1).alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    for level, alignment in enumerate([WD_ALIGN_PARAGRAPH.CENTER, WD_ALIGN_PARAGRAPH.LEFT]):
+        heading = style(f"Heading {level + 1}", bold=True)
+        heading.alignment, heading.keep_with_next = alignment, True
+        heading.element.get_or_add_pPr().append(parse_xml(f'<w:outlineLvl {nsdecls("w")} w:val="{level}"/>'))
     reference = style("Reference")
     reference.left_indent, reference.first_line_indent = _INDENT, -_INDENT
     style("Display Number", bold=True).page_break_before = True
@@ -112,7 +122,6 @@ def _new_document() -> Any:
 def _add_header(document: Any, text: str) -> None:
     """With the page's number on the right."""
     paragraph = document.sections[0].header.paragraphs[0]
-    paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     paragraph.add_run(text)
     paragraph._p.append(
         parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>')
