@@ -27,10 +27,10 @@ def contrast_label(name: str, level: str, reference: str) -> str:
 
 def coded(name: str, variable: pd.Series) -> Coded:
     """Of a variable with no gaps. Its first category is the reference."""
-    columns = _built("1 + variable", variable=variable)[:, 1:] if len(variable) else np.empty((0, 0))
     if not isinstance(variable.dtype, pd.CategoricalDtype):
-        return Coded(name, columns)
+        return Coded(name, variable.to_numpy(float)[:, None])
     reference, *levels = list(variable.cat.categories) or [""]
+    columns = np.eye(len(levels) + 1)[variable.cat.codes, 1:]
     return Coded(name, columns, tuple(levels), reference)
 
 
