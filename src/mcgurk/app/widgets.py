@@ -25,9 +25,7 @@ def menu(name: str, label: str, choices: Mapping[str, str], hint: str = "", opti
     return field(option or name, ui.input_select(name, label, dict(choices)), hint=hint)
 
 
-def number(
-    name: str, label: str, start: float, hint: str = "", option: str = "", **arrows: Any
-) -> Tag:
+def number(name: str, label: str, start: float, hint: str = "", option: str = "", **arrows: Any) -> Tag:
     """`min`, `max` and `step` guide its arrows only. What is typed is for the library to refuse."""
     return field(option or name, ui.input_numeric(name, label, start, **arrows), hint=hint)
 

@@ -1,22 +1,19 @@
 """A file's bytes to UTF-8."""
 
 import codecs
-import re
-from collections import deque
 from collections.abc import Sequence
 
 from mcgurk.support.errors import DataError, OptionError, listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 
-_OTHER_ENCODINGS = ["utf_16", "utf_32", "cp932", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
 _KNOWN_AS = {"cp932": "Shift-JIS", "cp1252": "Windows-1252", "utf-16": "UTF-16", "utf-32": "UTF-32"}
 # Past the library's scale of 0 to 1, so that its measures for prose reject no table.
 _ACCEPT_ANY = 9
-# Lines that are the same in every encoding, and would drown the few that tell.
-_ASCII_LINES = re.compile(rb"^[\t -~]*\r?\n", re.MULTILINE)
-# Bytes that are checked at once. A large file takes three times as long whole.
-_PIECE = 2**16
+# Pieces this short are seldom judged a mess for mixing alphabets, as a table's cells do.
+_PIECES = 8
+_PIECE_LENGTH = 16
 
 
 def as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
@@ -27,35 +24,27 @@ def as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str
         "encoding",
     )
     try:
-        text = content
-        if encoding or not _is_utf8(content):
-            encoding = codecs.lookup(encoding or _guess(content)).name
-            text = content.decode(encoding).encode()
+        encoding = codecs.lookup(encoding or _guess(content)).name
+        text = content.decode(encoding).encode()
     except LookupError:
         raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, cp1252 or cp932.", "encoding") from None
     except ValueError:
         raise unreadable from None
     if b"\0" in text:
         raise unreadable
-    return text.removeprefix(codecs.BOM_UTF8), (encoding or "utf-8").removesuffix("-sig")
-
-
-def _is_utf8(content: bytes) -> bool:
-    """Valid UTF-8 is never left to a guess."""
-    pieces = (content[start : start + _PIECE] for start in range(0, len(content), _PIECE))
-    try:
-        deque(codecs.iterdecode(pieces, "utf-8"), maxlen=0)
-    except UnicodeDecodeError:
-        return False
-    return True
+    return text.removeprefix(codecs.BOM_UTF8), "utf-8" if encoding == "ascii" else encoding.removesuffix(
+        "-sig"
+    )
 
 
 def _guess(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
     match = from_bytes(
-        _ASCII_LINES.sub(b"", content),
-        cp_isolation=_OTHER_ENCODINGS,
+        content,
+        steps=_PIECES,
+        chunk_size=_PIECE_LENGTH,
+        cp_isolation=_ENCODINGS,
         threshold=_ACCEPT_ANY,
         language_threshold=_ACCEPT_ANY,
         preemptive_behaviour=False,
