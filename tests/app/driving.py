@@ -83,6 +83,6 @@ def finish(page):
 
 def downloaded(page, view="analyse"):
     with page.expect_download() as download:
-        page.click(f"#{view} a[download]")
+        page.click(f"#{view} a[download$='.zip']")
     with zipfile.ZipFile(download.value.path()) as archive:
         return {name: archive.read(name) for name in archive.namelist()}

@@ -76,9 +76,9 @@ def test_the_example_from_cancelling_to_exploring(page, tmp_path):
 
     page.select_option("#rule", "neither")
     shows(page, ".outdated", "Your choices have changed")
-    assert page.locator("#analyse a[download]").is_hidden()
+    assert page.locator("#analyse a[download]").first.is_hidden()
     page.select_option("#rule", "fusion")
-    page.locator("#analyse a[download]").wait_for()
+    page.locator("#analyse a[download]").first.wait_for()
 
     page.click("#view >> text=Explore")
     shows(page, "#chance", f"{norm.cdf((0.9 - 0.7) / 0.3):.0%}")

@@ -5,21 +5,22 @@ from typing import Any
 
 from shiny import Session, reactive, req, ui
 from shiny.ui import Tag, TagChild, TagList, tags
-from starlette.responses import HTMLResponse
 
 from mcgurk.app import findings, form, jobs
 from mcgurk.app.choices import fill_menus, filtered_columns, request_of
 from mcgurk.app.inspection import Inspection, inspect
 from mcgurk.app.processes import Worker
 from mcgurk.app.request import FormRequest
+from mcgurk.app.shelf import SANDBOX, Shelf
 from mcgurk.app.tasks import Job, following, job_controls
 from mcgurk.app.uploads import SIDES, Uploads
 from mcgurk.app.widgets import Menus, button, download, fold, output, problems, shown
+from mcgurk.report.file_names import MANUSCRIPT, REPORT, SCORES
 from mcgurk.scoring.scorer import plain
 from mcgurk.support.errors import McGurkError
 
 VIEW = "analyse"
-_SANDBOX = "allow-scripts allow-modals"
+_DOCUMENTS = {MANUSCRIPT: "Manuscript (Word)", SCORES: "Each person's scores (CSV)"}
 
 
 def view() -> Tag:
@@ -43,7 +44,7 @@ def view() -> Tag:
     )
 
 
-def server(session: Session, uploads: Uploads) -> Job:
+def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
     input = session.input
     menus = Menus(session)
     meanings: reactive.Value[dict[str, str]] = reactive.Value({})
@@ -113,8 +114,9 @@ def server(session: Session, uploads: Uploads) -> Job:
     output("answers_title", lambda: findings.answers_title(found(), meanings()))
     output("answers", lambda: findings.answer_table(found(), meanings(), input.search()))
     output("summary", lambda: findings.summary(found()))
-    output("report", lambda: _report(session, req(job.result())))
+    _show_report(session, job, shelf)
     shown(VIEW, "loaded", lambda: version() is not None)
+    shown(VIEW, "uploaded", lambda: version() is not None and any(uploads.names.values()))
     shown(VIEW, "reading", lambda: not up_to_date(request()))
     shown(VIEW, "workbook", lambda: len(found().sheets or ()) > 1 or bool(input.sheet()))
     shown(VIEW, "scored", lambda: _is_scored(found(), request()))
@@ -130,18 +132,33 @@ def _is_scored(found: Inspection, request: FormRequest | None) -> bool:
     return request.options["rule"] == "fusion" and not request.options["answers"]
 
 
-def _report(session: Session, result: jobs.Analysed) -> TagList:
-    # The header keeps the report in its sandbox in a tab of its own too. The report has its own policy.
-    policy = {"Content-Security-Policy": f"sandbox {_SANDBOX}; frame-ancestors 'self'"}
-    address = session.dynamic_route("report", lambda _: HTMLResponse(result.page, headers=policy))
+def _show_report(session: Session, job: Job, shelf: Shelf) -> None:
+    address = ""
+
+    def report() -> TagList:
+        nonlocal address
+        result = req(job.result())
+        shelf.remove(address)
+        address = shelf.add(result.files)
+        return _report(session, result, address)
+
+    output("report", report)
+    session.on_ended(lambda: shelf.remove(address))
+
+
+def _report(session: Session, result: jobs.Analysed, address: str) -> TagList:
     return TagList(
         tags.div(
             tags.h2("Report"),
             tags.p("Your choices have changed since this report. Run the analysis again.", class_="outdated"),
-            tags.a("Open in a new tab", href=address, target="_blank", class_="btn"),
-            download(session, "results", lambda: result.archive),
+            tags.a("Open in a new tab", href=address + REPORT, target="_blank", class_="btn"),
+            *(
+                tags.a(label, href=address + name, download=name, class_="btn")
+                for name, label in _DOCUMENTS.items()
+            ),
+            download(session, "results", result.archive),
             class_="bar",
         ),
         fold("The command that repeats it", tags.pre(result.command, id="command")),
-        tags.iframe(src=address, sandbox=_SANDBOX, title="Report"),
+        tags.iframe(src=address + REPORT, sandbox=SANDBOX, title="Report"),
     )

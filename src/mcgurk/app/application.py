@@ -10,6 +10,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount, Route
 
 from mcgurk.app import analyse, explore, plan
+from mcgurk.app.shelf import Shelf
 from mcgurk.app.uploads import Uploads, receive
 
 _VIEWS = {"Analyse": analyse, "Explore": explore, "Plan": plan}
@@ -20,17 +21,18 @@ _UNUSED = ("bootstrap-datepicker", "ionrangeslider", "selectize", "shiny-busy-in
 def application(root: Path) -> Starlette:
     """`root` takes a folder for each tab."""
     tabs: dict[str, Uploads] = {}
+    shelf = Shelf()
 
     def server(input: Inputs, output: Outputs, session: Session) -> None:
         uploads = tabs[session.id] = Uploads(root)
-        analysis = analyse.server(session, uploads)
+        analysis = analyse.server(session, uploads, shelf)
         explore.server(session, analysis)
         plan.server(session, uploads.folder, analysis)
         session.on_ended(lambda: tabs.pop(session.id).close())
 
     shiny = App(_page(), server, static_assets={"/www": Path(__file__).with_name("www")})
     upload = Route("/upload/{tab}/{slot}", partial(receive, tabs=tabs), methods=["POST"])
-    return Starlette(routes=[upload, Mount("/", shiny)])
+    return Starlette(routes=[upload, shelf.route, Mount("/", shiny)])
 
 
 def _page() -> Tag:
@@ -46,6 +48,7 @@ def _page() -> Tag:
             *(ui.nav_panel(title, each.view(), value=each.VIEW) for title, each in _VIEWS.items()), id="view"
         ),
         tags.div("The app has stopped. Start it again with ", tags.code("mcgurk app"), ".", id="stopped"),
+        tags.div(id="notice", role="status"),
         title="mcgurk",
         lang="en",
     )

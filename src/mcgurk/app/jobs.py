@@ -23,10 +23,12 @@ To repeat this analysis, open a terminal in the folder that holds your data file
 
 @dataclass(frozen=True)
 class Analysed:
-    page: bytes
-    archive: bytes
+    files: Mapping[str, bytes]
     command: str
     fit: Fit | None
+
+    def archive(self) -> bytes:
+        return _zipped(self.files)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,6 @@ class Planned:
 
 def analyse(request: FormRequest, *, progress: Progress) -> Analysed:
     from mcgurk.model.calibration import read_calibration
-    from mcgurk.report.file_names import REPORT
     from mcgurk.workflow.repeating import command_line
 
     command = command_line(
@@ -58,7 +59,7 @@ def analyse(request: FormRequest, *, progress: Progress) -> Analysed:
             **request.comparison,
         )
     files = {**report.files, "command.txt": _REPEATING.format(command=command).encode()}
-    return Analysed(report.files[REPORT], _zipped(files), command, report.main_fit)
+    return Analysed(files, command, report.main_fit)
 
 
 def plan(options: dict[str, Any], *, progress: Progress) -> Planned:

@@ -10,7 +10,7 @@ from shiny import Session, reactive, ui
 from shiny.ui import Tag, tags
 
 from mcgurk.app.processes import JobStep, Worker, attempt
-from mcgurk.app.widgets import button, output, shown
+from mcgurk.app.widgets import RefusedRunError, button, output, shown
 from mcgurk.support.errors import McGurkError
 
 _SECONDS_BETWEEN_UPDATES = 0.4
@@ -37,12 +37,15 @@ def following(wanted: Callable[[], Any], work: Callable[[Any], Any]) -> reactive
 
 
 def job_controls(name: str, label: str) -> Tag:
+    """Cancel has a line of its own, so that a double click cannot both start and cancel."""
     return tags.div(
         button(f"{name}_start", label, class_="btn-primary start"),
+        tags.div(ui.output_ui(f"{name}_progress"), class_="running"),
         tags.div(
-            ui.output_ui(f"{name}_progress"),
-            button(f"{name}_cancel", "Cancel", class_="btn-sm"),
-            class_="running",
+            button(f"{name}_cancel", "Cancel", class_="btn-link cancel"),
+            tags.span("Cancelled. Your choices are kept.", class_="cancelled"),
+            class_="under",
+            aria_live="polite",
         ),
         class_="job",
     )
@@ -64,14 +67,16 @@ class Job:
         self._wanted = wanted
         self._began = 0.0
         self._made_for: reactive.Value[Any] = reactive.Value(None)
+        self._refusal: reactive.Value[RefusedRunError | None] = reactive.Value(None)
+        self._refused_at: Any = None  # the choices when it came
 
         @reactive.extended_task
         async def task(given: Any) -> tuple[Any, Any]:
             return given, await work(self.worker, given)
 
         self._task = task
-        session.on_ended(task.cancel)
-        session.on_ended(self.worker.stop)
+        self._is_open = True
+        session.on_ended(self._close)
 
         @reactive.effect
         @reactive.event(session.input[f"{name}_start"])
@@ -79,6 +84,7 @@ class Job:
             if task.status() != "running" and wanted() is not None:
                 self._began = time.monotonic()
                 self.worker.step = JobStep()
+                self._refusal.set(None)
                 task(wanted())
 
         @reactive.effect
@@ -87,15 +93,16 @@ class Job:
             task.cancel()
 
         @reactive.effect(priority=1)
+        @reactive.event(task.status)
         def keep() -> None:
             if task.status() == "success":
-                given, outcome = task.result()
-                if not isinstance(outcome, McGurkError):
-                    self._made_for.set(given)
-                    self.result.set(outcome)
+                self._keep(*task.result())
+            elif task.status() == "cancelled" and self._is_open:
+                self.worker.prepare()  # cancelling ended its process
 
         output(f"{name}_progress", self._progress)
         shown(name, "running", lambda: task.status() == "running")
+        shown(name, "cancelled", lambda: task.status() == "cancelled")
         shown(name, "done", lambda: self.result() is not None)
         shown(name, "stale", self.stale)
 
@@ -103,11 +110,23 @@ class Job:
         return self.result() is not None and self._made_for() != self._wanted()
 
     def problem(self) -> McGurkError | None:
-        """Why the present choices failed, if they did."""
-        if self._task.status() != "success":
-            return None
-        given, outcome = self._task.result()
-        return outcome if isinstance(outcome, McGurkError) and given == self._wanted() else None
+        """Why the last run failed, until a choice is changed in answer."""
+        refusal = self._refusal()
+        return refusal if refusal is not None and self._refused_at == self._wanted() else None
+
+    def _close(self) -> None:
+        self._is_open = False
+        self._task.cancel()
+        self.worker.stop()
+
+    def _keep(self, given: Any, outcome: Any) -> None:
+        if not isinstance(outcome, McGurkError):
+            self._made_for.set(given)
+            self.result.set(outcome)
+            return
+        self._refused_at = self._wanted()
+        since = "" if given == self._refused_at else " You have changed your choices since this run began."
+        self._refusal.set(RefusedRunError(f"{outcome}{since}", outcome.option))
 
     def _progress(self) -> Tag | None:
         if self._task.status() != "running":

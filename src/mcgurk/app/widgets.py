@@ -88,10 +88,19 @@ def shown(view: str, state: str, holds: Callable[[], bool]) -> None:
     tell("state", lambda: {"view": view, "state": state, "holds": holds()})
 
 
+class RefusedRunError(McGurkError):
+    """Why a run gave no result. The user is waiting for one, so the page scrolls to this."""
+
+
 def problems(view: str, problem: Callable[[], McGurkError | None]) -> None:
     def message() -> dict[str, Any]:
         error = problem()
-        return {"view": view, "text": error and str(error), "option": error and error.option}
+        return {
+            "view": view,
+            "text": error and str(error),
+            "option": error and error.option,
+            "reveal": isinstance(error, RefusedRunError),
+        }
 
     tell("problem", message)
 

@@ -37,7 +37,7 @@ def app(port: int | None, no_browser: bool) -> None:
     """Open a page in your browser that analyses files, explores the model and plans studies."""
     if find_spec("shiny") is None:
         raise click.ClickException(
-            'The app needs Shiny for Python. Install it with: pip install "shiny>=1.8"\n'
+            'The app needs Shiny for Python. Install it with: pip install "shiny>=1.8" pyreadstat\n'
             'or, in a checkout of mcgurk, with: pip install ".[app]"'
         )
     from mcgurk.app.serving import serve

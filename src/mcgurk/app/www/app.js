@@ -15,7 +15,7 @@ function element(tag, className, ...children) {
 }
 
 on("click", "[data-send]", (button) => {
-  if (button.dataset.send === "start_over") location.replace("/"); // a reload would refill the form in Firefox
+  if (button.dataset.send === "start_over") startOver();
   else send(button.dataset.send, button.value);
 });
 
@@ -24,6 +24,40 @@ Shiny.addCustomMessageHandler("state", ({ view, state, holds }) => {
   section.classList.toggle(`is-${state}`, holds);
   if (state === "blocked") section.querySelector(".start").disabled = holds;
 });
+
+const NOTICE_MILLISECONDS = 8000;
+let noticeTimer;
+
+function notice(text) {
+  const box = document.getElementById("notice");
+  box.textContent = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => box.replaceChildren(), NOTICE_MILLISECONDS);
+}
+
+// Leaving
+
+// A new result brings a new link, which lacks the class.
+on("click", "a[download$='.zip']", (link) => link.classList.add("saved"));
+
+const isSaved = (view) => !view.matches(".is-stale, .is-running") && view.querySelector("a.saved");
+const unsavedViews = () =>
+  [...document.querySelectorAll(".view:is(.is-uploaded, .is-running, .is-done)")].filter((view) => !isSaved(view));
+
+function warnOfLoss(event) {
+  if (unsavedViews().length && Shiny.shinyapp.isConnected()) event.preventDefault();
+}
+addEventListener("beforeunload", warnOfLoss);
+
+function startOver() {
+  const tabs = unsavedViews().map(({ id }) => document.querySelector(`#view [data-value="${id}"]`).textContent);
+  const question =
+    `Start over? The files, choices and results under ${new Intl.ListFormat("en").format(tabs)} will be cleared, ` +
+    "and you have not downloaded the results. The files on your computer stay as they are.";
+  if (tabs.length && !confirm(question)) return;
+  removeEventListener("beforeunload", warnOfLoss);
+  location.replace("/"); // a reload would refill the form in Firefox
+}
 
 // Errors
 
@@ -59,7 +93,7 @@ function problem(section, text) {
   return Object.assign(element("div", "problem", element("p", "", ...linked(section, text))), { role: "alert" });
 }
 
-Shiny.addCustomMessageHandler("problem", ({ view, text, option }) => {
+Shiny.addCustomMessageHandler("problem", ({ view, text, option, reveal }) => {
   const section = document.getElementById(view);
   section.querySelectorAll(".problem:not(.refusal)").forEach((old) => old.remove());
   section.querySelector(".faulty")?.classList.remove("faulty");
@@ -67,14 +101,19 @@ Shiny.addCustomMessageHandler("problem", ({ view, text, option }) => {
   const general = section.querySelector(".problems");
   const field = fieldOf(section, option) ?? (section.matches(".is-blocked") ? fieldOf(section, "files") : null);
   const box = problem(section, text);
-  if (!field) return general.append(box);
+  if (field) placeAt(field, box, general);
+  else general.append(box);
+  if (reveal) box.scrollIntoView({ block: "center" });
+});
+
+function placeAt(field, box, general) {
   field.parentNode.matches(".fields") ? field.parentNode.after(box) : field.append(box);
   box.dataset.about = field.dataset.option;
   field.classList.add("faulty");
   unfold(field);
   const pointer = element("p", "", "Something needs your attention first. ", linkTo(field, "Show me"));
   general.append(element("div", "problem pointer", pointer));
-});
+}
 
 // Uploads
 
@@ -109,9 +148,14 @@ for (const type of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    const chooser = dropTarget(event) ?? document.querySelector(".active #analyse:not(.is-loaded) [data-slot]");
+    const first = document.querySelector(".active .view [data-slot]");
+    const chooser = dropTarget(event) ?? (first?.closest(".is-loaded") ? null : first);
     chooser?.parentNode.classList.toggle("over", type === "dragover");
-    if (chooser && type === "drop") upload(chooser, [...event.dataTransfer.files]);
+    if (type !== "drop") return;
+    if (chooser) return upload(chooser, [...event.dataTransfer.files]);
+    // It may be new data or a table to go with them, and a wrong guess would replace the data.
+    notice(first ? "Nothing was added. Drop files on the box that is meant for them." : "This tab takes no files.");
+    first?.closest(".panel").scrollIntoView();
   });
 }
 
