@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from app.driving import downloaded, finish, opened, shows, start, tick, unfold
 from browser import browser  # noqa: F401
-from scipy.stats import norm
 from support import REAL_DATA, needs_real_data, run
 
 import mcgurk
@@ -49,7 +48,7 @@ def table_of(files, name):
     return pd.read_csv(io.BytesIO(files[name]), dtype={"participant": str})
 
 
-def test_the_example_from_cancelling_to_exploring(page, tmp_path):
+def test_the_example_from_cancelling_to_downloading(page, tmp_path):
     page.click("text=Load the simulated example")
     shows(page, ".figures", "80 participants")
     shows(page, ".note button", "“Least accuracy on congruent trials (%)”")
@@ -79,18 +78,6 @@ def test_the_example_from_cancelling_to_exploring(page, tmp_path):
     assert page.locator("#analyse a[download]").first.is_hidden()
     page.select_option("#rule", "fusion")
     page.locator("#analyse a[download]").first.wait_for()
-
-    page.click("#view >> text=Explore")
-    shows(page, "#chance", f"{norm.cdf((0.9 - 0.7) / 0.3):.0%}")
-    before = page.get_attribute("#pictures img", "src")
-    page.fill("#slider_disparity", "1.2")
-    shows(page, "#chance", f"{norm.cdf(-1):.0%}")
-    assert page.get_attribute("#pictures img", "src") != before
-    person = table_of(files, "hierarchical/participants.csv").iloc[2]
-    page.select_option("#person", person.participant)
-    shows(page, "#about_person", person.participant)
-    for name in ("threshold", "noise"):
-        assert float(page.input_value(f"#slider_{name}")) == pytest.approx(person[name], abs=0.001)
 
 
 def test_a_semicolon_csv_and_a_workbook_with_kana_at_once(browser, server, page, tmp_path):  # noqa: F811
@@ -207,22 +194,3 @@ def test_politzer_ahles_by_menus_alone(page):
     assert table_of(downloaded(page), "tables/counts.csv").fused.tolist() == pytest.approx(
         expected.fused.tolist()
     )
-
-
-def test_a_power_curve(page):
-    page.click("#view >> text=Plan")
-    unfold(page, "Population")
-    page.select_option("#plan_test", "raw-rate")
-    page.fill("#plan_trials", "0")
-    page.click("text=Draw the power curve")
-    shows(page, ".problem[data-about=trials]", "not 0")
-    shows(page, ".problem[data-about=trials] button", "“Trials of each”")
-    page.fill("#plan_trials", "5")
-    page.click("text=Draw the power curve")
-    page.locator("#curve img").wait_for()
-    design = {"people": 80, "stimuli": 14, "trials": 5, "test": "raw-rate", "studies": 200}
-    expected = mcgurk.power(parameter="fusion", effect=15, curves="people", **design)
-    assert page.inner_text("#curve .answer") == expected.answer
-    assert downloaded(page, "plan")["curves.csv"] == expected.files()["curves.csv"]
-    page.fill("#plan_people", "40")
-    shows(page, "#plan .outdated", "have changed")

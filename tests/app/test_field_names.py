@@ -9,9 +9,10 @@ pytest.importorskip("shiny")
 from htmltools import Tag
 
 from mcgurk import McGurkError, OptionError
-from mcgurk.app import analyse, jobs, plan
-from mcgurk.app.field_names import ANALYSE, making_files, plan_fields
+from mcgurk.app import analyse, plan, plan_work
+from mcgurk.app.field_names import ANALYSE, making_files
 from mcgurk.app.inspection import inspect
+from mcgurk.app.plan_fields import plan_fields
 from mcgurk.app.request import FormRequest
 from mcgurk.support.remedies import current_spelling, option
 
@@ -79,5 +80,5 @@ def test_the_least_accuracy_is_refused_in_percent(least, ending):
 def test_limits_that_only_the_library_knows_come_in_the_unit_of_the_field():
     wanted = {"parameter": "fusion", "effect": 15, "power": 100, "level": 0.07, "test": "raw-rate"}
     with pytest.raises(McGurkError) as error:
-        jobs.plan(wanted, progress=lambda *step: None)
+        plan_work.plan(wanted, progress=lambda *step: None)
     assert str(error.value) == "“Power wanted (%)” must be a number above 7 and below 100, not 100."

@@ -97,35 +97,6 @@ ANALYSE = FieldNames(
     percentages=["min_accuracy"],
 )
 
-PARAMETER_NAMES = {"fusion": "Mean fusion", "threshold": "Threshold", "noise": "Sensory noise"}
-TEST_NAMES = {"hierarchical": "Hierarchical model, beside raw rates", "raw-rate": "Raw rates only (quick)"}
-_EFFECT_LABELS = {
-    "fusion": "Difference, in percentage points",
-    "threshold": "Difference in threshold",
-    "noise": "Ratio of the groups' noise",
-}
-
-
-def plan_fields(parameter: str) -> FieldNames:
-    """The size of the effect is labelled in the units of the parameter."""
-    labels = {
-        "parameter": "The groups differ in",
-        "effect": _EFFECT_LABELS[parameter],
-        "people": "People in both groups together",
-        "power": "Power wanted (%)",
-        "stimuli": "Stimuli",
-        "trials": "Trials of each",
-        "source": "People and stimuli",
-        "test": "Test",
-        "level": "Significance level",
-        "studies": "Precision",
-    }
-    return FieldNames(
-        labels,
-        {"parameter": dict(PARAMETER_NAMES.items()), "test": dict(TEST_NAMES.items())},
-        percentages=["power"],
-    )
-
 
 class _FlagsWithLabels:
     """Spells options as flags, and remembers what the page calls each."""

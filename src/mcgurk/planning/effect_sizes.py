@@ -5,7 +5,8 @@ else sets groups apart: a background, and mishearing.
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
-from math import exp, hypot, log
+from math import exp, hypot, isfinite, log, trunc
+from numbers import Real
 
 import numpy as np
 
@@ -33,7 +34,8 @@ ByGroup = float | Mapping[str, float] | None
 
 
 def with_effect(study: Study, parameter: str, effect: float, keyword: str = "effect") -> Study:
-    require_between(keyword, effect, -_MAX_EFFECT, _MAX_EFFECT)
+    if isinstance(effect, bool) or not isinstance(effect, Real) or not isfinite(effect):
+        require_between(keyword, effect, *_limits_of_effect(study, parameter))
     if parameter == NOISE:
         if not 1 / MAX_NOISE_RATIO < effect < MAX_NOISE_RATIO:
             raise OptionError(
@@ -47,6 +49,18 @@ def with_effect(study: Study, parameter: str, effect: float, keyword: str = "eff
     remedy = option("parameter", FUSION) if keyword == "effect" else option("fusion_effect")
     _require_in_reach(study, effect, keyword, f"For points of mean fusion, use {remedy}.")
     return replace(study, threshold_shift=effect)
+
+
+def _limits_of_effect(study: Study, parameter: str) -> tuple[float, float]:
+    """Rounded inwards, for a message."""
+    if parameter == NOISE:
+        return 1 / MAX_NOISE_RATIO, MAX_NOISE_RATIO
+    most = largest_shift(study, THRESHOLD)
+    if parameter == FUSION:
+        low, high = (_points_added(replace(study, threshold_shift=shift)) for shift in (-most, most))
+        return trunc(low), trunc(high)
+    most = trunc(10 * most) / 10
+    return -most, most
 
 
 def background_terms(background: Background) -> list[str]:

@@ -1,6 +1,7 @@
 """The power of a planned study, or the people or the effect that a wanted power takes."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 
 import pandas as pd
 
@@ -245,7 +246,7 @@ def power(
     )
     study = plan(
         population,
-        1 if people is None else people,
+        1,
         stimuli,
         trials,
         factors=factors,
@@ -255,8 +256,7 @@ def power(
         change_sd=change_sd,
         dropout=dropout,
     )
-    if people is None:
-        study = replace(study, people=fewest_people(study))
+    study = _with_people(study, people, test)
     study = effects.with_background(study, background)
     study = effects.with_perception(study, mishearing, None, unisensory_trials)
     if effect is not None:
@@ -340,17 +340,25 @@ def _unknown(people: int | None, effect: float | None, power: float | None) -> s
     return "power"
 
 
-def _require_testable(study: Study, runner: Runner) -> None:
-    least, most = fewest_people(study), most_people(study, runner.test)
-    if study.people < least:
+def _with_people(study: Study, people: int | None, test: str) -> Study:
+    """With the fewest, if their number is to be found."""
+    least, most = fewest_people(study), most_people(study, test)
+    if people is None:
+        people = least
+    if isinstance(people, Integral) and people < least:
         raise NotEstimableError(
-            f"Too few people: {study.people}, where this test needs at least {least} in all.", "people"
+            f"Too few people: {people}, where this test needs at least {least} in all.", "people"
         )
-    if study.people > most:
+    if isinstance(people, Integral) and people > most:
         raise OptionError(
-            f"The {runner.test} test of this design is simulated for up to {most:,} people, not {study.people:,}.",
+            f"The {test} test of this design is simulated for up to {most:,} people, not {people:,}.",
             "people",
         )
+    require_count("people", people, least, most)
+    return replace(study, people=people)
+
+
+def _require_testable(study: Study, runner: Runner) -> None:
     if runner.test == HIERARCHICAL and runner.parameter == NOISE and not shows_noise(study):
         raise NotEstimableError(
             f"A test of noise takes at least {FEWEST_STIMULI_FOR_NOISE} stimuli of different strength for each "

@@ -357,6 +357,8 @@ def plan(
         chosen = named(population, trials, "trials")
         repetitions = tuple(trials.values())
     else:
+        if isinstance(stimuli, str) and not stimuli:
+            require_count("stimuli", stimuli, 1, MAX_STIMULI)  # a blank is a missing number, and no name
         if isinstance(stimuli, Iterable):
             chosen = named(population, stimuli, "stimuli")
         else:

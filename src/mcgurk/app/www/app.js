@@ -171,25 +171,6 @@ on("pointerdown", "[data-answer]", offerMeanings);
 on("focusin", "[data-answer]", offerMeanings);
 on("change", "[data-answer]", (menu) => send("meaning", menu.dataset.answer, menu.value));
 
-// Sliders
-
-function slid(slider) {
-  slider.labels[0].querySelector("output").value = slider.valueAsNumber.toFixed(slider.value < 0.01 ? 3 : 2);
-  Shiny.setInputValue(slider.id, slider.valueAsNumber);
-}
-on("input", "[type=range]", slid);
-Shiny.initializedPromise.then(() => document.querySelectorAll("[type=range]").forEach(slid));
-
-Shiny.addCustomMessageHandler("sliders", (values) => {
-  for (const [name, value] of Object.entries(values)) {
-    const slider = document.getElementById(`slider_${name}`);
-    slider.min = Math.min(slider.min, value);
-    slider.max = Math.max(slider.max, value);
-    slider.value = value;
-    slid(slider);
-  }
-});
-
 // After an output is replaced: go to a new report, link the notes, and keep the keyboard's place among the answers.
 $(document).on("shiny:value", ({ name, value }) => {
   const answer = document.activeElement.dataset.answer;
