@@ -4,6 +4,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-for name in ("least_squares", "hierarchical", "mixed", "scaling", "reading", "planning", "features"):
+for name in (
+    "least_squares",
+    "hierarchical",
+    "mixed",
+    "scaling",
+    "reading",
+    "planning",
+    "report",
+    "features",
+):
     print(f"\n## {name}.py", flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

@@ -90,6 +90,12 @@ def test_the_reference_sets_the_direction_and_only_named_covariates_adjust(study
     )
 
 
+def test_covariates_that_are_named_are_tested_without_any_group(study):
+    report = mcgurk.analyze(study, covariates="age")
+    assert report.findings[:2] == mcgurk.compare(study, covariates="age").findings
+    assert report.exploratory_tests.empty
+
+
 def test_several_groups_get_an_overall_test(study):
     report = mcgurk.analyze(study, by="site", covariates=["talker"])
     assert "among the 3 levels of 'site'" in report.findings[0]

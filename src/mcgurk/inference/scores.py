@@ -28,6 +28,7 @@ from mcgurk.support.statistics import mean_and_sem
 FITS_BADLY = "fits badly"
 LIKE_GUESSING = "answers like guesses"
 NOT_COMPARED = "not in the comparison"
+_POOLED = "Each row takes a person's answers over all the conditions."
 _ESTIMATES = ["misheard", *(name + end for name in ("threshold", "noise") for end in ("", "_low", "_high"))]
 
 
@@ -80,10 +81,9 @@ def person_scores(
 ) -> PersonScores:
     """From the comparison's model, or else from `fitted`."""
     model = evidence.model if evidence else None
-    if fitted and not model:
-        # That fit adds up each person's conditions.
-        whole = data.cells.merged(data.cells.stimulus, data.cells.level[:, :0])
-        data = replace(data, cells=whole, levels={}) if data.levels else data
+    pooled = [_POOLED] if fitted and not model and data.levels else []
+    if pooled:
+        data = replace(data, cells=data.cells.merged(data.cells.stimulus, data.cells.level[:, :0]), levels={})
     else:
         data = by_clip(as_participant_variables(data, fixed_conditions(data)))
     firsts, row = combinations_of(np.column_stack([data.cells.person, data.cells.level]))
@@ -118,7 +118,7 @@ def person_scores(
         simulated=data.simulated,
         participants=labelled(pd.DataFrame(levels), table, after=1),
         stimuli=_stimuli(data, fitted, misfits.stimuli),
-        suitability=_suitability(data, fitted, shows_noise="noise" in table),
+        suitability=(*pooled, *_suitability(data, fitted, shows_noise="noise" in table)),
         fit=fitted,
         conditions=data.conditions,
     )

@@ -31,6 +31,7 @@ from mcgurk.support.results import Result
 FITS = "Fitting each person, and all that rests on it"
 HIERARCHICAL = "The hierarchical model"
 CONDITIONS = "Comparing conditions"
+COVARIATES = "Covariates inside the model"
 RANDOM_CELL = "Holding out random cells"
 LEAVE_ONE_OUT = "Holding out each cell in turn"
 REDUCED = "Reduced models"
@@ -94,6 +95,11 @@ class Analyses(Result):
             return pd.DataFrame()
         rows = self.covariates.effects.dropna(subset="p_holm")
         return rows.assign(t=rows["estimate"] / rows["se"])
+
+    @property
+    def reports_a_model(self) -> bool:
+        """With one stimulus and no comparison, only the exploratory tests do."""
+        return self.scores.fit is not None or len(self.exploratory_tests) > 0
 
     @property
     def corrected_for_mishearing(self) -> bool:

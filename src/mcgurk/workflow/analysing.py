@@ -34,6 +34,7 @@ from mcgurk.papers.variability import noise_correlates
 from mcgurk.report.analyses import (
     CONDITIONS,
     CONSISTENCY,
+    COVARIATES,
     FITS,
     HIERARCHICAL,
     LEAVE_ONE_OUT,
@@ -159,7 +160,7 @@ def _evidence(data: Dataset, request: Request) -> Evidence | None:
             f"{option('condition')}.",
             "by",
         )
-    return None
+    return request.attempt(COVARIATES, compared) if covariates else None
 
 
 def _compared(evidence: Evidence, seed: int) -> dict[str, Any]:
@@ -215,7 +216,7 @@ def _covariates(data: Dataset, request: Request) -> dict[str, Any]:
     if not (others := [name for name in chosen if name not in by]):
         return {}
     found = request.attempt(
-        "Covariates inside the model",
+        COVARIATES,
         covariate_effects,
         data,
         [*by, *others],

@@ -179,7 +179,7 @@ def _under_spanners(cells: pd.DataFrame) -> list[Sequence[str]]:
 
 def _figures(study: Analyses, prose: Prose) -> Iterator[PrintedFigure]:
     rate = f"{prose.counted.title()} Responses"
-    if result := study.comparison:
+    if (result := study.comparison) and (result.by or result.conditions):
         by = prose.variables([*result.by, *result.conditions])
         note = "Large marks are means with 95% confidence intervals, and small points are participants."
         note += f" The means are {adjustment(result)}." if adjustment(result) else ""

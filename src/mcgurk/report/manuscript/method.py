@@ -19,4 +19,4 @@ def method_of(study: Analyses) -> dict[str, list[str]]:
 
 
 def references_of(study: Analyses) -> list[Reference]:
-    return [PAPER_2015] if study.scores.fit else []
+    return [PAPER_2015] if study.reports_a_model else []

@@ -29,7 +29,7 @@ def statistics(study: Analyses, prose: Prose) -> list[str]:
     comparison = study.comparison
     paragraphs = [
         _tests(comparison, prose) if comparison else (),
-        _model(study, prose) if study.scores.fit else (),
+        _model(study, prose) if study.reports_a_model else (),
         _mishearing(study, prose),
         [
             *_exploration(study, prose),
@@ -86,13 +86,15 @@ def _tests(result: Comparison, prose: Prose) -> Iterator[str]:
 
 
 def _model(study: Analyses, prose: Prose) -> Iterator[str]:
-    fit = study.scores.fit
-    assert fit is not None
     yield (
         "We fitted the noisy encoding of disparity model (Magnotti & Beauchamp, 2015), in which the probability of a "
         f"{prose.counted} response is Φ((T − D) / σ), where T is a participant's disparity threshold, σ their sensory "
         "noise and D the disparity of the stimulus."
     )
+    fit = study.scores.fit
+    if fit is None:
+        yield "T varied normally across participants, and the distribution of σ was held equal."
+        return
     if not isinstance(fit, HierarchicalFit):
         yield "It was fitted by minimising the squared error of the rates."
         if fit.calibration:

@@ -48,9 +48,7 @@ def section(study: Analyses) -> Section | None:
     misfits = [_misfits(study.checks)] if study.checks else []
     notes = list(_notes(study))
     left_out = [
-        f"{title}: left out. {reason}"
-        for title, reason in _left_out(study).items()
-        if title not in _CONSEQUENCES
+        f"{title}: left out. {why}" for title, why in _left_out(study).items() if not _is_missed(title, study)
     ]
     lines = [*told_here, *misfits, *pooled, *below(CAUTION, notes), *left_out]
     cautions = at_least(CAUTION, notes)
@@ -71,11 +69,15 @@ def _left_out(study: Analyses) -> dict[str, str]:
     return {title: reason for title, reason in study.left_out.items() if title not in OF_THE_PAPERS}
 
 
+def _is_missed(title: str, study: Analyses) -> bool:
+    """Whether its absence is a caution. The comparison's model can stand in for a fit of each person."""
+    has_stand_in = title != CONDITIONS and study.scores.estimator == "hierarchical"
+    return title in _CONSEQUENCES and not has_stand_in
+
+
 def _notes(study: Analyses) -> Iterator[Note]:
     for title, reason in _left_out(study).items():
-        if title in _CONSEQUENCES and not (
-            title == HIERARCHICAL and study.scores.estimator == "hierarchical"
-        ):
+        if _is_missed(title, study):
             yield analysis_left_out(title, reason)
     if study.fit and study.random_cell is None and study.leave_one_out is None:
         yield nothing_held_out()
