@@ -38,7 +38,7 @@ def test_everyone_has_a_row_in_each_condition_on_the_scale_of_the_tests():
     )
     own = model.participants.set_index(["participant", "visit"])["threshold"]
     assert np.abs(scores["threshold"] - own).dropna().mean() < 0.08
-    assert "do not suit measuring how much" in report.files["scores.txt"].decode()
+    assert "do not suit testing or measuring" in report.files["scores.txt"].decode()
 
 
 def test_scores_know_nothing_of_the_groups():

@@ -182,8 +182,12 @@ def _suitability(data: Dataset, fitted: Fit | None, *, shows_noise: bool) -> tup
         observed,
         f"{values} suit plots, and correlations with other measures of the same people.{log} Keep the flagged "
         "rows: leaving them out would drop the most extreme people.",
-        "They do not suit measuring how much people, groups or conditions differ. Each is drawn towards the middle "
-        "of the whole sample, so such differences come out too small, and lapses can pass for noise. The report's "
-        "tests allow for both.",
+        "They do not suit testing or measuring how groups or conditions differ: use the report's tests. Each is drawn "
+        "towards the middle of the whole sample, so differences come out too small."
+        + (
+            " A person's lapses of attention pass for noise here, in a correlation too."
+            if shows_noise
+            else ""
+        ),
         scale,
     )

@@ -221,12 +221,12 @@ def _note_on_unscored(
 @note(CAUTION)
 def _answers_unscored(count: int, answers: Sequence[str], fitted: int) -> str:
     """`fitted` are those on trials that would have been fitted, which the summary counts."""
-    rest = f"{count - fitted:,} on congruent trials or from excluded people"
-    where = "" if fitted == count else f" That is {fitted:,} on trials to be fitted, and {rest}."
     examples = listing(dict.fromkeys(map(shortened, answers)), 5)
+    rest = f", and {count - fitted:,} on congruent trials or from excluded people" if count > fitted else ""
     return (
-        f"Unscored, because they are not syllables: {counted(count, 'answer')} in all, such as {examples}.{where} "
-        f"They are neither fused nor trials. To score them, give their meanings with {option('answers')}."
+        f"Unscored, because they are not syllables: {counted(fitted, 'answer')} on trials to be fitted{rest}. Such "
+        f"answers, like {examples}, are neither fused nor trials. To score them, give their meanings with "
+        f"{option('answers')}."
     )
 
 

@@ -27,10 +27,10 @@ def section(study: Analyses) -> Section | None:
     rows = estimator_rows(study)
     if rows.empty or study.random_cell is None:
         return None
-    relation = {BETTER: "reliably better than", UNCLEAR: "not reliably differently from"}
+    relation = {BETTER: "reliably better than", UNCLEAR: "not reliably better or worse than"}
     prose = (
         f"On the same {counted(len(study.random_cell.predictions), 'hidden cell')}, the main report's hierarchical "
-        f"model predicted {relation.get(rows['verdict'][1], 'reliably worse than')} least squares."
+        f"model was {relation.get(rows['verdict'][1], 'reliably worse than')} least squares."
     )
     caption = f"Error on hidden cells. The model here is the hierarchical one. {ABOUT_THE_TEST}"
     table = Table(ESTIMATORS, caption, rows, ERRORS, file=table_file(ESTIMATORS))

@@ -51,7 +51,7 @@ def section(study: Analyses) -> Section:
             "Observed rates in the whole sample.",
             {"measure": ("Measure", words), "n": ("n", count), **_SPREAD},
         ),
-        " ".join([*_extremes(result), *below(CAUTION, result.notes)]),
+        " ".join(_remarks(result)),
         table(
             "categories",
             "Fusion by kind of stimulus, with the SEM across participants.",
@@ -113,14 +113,18 @@ def _cell_rates(comparison: Comparison, tables: PublicationTables) -> list[str]:
     return [f"As observed, fusion was {'; '.join(clauses) if len(tables.factors) > 1 else joined(clauses)}."]
 
 
-def _extremes(result: Descriptives) -> list[str]:
+def _remarks(result: Descriptives) -> list[str]:
+    """With single trials, everyone's answers are all or none."""
+    notes = below(CAUTION, result.notes)
+    remarks: list[str] = [note for note in notes if note.code != "single_trials"]
     people = len(result.participants)
-    if people == 1 or not result.all_or_none:
-        return []
-    return [
+    if people == 1 or not result.all_or_none or len(remarks) < len(notes):
+        return remarks
+    extremes = (
         f"Of {counted(people, 'participant')}, {result.all_or_none:,} answered all-or-none to every stimulus; "
         f"{result.never_fused:,} never fused and {result.always_fused:,} always did."
-    ]
+    )
+    return [extremes, *remarks]
 
 
 def charts(result: Comparison, labels: Labels) -> list[Chart]:

@@ -89,6 +89,7 @@ def _tests(result: Comparison, tables: PublicationTables, prefix: str, opening: 
         return Table(f"{prefix}-{name}", opening + caption, chosen, text_view(shown), shown, file, folded)
 
     others = other_shares(tables)
+    untold = all(len(shares) == 1 for shares in tables.reported.values())
 
     def simple(parameters: Collection[str]) -> pd.DataFrame:
         return rows.simple_contrasts(parameters if result.needs_simple_effects else ())
@@ -100,9 +101,9 @@ def _tests(result: Comparison, tables: PublicationTables, prefix: str, opening: 
         contrasts(
             "simple", "Simple effects: one factor at each level of the others.", simple(MAIN_PARAMETERS)
         ),
-        overall("other-overall", "The other kinds of answer: overall tests.", others, folded=True),
+        overall("other-overall", "The other kinds of answer: overall tests.", others, folded=untold),
         contrasts(
-            "other", "The other kinds of answer: differences, in percentage points.", of_others, folded=True
+            "other", "The other kinds of answer: differences, in percentage points.", of_others, folded=untold
         ),
     ]
 
