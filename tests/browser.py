@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pytest
+from support import UNDER_WINE
 
 LAPTOP = {"width": 1280, "height": 800}
 NO_BACKGROUND_NETWORKING = [
@@ -50,6 +51,8 @@ def launch_type(browser_type):
 
 
 def driver():
+    if UNDER_WINE:
+        pytest.skip("Playwright does not start under Wine")
     return pytest.importorskip("playwright.sync_api").sync_playwright()
 
 

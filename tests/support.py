@@ -1,5 +1,7 @@
 """What many test files need: the real data, when it is there, and the command line."""
 
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,8 @@ from mcgurk.cli import main
 ROOT = Path(__file__).resolve().parents[1]
 REAL_DATA = ROOT.parent / "shared" / "data"
 needs_real_data = pytest.mark.skipif(not REAL_DATA.is_dir(), reason="the real data sets are not here")
+UNDER_WINE = sys.platform == "win32" and "WINEPREFIX" in os.environ
+needs_workers = pytest.mark.skipif(UNDER_WINE, reason="worker processes never start under Wine")
 
 
 def run(*arguments):
