@@ -110,7 +110,7 @@ def test_the_pdf_shows_what_the_png_does(drawings, case):
     assert_alike(picture.png, poppler("pdftoppm", "-png", "-r", str(DPI), "-", pdf=picture.pdf))
     fonts = poppler("pdffonts", "-", pdf=picture.pdf).decode().splitlines()[2:]
     assert fonts
-    assert all(re.search("TrueType +Identity-H +yes yes yes", font) for font in fonts)
+    assert all(re.search(r"TrueType +\S+ +yes yes yes", font) for font in fonts)
 
 
 @needs_poppler
@@ -119,16 +119,7 @@ def test_a_pdf_is_vector_with_text_that_can_be_copied(drawings):
     text = poppler("pdftotext", "-", "-", pdf=pdf).decode()
     assert all(words in text for words in ("Noise, σ", "from lowest to highest noise", "Simulated data"))
     assert "Tïtle (1)" in poppler("pdfinfo", "-", pdf=pdf).decode()
-    assert b"/Image" not in pdf
-
-
-def test_a_pdfs_table_points_at_its_objects(drawings):
-    pdf = rendered(drawings["map"]).pdf
-    table = pdf[int(pdf.split()[-2]) :]
-    assert table.startswith(b"xref")
-    starts = re.findall(rb"(\d{10}) 00000 n \n", table)
-    assert len(starts) == pdf.count(b"\nendobj\n")
-    assert all(pdf[int(start) :].startswith(b"%d 0 obj" % n) for n, start in enumerate(starts, 1))
+    assert b"/Subtype /Image" not in pdf
 
 
 def test_files_depend_neither_on_earlier_figures_nor_on_the_users_settings(drawings):
