@@ -22,5 +22,8 @@ def workers_starting(jobs: int) -> Iterator[None]:
 
 
 def _import(module: str) -> None:
+    """Modules stay, so the collector need never look through them."""
+    gc.disable()
     import_module(module)
-    gc.freeze()  # modules stay, so the collector need not keep looking through them
+    gc.freeze()
+    gc.enable()
