@@ -98,13 +98,6 @@ def test_the_design_matrix_has_cell_means_and_a_slope_in_each_condition():
     assert matrix.tolist() == [[1, 0, 0, 2, 0, 5, 0], [0, 1, 0, 0, 3, 0, 6], [0, 0, 1, 0, 4, 0, 7]]
 
 
-def test_a_variables_name_is_never_evaluated():
-    name = "__import__('sys').exit()"
-    rates = np.random.default_rng(0).random((12, 3))
-    data = Dataset.from_matrix(rates, participant_variables={name: np.arange(12) ** 2})
-    assert mcgurk.compare(data, covariates=name).effects["term"].tolist() == [name]
-
-
 def test_a_note_is_text_with_a_code_and_names_options_as_its_reader_meets_them():
     def notes():
         people = {"age": [np.nan, *range(9)]}

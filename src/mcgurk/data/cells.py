@@ -1,11 +1,13 @@
 """The table behind a Dataset: a row for each person, stimulus and combination of conditions."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
 from mcgurk.support.arrays import Array, Indices, Mask
+from mcgurk.support.errors import DataError
 
 ANSWERS = ("auditory", "fusion", "visual", "other")
 
@@ -62,6 +64,32 @@ class Cells:
     def take(self, cells: Mask | Indices) -> "Cells":
         parts: list[Any] = [None if array is None else array[cells] for array in self._arrays()]
         return Cells(*parts)
+
+    def renumbered(self, chosen: Sequence[Indices], sizes: Sequence[int]) -> tuple["Cells", list[Indices]]:
+        """The cells of the `chosen` people, stimuli and levels, sorted in that order; and the chosen that have any.
+
+        Both arguments have an entry for the people, one for the stimuli, and one for each condition.
+        """
+        codes = [self.person, self.stimulus, *self.level.T]
+        kept = np.ones(len(self), bool)
+        for size, positions, code in zip(sizes, chosen, codes, strict=True):
+            if len(positions) < size:
+                kept &= np.isin(code, positions)
+        if not kept.any():
+            raise DataError("There are no fusion rates to analyse: every cell is empty.")
+
+        used, new_codes = [], []
+        for size, positions, code in zip(sizes, chosen, codes, strict=True):
+            code = code[kept]
+            occurring = positions[np.bincount(code, minlength=size)[positions] > 0]
+            new_position = np.empty(size, np.intp)
+            new_position[occurring] = np.arange(len(occurring))
+            used.append(occurring)
+            new_codes.append(new_position[code])
+        order = np.argsort(np.ravel_multi_index(new_codes, list(map(len, used))), kind="stable")
+        keys = np.array(new_codes)[:, order]
+        in_order = self.take(np.flatnonzero(kept)[order])
+        return replace(in_order, person=keys[0], stimulus=keys[1], level=keys[2:].T), used
 
     def summed(self, place: Indices, places: int) -> tuple[Array, Array | None]:
         """The rate and the trials at each of some places, over the cells that `place` sends there.

@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 
 from mcgurk.data.audit import Audit
 from mcgurk.data.cells import ANSWERS, Cells, whole_counts
-from mcgurk.data.labels import in_order, labelled, natural_key
+from mcgurk.data.id_tables import checked_ids, id_order, indexed_by_id, rows_of, with_id_column
+from mcgurk.data.labels import in_order, labelled
+from mcgurk.data.one_sense import SENSE_VARIABLES, sense_table, unisensory_table
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import DataError, OptionError, listing
 from mcgurk.support.remedies import option
@@ -25,10 +27,6 @@ MAX_TRIALS_PER_CELL = 100_000
 
 # The stimulus variable that says which files are one clip under different conditions.
 ITEM = "item"
-# In `Dataset.controls`, this keeps a condition's column apart from the table's own, whatever it is called.
-LEVEL_OF = "level of "
-# Participant variables that the unisensory trials give, to whoever names them.
-SENSE_VARIABLES = ("auditory_accuracy", "visual_accuracy", "mishearing")
 
 _PARTICIPANT_TABLES = ("participant_variables", "unnamed_participant_columns")
 _STIMULUS_TABLES = ("stimulus_variables", "unnamed_stimulus_columns")
@@ -146,10 +144,10 @@ class Dataset(Result):
         if trials is not None:
             trials = np.where(np.isnan(rates), 0.0, np.asarray(trials, dtype=float))
             rates[(trials == 0) & (rates >= 0) & (rates <= 1)] = np.nan
-        people = _checked_ids(participant_ids, rates.shape[0], "participant")
-        stimuli = _checked_ids(stimulus_ids, rates.shape[1], "stimulus")
+        people = checked_ids(participant_ids, rates.shape[0], "participant")
+        stimuli = checked_ids(stimulus_ids, rates.shape[1], "stimulus")
         for names, ids in [(_PARTICIPANT_TABLES, people), (_STIMULUS_TABLES, stimuli)]:
-            details |= {name: _by_id(details[name], ids, name) for name in names if name in details}
+            details |= {name: indexed_by_id(details[name], ids, name) for name in names if name in details}
         return cls(people, stimuli, Cells.of_arrays(rates, trials), levels, **details).checked().in_order()
 
     def checked(self) -> "Dataset":
@@ -170,9 +168,7 @@ class Dataset(Result):
     def in_order(self) -> "Dataset":
         """With ids and levels in their natural order, and without those that no cell has."""
         levels = [[each.index(level) for level in in_order(each)] for each in self.levels.values()]
-        return self._arranged(
-            self.cells, _id_order(self.participant_ids), _id_order(self.stimulus_ids), levels
-        )
+        return self._arranged(self.cells, id_order(self.participant_ids), id_order(self.stimulus_ids), levels)
 
     @property
     def conditions(self) -> tuple[str, ...]:
@@ -231,57 +227,22 @@ class Dataset(Result):
     @property
     def unisensory(self) -> pd.DataFrame:
         """participant, modality ("auditory" or "visual"), the conditions, trials, accuracy, fusion (a share)."""
-        levels = [LEVEL_OF + name for name in self.levels]
-        keys = ["participant", "modality", *levels]
-        sums = (
-            self.one_sense_counts()
-            .groupby(keys, sort=False, observed=True)
-            .sum(min_count=1, numeric_only=True)
-        )
-        sums = sums.reset_index()
-        table = sums[["participant", "modality", "trials"]].assign(
-            accuracy=sums["correct"] / sums["scored"], fusion=sums["fusion"] / sums["trials"]
-        )
-        return labelled(sums[levels].set_axis(self.conditions, axis="columns"), table, after=2)
-
-    def one_sense_counts(self) -> pd.DataFrame:
-        """The unisensory `controls`, with the `correct` among `scored` trials, and the trials `of_fitted` sounds."""
-        labels = ["participant", "modality", "sound", *(LEVEL_OF + name for name in self.levels)]
-        alone = self.controls.reindex(columns=[*labels, *ANSWERS, "fused", "trials"])
-        alone = alone[alone["modality"] != "congruent"]
-        correct = alone["auditory"].where(alone["modality"] == "auditory", alone["visual"])
-        trials = alone["trials"]
-        return alone.assign(
-            correct=correct,
-            scored=trials.where(correct.notna()),
-            of_fitted=trials.where(alone["fused"].notna()),
-        )
+        return unisensory_table(self.controls, self.conditions)
 
     @cached_property
     def sense_variables(self) -> pd.DataFrame:
         """Those of `SENSE_VARIABLES` that the trials give, over all conditions, by participant."""
-        counts = self.one_sense_counts()
-        heard, seen = (
-            counts[counts["modality"] == modality].groupby("participant").sum(min_count=1, numeric_only=True)
-            for modality in ("auditory", "visual")
-        )
-        shares = [
-            heard["correct"] / heard["scored"],
-            seen["correct"] / seen["scored"],
-            heard["fused"] / heard["of_fitted"],
-        ]
-        table = pd.DataFrame(dict(zip(SENSE_VARIABLES, shares, strict=True)))
-        return table.reindex(list(self.participant_ids)).dropna(axis="columns", how="all")
+        return sense_table(self.controls, self.participant_ids)
 
     @property
     def participants(self) -> pd.DataFrame:
         """participant, and the named variables."""
-        return _with_id(self.participant_variables, "participant", self.participant_ids)
+        return with_id_column(self.participant_variables, "participant", self.participant_ids)
 
     @property
     def stimuli(self) -> pd.DataFrame:
         """stimulus, and the named variables."""
-        return _with_id(self.stimulus_variables, "stimulus", self.stimulus_ids)
+        return with_id_column(self.stimulus_variables, "stimulus", self.stimulus_ids)
 
     def _by_cell(self, **columns: Array | None) -> pd.DataFrame:
         cells = self.cells
@@ -293,9 +254,9 @@ class Dataset(Result):
         }
         return labelled(pd.DataFrame(levels), table, after=2) if levels else table
 
-    def cell_table(self, cells: Mask | None = None, **matrices: Array) -> pd.DataFrame:
-        """People × stimuli matrices as a tidy table, for the chosen entries or for all."""
-        rows, columns = np.nonzero(np.ones(self.rates.shape, bool) if cells is None else cells)
+    def cell_table(self, **matrices: Array) -> pd.DataFrame:
+        """The observed entries of people × stimuli matrices, as a tidy table."""
+        rows, columns = np.nonzero(self.observed)
         return self._with_ids(rows, columns, {name: each[rows, columns] for name, each in matrices.items()})
 
     def _with_ids(self, person: Indices, stimulus: Indices, columns: Mapping[str, Any]) -> pd.DataFrame:
@@ -341,31 +302,13 @@ class Dataset(Result):
         chosen = [np.arange(len(each))[choice] for each, choice in zip(labels, choices, strict=True)]
         if any(len(np.unique(positions)) < len(positions) for positions in chosen):
             raise OptionError("A participant or a stimulus can be selected only once.")
-        codes = [cells.person, cells.stimulus, *cells.level.T]
-        kept = np.ones(len(cells), bool)
-        for each, positions, code in zip(labels, chosen, codes, strict=True):
-            if len(positions) < len(each):
-                kept &= np.isin(code, positions)
-        if not kept.any():
-            raise DataError("There are no fusion rates to analyse: every cell is empty.")
-
-        new_labels, new_codes = [], []
-        for each, positions, code in zip(labels, chosen, codes, strict=True):
-            code = code[kept]
-            used = positions[np.bincount(code, minlength=len(each))[positions] > 0]
-            renumbered = np.empty(len(each), np.intp)
-            renumbered[used] = np.arange(len(used))
-            new_labels.append(tuple(each[position] for position in used.tolist()))
-            new_codes.append(renumbered[code])
-        order = np.argsort(np.ravel_multi_index(new_codes, list(map(len, new_labels))), kind="stable")
-        keys = np.array(new_codes)[:, order]
-        cells = replace(
-            cells.take(np.flatnonzero(kept)[order]), person=keys[0], stimulus=keys[1], level=keys[2:].T
+        cells, used = cells.renumbered(chosen, list(map(len, labels)))
+        participant_ids, stimulus_ids, *new_levels = (
+            tuple(each[position] for position in positions.tolist())
+            for each, positions in zip(labels, used, strict=True)
         )
-
-        participant_ids, stimulus_ids, *new_levels = new_labels
-        tables = {name: _rows(getattr(self, name), participant_ids) for name in _PARTICIPANT_TABLES}
-        tables |= {name: _rows(getattr(self, name), stimulus_ids) for name in _STIMULUS_TABLES}
+        tables = {name: rows_of(getattr(self, name), participant_ids) for name in _PARTICIPANT_TABLES}
+        tables |= {name: rows_of(getattr(self, name), stimulus_ids) for name in _STIMULUS_TABLES}
         for name in ("controls", "confusions") if len(participant_ids) < len(self.participant_ids) else ():
             if len(table := getattr(self, name)):
                 tables[name] = table[table["participant"].isin(participant_ids)].reset_index(drop=True)
@@ -461,37 +404,3 @@ def require_size(people: int, stimuli: int) -> None:
                 f"The data have {count:,} {what}; the limit is {limit:,}. "
                 f"Check that {option('participant')} and {option('stimulus')} name the right columns."
             )
-
-
-def _checked_ids(ids: Sequence[str] | None, count: int, what: str) -> tuple[str, ...]:
-    names = tuple(map(str, range(1, count + 1) if ids is None else ids))
-    if len(names) != count or len(set(names)) != count:
-        raise DataError(f"There must be one distinct {what} id for each of the table's {count}.")
-    return names
-
-
-def _id_order(ids: tuple[str, ...]) -> list[int]:
-    return sorted(range(len(ids)), key=lambda position: natural_key(ids[position]))
-
-
-def _by_id(variables: Any, ids: tuple[str, ...], name: str) -> pd.DataFrame:
-    table = pd.DataFrame(variables)
-    if table.columns.empty:
-        return table
-    labels = table.index.map(str)
-    # pandas numbers rows from 0, which would otherwise be mistaken for the ids "1", "2", ... one row off.
-    only_numbered = table.index.equals(pd.RangeIndex(len(table)))
-    if labels.is_unique and labels.isin(ids).any() and not only_numbered:
-        return table.set_axis(labels)
-    if len(table) != len(ids) or not pd.api.types.is_integer_dtype(table.index):
-        raise DataError(f"{name} needs ids as its index, or else one row for each of {len(ids):,}, in order.")
-    return table.set_axis(list(ids))
-
-
-def _rows(table: pd.DataFrame, ids: tuple[str, ...]) -> pd.DataFrame:
-    return table if table.columns.empty else table.reindex(list(ids))
-
-
-def _with_id(variables: pd.DataFrame, name: str, ids: tuple[str, ...]) -> pd.DataFrame:
-    columns = {column: variables[column].to_numpy() for column in variables.columns if column != name}
-    return pd.DataFrame({name: list(ids), **columns})

@@ -1,4 +1,4 @@
-"""The one builder of design matrices. Users' names never enter a formula, so none of their text is evaluated."""
+"""Variables as columns, and the design matrix that is made of them."""
 
 from typing import NamedTuple
 
@@ -36,18 +36,6 @@ def coded(name: str, variable: pd.Series) -> Coded:
 
 def cell_means_matrix(cell: Indices, condition: Indices, covariates: Array) -> Array:
     """An indicator of each cell of the design; then, for each covariate, a slope in each condition."""
-    if not covariates.size:
-        # This spares a command the fifth of a second that formulaic takes to load.
-        return np.eye(cell.max() + 1)[cell]
-    slopes = {f"covariate_{number}": column for number, column in enumerate(covariates.T)}
-    formula = " + ".join(["0", "cell", *(f"condition:{name}" for name in slopes)])
-    return _built(formula, cell=pd.Categorical(cell), condition=pd.Categorical(condition), **slopes)
-
-
-def _built(formula: str, **variables: object) -> Array:
-    from formulaic import model_matrix
-
-    table = pd.DataFrame(variables)
-    return np.asarray(
-        model_matrix(formula, table, context={}, output="numpy", na_action="ignore"), dtype=float
-    )
+    in_condition = np.eye(condition.max() + 1)[condition]
+    slopes = (column[:, None] * in_condition for column in covariates.T)
+    return np.hstack([np.eye(cell.max() + 1)[cell], *slopes])

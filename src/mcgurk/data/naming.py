@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from mcgurk.data.dataset import SENSE_VARIABLES, Dataset
+from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import quantities
+from mcgurk.data.one_sense import SENSE_VARIABLES
 from mcgurk.data.variables import MAX_CATEGORIES, as_categories, as_variable
 from mcgurk.support.errors import OptionError, listing
 from mcgurk.support.remedies import option

@@ -10,15 +10,10 @@ import pandas as pd
 
 from mcgurk.data.contrasts import Term, simple_terms_of, terms_of
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.design import (
-    Names,
-    References,
-    StudyDesign,
-    as_participant_variables,
-    fixed_conditions,
-    study_design,
-)
+from mcgurk.data.design import Names, References, StudyDesign
+from mcgurk.data.design_setup import study_design
 from mcgurk.data.excluded import by_group, exclusions_by, with_everyone
+from mcgurk.data.fixed_conditions import as_participant_variables, fixed_conditions
 from mcgurk.data.labels import labelled
 from mcgurk.data.variables import participant_variables
 from mcgurk.inference.caveats import caveats_of

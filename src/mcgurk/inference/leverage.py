@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcgurk.data.contrasts import terms_of
-from mcgurk.data.design import study_design
+from mcgurk.data.design_setup import study_design
 from mcgurk.inference.evidence import Evidence
 from mcgurk.inference.sentences import slope_clause
 from mcgurk.support.arrays import Mask

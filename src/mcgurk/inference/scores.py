@@ -14,7 +14,8 @@ import pandas as pd
 from mcgurk.data.cells import ANSWERS
 from mcgurk.data.clips import by_clip
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.design import as_participant_variables, combinations_of, fixed_conditions
+from mcgurk.data.design import combinations_of
+from mcgurk.data.fixed_conditions import as_participant_variables, fixed_conditions
 from mcgurk.data.labels import labelled
 from mcgurk.inference.evidence import Evidence
 from mcgurk.model import flags as flag

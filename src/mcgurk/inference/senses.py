@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from mcgurk.data.dataset import LEVEL_OF, Dataset
+from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import Names
 from mcgurk.data.labels import in_order, labelled
+from mcgurk.data.one_sense import LEVEL_OF, one_sense_counts
 from mcgurk.data.variables import as_categories, participant_variables
 from mcgurk.model.fitting import require_dataset
 from mcgurk.scoring.exclusion import falls_short
@@ -147,7 +148,7 @@ class _OneSense:
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        return self._with_groups(self.data.one_sense_counts())
+        return self._with_groups(one_sense_counts(self.data.controls, self.data.conditions))
 
     @cached_property
     def confusions(self) -> pd.DataFrame:

@@ -15,7 +15,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.dataset import LEVEL_OF, Dataset
+from mcgurk.data.dataset import Dataset
+from mcgurk.data.one_sense import LEVEL_OF
 from mcgurk.scoring.sounds import sound_key
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.notes import INFO, note

@@ -76,7 +76,7 @@ def fit_error(fit: Fit) -> FitError:
         summary=pd.DataFrame([{"level": level, **error_sizes(errors)} for level, errors in levels.items()]),
         stimuli=stimuli,
         participants=participants,
-        cells=data.cell_table(data.observed, observed=data.rates, predicted=predicted, residual=residual),
+        cells=data.cell_table(observed=data.rates, predicted=predicted, residual=residual),
         parameters=pd.DataFrame(
             {"model": ["NED", "fuzzy logical"], "parameters": [count, 2 * data.rates.size], "cells": cells}
         ),

@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from mcgurk.data.clips import by_clip
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.design import study_design
+from mcgurk.data.design_setup import study_design
 from mcgurk.model.calibration import Calibration, disparities_of
 from mcgurk.model.constants import FEWEST_PEOPLE, MEAN_THRESHOLD, SD_THRESHOLD
 from mcgurk.model.fitted import Fit

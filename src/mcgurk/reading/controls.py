@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.data.cells import ANSWERS
-from mcgurk.data.dataset import LEVEL_OF
 from mcgurk.data.labels import in_order, natural_key
+from mcgurk.data.one_sense import LEVEL_OF
 from mcgurk.reading.columns.presented import Presented
 from mcgurk.reading.layouts.answered import DECIMALS, Scores
 from mcgurk.reading.layouts.records import Records

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.data.cells import ANSWERS, Cells
-from mcgurk.data.dataset import LEVEL_OF, Dataset, Spoken
+from mcgurk.data.dataset import Dataset, Spoken
+from mcgurk.data.one_sense import LEVEL_OF
 from mcgurk.model.saved.documents import (
     Ids,
     NonNegative,

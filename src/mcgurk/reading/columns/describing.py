@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.dataset import SENSE_VARIABLES, Dataset
+from mcgurk.data.dataset import Dataset
+from mcgurk.data.one_sense import SENSE_VARIABLES
 from mcgurk.reading.columns.names import usual_ranks
 from mcgurk.reading.columns.numbers import is_blank, maybe_thousands, numbers
 from mcgurk.reading.columns.tallies import answers_counted

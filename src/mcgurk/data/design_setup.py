@@ -1,0 +1,208 @@
+"""From a Dataset and the variables that were named to its design: who is tested, and against which levels."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mcgurk.data.clips import by_clip
+from mcgurk.data.dataset import Dataset
+from mcgurk.data.design import (
+    MAX_DESIGN_CELLS,
+    MAX_GROUPS,
+    Factor,
+    Names,
+    References,
+    StudyDesign,
+    combinations_of,
+    describe_levels,
+)
+from mcgurk.data.design_checks import covariate_notes, require_testable
+from mcgurk.data.labels import usual_reference
+from mcgurk.data.variables import (
+    FEWEST_IN_GROUP,
+    MAX_VARIABLES,
+    as_categories,
+    participant_variables,
+    predictors,
+)
+from mcgurk.support.arrays import Mask
+from mcgurk.support.errors import NotEstimableError, OptionError, listing
+from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.remedies import option
+from mcgurk.support.wording import counted, quoted
+
+# With fewer than this share of people in every condition, the gaps are taken for the design and not for dropouts.
+_LEAST_COMPLETE = 0.25
+
+
+def study_design(
+    data: Dataset, by: Names = None, covariates: Names = None, reference: References = None
+) -> StudyDesign:
+    """The groups that `by` names, crossed with the data's conditions. People who cannot be tested are left out."""
+    groups = participant_variables(data, by or (), "by")
+    others = participant_variables(data, covariates or (), "covariates").drop(
+        columns=groups.columns, errors="ignore"
+    )
+    if len(others.columns) > MAX_VARIABLES:
+        raise NotEstimableError(
+            f"It takes up to {MAX_VARIABLES} participant variables, and there are {len(others.columns):,}. Choose "
+            f"some with {option('covariates')}.",
+            "covariates",
+        )
+    files = len(data.stimulus_ids)
+    data = by_clip(data.with_variables([*groups.columns, *others.columns]))
+    groups = pd.DataFrame(
+        {name: _groups(name, column) for name, column in groups.items()}, index=groups.index
+    )
+    notes = [
+        no_group(name, lacking) for name, column in groups.items() if (lacking := int(column.isna().sum()))
+    ]
+    notes += [one_level(name, levels[0]) for name, levels in data.levels.items() if len(levels) == 1]
+    if len(data.stimulus_ids) < files:
+        notes.append(files_paired(files, len(data.stimulus_ids)))
+
+    kept = groups.notna().all(axis=1).to_numpy()
+    everyone = _arranged(_part(data, kept), groups[kept])
+    tested, gap_notes = _without_dropouts(everyone)
+    usable = predictors(others[kept][tested], "participants") if len(others.columns) else None
+    if usable:
+        tested[tested] = usable.rows
+    design = everyone if tested.all() else _arranged(_part(everyone.data, tested), groups[kept][tested])
+    design = replace(
+        design,
+        factors=_with_references(design.factors, reference),
+        covariates=tuple(usable.variables.values()) if usable else (),
+    )
+    require_testable(design)
+    notes += [*gap_notes, *(usable.notes if usable else ()), *covariate_notes(design)]
+    return replace(design, notes=tuple(notes))
+
+
+def _part(data: Dataset, people: Mask) -> Dataset:
+    if not people.any():
+        raise NotEstimableError("No participant has all the variables that were named. Choose fewer.", "by")
+    return data if people.all() else data.select(people)
+
+
+def _groups(name: str, column: pd.Series) -> pd.Series:
+    variable = as_categories(column)
+    names = list(variable.cat.categories)
+    if not 2 <= len(names) <= MAX_GROUPS:
+        raise NotEstimableError(
+            f"A comparison takes 2 to {MAX_GROUPS} groups, and '{name}' has {len(names)}: {listing(names)}. For a "
+            f"quantity such as age, use regress or {option('covariates')}.",
+            "by",
+        )
+    return variable
+
+
+def _arranged(data: Dataset, groups: pd.DataFrame) -> StudyDesign:
+    varying = [len(levels) > 1 for levels in data.levels.values()]
+    factors = [Factor(name, tuple(column.cat.categories), 0, False) for name, column in groups.items()]
+    factors += [Factor(name, levels, 0, True) for name, levels in data.levels.items() if len(levels) > 1]
+    keys = np.column_stack([data.cells.person, data.cells.level[:, varying]])
+    firsts, row = combinations_of(keys)
+    person = keys[firsts, 0]
+    levels = np.column_stack(
+        [*(column.cat.codes.to_numpy()[person] for _, column in groups.items()), keys[firsts, 1:]]
+    )
+    firsts, cell = combinations_of(levels)
+    if len(firsts) > MAX_DESIGN_CELLS:
+        raise NotEstimableError(
+            f"{quoted([factor.name for factor in factors])} make {len(firsts):,} combinations; the limit is "
+            f"{MAX_DESIGN_CELLS}. Use fewer groups or conditions, or keep some levels with {option('where')}.",
+            "condition",
+        )
+    return StudyDesign(data, tuple(factors), (), levels[firsts], person, cell, row)
+
+
+def _without_dropouts(design: StudyDesign) -> tuple[Mask, list[Note]]:
+    """Who has every condition of their group. A change in a mean is then a change in people, not in who came."""
+    group_of_cell = np.empty(len(design.cells), np.intp)
+    group_of_cell[design.cell] = design.group[design.person]
+    complete = np.bincount(design.person) == np.bincount(group_of_cell)[design.group]
+    if complete.all():
+        return complete, []
+    sizes = np.bincount(design.group)
+    remaining = np.bincount(design.group, complete).astype(int)
+    conditions = [factor.name for factor in design.factors if factor.within]
+    if (remaining < np.maximum(FEWEST_IN_GROUP, _LEAST_COMPLETE * sizes)).any():
+        return np.ones_like(complete), [few_complete(int(complete.sum()), len(complete), conditions)]
+    between = [factor for factor in design.factors if not factor.within]
+    by_group = {
+        describe_levels(between, design.cells[group_of_cell == group][0, : len(between)]): (size - left, size)
+        for group, (size, left) in enumerate(zip(sizes.tolist(), remaining.tolist(), strict=True))
+        if between
+    }
+    ids = np.array(design.data.participant_ids, dtype=object)[~complete].tolist()
+    return complete, [dropouts(ids, len(complete), conditions, by_group)]
+
+
+def _with_references(factors: Sequence[Factor], given: References) -> tuple[Factor, ...]:
+    """A level alone belongs to the first factor that has it. 'visit=pre' names the factor too."""
+    chosen = {factor.name: factor.levels.index(usual_reference(factor.levels)) for factor in factors}
+    if isinstance(given, Mapping):
+        given = [f"{name}={level}" for name, level in given.items()]
+    if given is None or isinstance(given, str) or not isinstance(given, Iterable):
+        given = [] if given is None else [str(given)]
+    for wanted in given:
+        matches = (
+            (factor.name, position)
+            for factor in factors
+            for position, level in enumerate(factor.levels)
+            if _folded(wanted) in (_folded(level), _folded(f"{factor.name}={level}"))
+        )
+        match = next(matches, None)
+        if match is None:
+            known = "; or of ".join(f"'{factor.name}': {listing(factor.levels)}" for factor in factors)
+            raise OptionError(
+                f"'{wanted}' is not a level of {known or 'any group or condition'}.", "reference"
+            )
+        chosen.update([match])
+    return tuple(factor._replace(reference=chosen[factor.name]) for factor in factors)
+
+
+def _folded(text: object) -> str:
+    return "".join(str(text).casefold().split())
+
+
+@note(INFO)
+def no_group(name: str, people: int) -> str:
+    return f"{counted(people, 'participant has', 'participants have')} no '{name}', and cannot be compared."
+
+
+@note(INFO)
+def files_paired(files: int, clips: int) -> str:
+    return f"The stimulus table pairs {files:,} files as {counted(clips, 'clip')} under different conditions."
+
+
+@note(CAUTION)
+def one_level(name: str, level: str) -> str:
+    return f"'{name}' has only one level, '{level}', so there is nothing to compare it with."
+
+
+@note(CAUTION)
+def dropouts(
+    participants: Sequence[str],
+    total: int,
+    conditions: Sequence[str],
+    by_group: Mapping[str, tuple[int, int]],
+) -> str:
+    counts = [f"{lost:,} of {size:,} in {group}" for group, (lost, size) in by_group.items()]
+    split = f" ({'; '.join(counts)})" if counts else ""
+    verb = "lacks" if len(participants) == 1 else "lack"
+    return (
+        f"{len(participants):,} of {total:,} participants {verb} some level of {quoted(conditions, 'or')}{split}: "
+        f"{listing(participants, 4)}. The means and tests describe the other {total - len(participants):,}."
+    )
+
+
+@note(CAUTION)
+def few_complete(complete: int, total: int, conditions: Sequence[str]) -> str:
+    return (
+        f"Only {complete:,} of {total:,} participants have every level of {quoted(conditions)}, so each mean "
+        "describes whoever was tested there. That is sound if the gaps were planned. If people dropped out, a "
+        f"difference may reflect who stayed: keep the levels that they share with {option('where')}."
+    )
