@@ -1,5 +1,6 @@
 import errno
 import os
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from mcgurk import OutputError
 from mcgurk.support.csv_text import csv_text, guard, unguard
-from mcgurk.support.output import MANIFEST, write_file, write_folder
+from mcgurk.support.output import MANIFEST, check_folder, require_writable, write_file, write_folder
 
 OLD, NEW = {"a.csv": b"old", "sub/b.csv": b"old"}, {"a.csv": b"new", "other/c.csv": b"new"}
 
@@ -77,6 +78,32 @@ def test_an_impossible_place_is_a_clear_error(tmp_path):
         with pytest.raises(OutputError):
             write(tmp_path / "file" / "below")
     assert contents(tmp_path) == {"file": b"mine"}
+
+
+def test_trying_a_place_leaves_nothing_there(tmp_path):
+    require_writable(tmp_path / "new" / "results")
+    assert contents(tmp_path) == {}
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows keeps an open file from being moved")
+def test_a_file_that_is_open_elsewhere_is_named_and_nothing_is_lost(tmp_path):
+    write_folder(tmp_path, OLD)
+    before = contents(tmp_path)
+    with (tmp_path / "sub" / "b.csv").open("rb"):
+        for attempt in (check_folder, write_folder):
+            with pytest.raises(OutputError, match=r"b\.csv is open in another program"):
+                attempt(tmp_path, NEW)
+        with pytest.raises(OutputError, match="open"):
+            write_file(tmp_path / "sub" / "b.csv", b"new")
+    assert contents(tmp_path) == before
+    write_folder(tmp_path, NEW)
+    assert contents(tmp_path) == NEW | {"other": False}
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="the limit is Windows'")
+def test_a_path_too_long_for_windows_is_named_as_the_cause(tmp_path):
+    with pytest.raises(OutputError, match="choose a shorter one"):
+        write_folder(tmp_path / ("x" * 300), NEW)
 
 
 def test_formulas_stay_text_in_csv():

@@ -1,7 +1,6 @@
 """The results folder: its pages, figures and documents, and whether a place can take them."""
 
 import json
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,8 +17,7 @@ from mcgurk.report.papers_page.estimates_section import ESTIMATES
 from mcgurk.report.parts import Page, Table
 from mcgurk.report.sections import report_page
 from mcgurk.report.workbook import workbook
-from mcgurk.support.errors import OutputError
-from mcgurk.support.output import MANIFEST, PathLike, check_folder
+from mcgurk.support.output import MANIFEST, PathLike, check_folder, require_writable
 
 TABLES = "tables"
 FIGURES = "figures"
@@ -81,11 +79,4 @@ def require_usable(folder: PathLike, inputs: Sequence[PathLike]) -> None:
     check_folder(root, names, inputs)
     for subfolder in (TABLES, FIGURES, *_ESTIMATORS):
         check_folder(root / subfolder, [])
-    try:
-        tempfile.TemporaryFile(
-            dir=next(path for path in (root, *root.absolute().parents) if path.exists())
-        ).close()
-    except OSError as error:
-        raise OutputError(
-            f"Cannot write in '{root}': {error.strerror}. Choose another folder.", "out"
-        ) from error
+    require_writable(root)

@@ -24,6 +24,10 @@ MANIFEST = ".mcgurk-files.json"
 _HIDDEN = ".mcgurk-"
 _STAGE = re.escape(_HIDDEN) + r"\w{8}"
 _STAGED = r"(old|new)-\w+"
+# Windows' code for a file that another program holds, as Excel and Word hold what they show.
+_HELD_OPEN = 32
+# Windows refuses longer paths unless an administrator has allowed them.
+_LONGEST_WINDOWS_PATH = 259
 _STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 PathLike = str | os.PathLike[str]
@@ -76,6 +80,8 @@ def check_folder(folder: PathLike, names: Iterable[str], inputs: Iterable[PathLi
         protected = {Path(path).resolve() for path in inputs}
         ours = {name for name in _unchanged_files(root) if (root / name).resolve() not in protected}
         in_the_way = [name for name in names if name not in ours and os.path.lexists(root / name)]
+        for name in sorted(ours):
+            (root / name).rename(root / name)  # changes nothing, but fails if the file could not be moved
     if in_the_way:
         raise OutputError(
             f"Nothing was written: '{root}' holds {listing(in_the_way)}, which is an input, was changed, or was "
@@ -83,6 +89,17 @@ def check_folder(folder: PathLike, names: Iterable[str], inputs: Iterable[PathLi
             "out",
         )
     return ours
+
+
+def require_writable(folder: PathLike) -> None:
+    """Tries the folder, or the one in which it would be made."""
+    root = Path(folder)
+    with _reported(root):
+        # Not tempfile: on Windows it answers a refusal by trying other names, without end.
+        existing = next((path for path in (root, *root.absolute().parents) if path.exists()), root)
+        trial = existing / (_HIDDEN + secrets.token_hex(4))
+        trial.mkdir()
+        trial.rmdir()
 
 
 def _checksum(content: bytes) -> str:
@@ -189,8 +206,21 @@ def _reported(target: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OutputError(
-            f"Cannot write '{target}': {error.strerror or error}. Earlier results are untouched. Check that the "
-            "place exists, is writable and has room, and that no other program has its files open.",
-            "out",
-        ) from error
+        raise OutputError(f"Cannot write '{target}': {_cause_and_remedy(error)}", "out") from error
+
+
+def _cause_and_remedy(error: OSError) -> str:
+    paths = [Path(name).absolute() for name in (error.filename, error.filename2) if name]
+    shown = [
+        path.name for path in paths if not (path.name.startswith(_HIDDEN) or re.fullmatch(_STAGED, path.name))
+    ]
+    if shown and getattr(error, "winerror", None) == _HELD_OPEN:
+        return (
+            f"{shown[0]} is open in another program, such as Excel or Word. Earlier results are untouched. "
+            "Close it, and try again."
+        )
+    if os.name == "nt" and any(len(str(path)) > _LONGEST_WINDOWS_PATH for path in paths):
+        remedy = f"Windows may refuse paths over {_LONGEST_WINDOWS_PATH} characters, so choose a shorter one."
+    else:
+        remedy = "Check that the place exists, is writable and has room, and that no other program has its files open."
+    return f"{error.strerror or error}. Earlier results are untouched. {remedy}"
