@@ -6,13 +6,14 @@ from types import SimpleNamespace
 import pytest
 from support import run
 
-from mcgurk.workflow import repeating
+from mcgurk.support import shell
+from mcgurk.support.remedies import as_flag
 from mcgurk.workflow.repeating import command_line
 
 
 @pytest.mark.parametrize("system", ["nt", "posix"])
 def test_one_line_suits_every_shell(monkeypatch, system):
-    monkeypatch.setattr(repeating, "os", SimpleNamespace(name=system))
+    monkeypatch.setattr(shell, "os", SimpleNamespace(name=system))
     files = ["data(1).csv", "R&D.csv", "a,b.csv", "-x.csv"]
     assert command_line(files, {"missing": "", "where": "block!=1,2"}) == (
         'mcgurk analyze "data(1).csv" "R&D.csv" "a,b.csv" ./-x.csv --where "block!=1,2" --missing= '
@@ -20,10 +21,14 @@ def test_one_line_suits_every_shell(monkeypatch, system):
     )
 
 
+def test_a_remedy_suits_every_shell():
+    assert as_flag("where", "block!=a b") == '--where "block!=a b"'
+
+
 def test_a_dollar_is_never_expanded(monkeypatch):
-    monkeypatch.setattr(repeating, "os", SimpleNamespace(name="nt"))
+    monkeypatch.setattr(shell, "os", SimpleNamespace(name="nt"))
     assert "'Jo''s $1.csv'" in command_line(["Jo's $1.csv"], {})
-    monkeypatch.setattr(repeating, "os", SimpleNamespace(name="posix"))
+    monkeypatch.setattr(shell, "os", SimpleNamespace(name="posix"))
     assert shlex.split(command_line(["Jo's $1.csv"], {}))[2] == "Jo's $1.csv"
 
 

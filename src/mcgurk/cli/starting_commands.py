@@ -1,12 +1,12 @@
 """The commands with which to start: `example` and `app`."""
 
-import shlex
 from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from mcgurk.cli.terminal import tell
+from mcgurk.support.shell import typed_line
 
 
 @click.command()
@@ -20,14 +20,10 @@ def example(clinical: bool, out: str) -> None:
 
     tables = example_tables(CLINICAL if clinical else STANDARD)
     write_folder(out, {f"{name}.csv": csv_bytes(table, simulated=True) for name, table in tables.items()})
-    trials, people, stimuli = (shlex.quote(Path(out, f"{name}.csv").as_posix()) for name in tables)
-    by = " --by group" if clinical else ""
-    tell(
-        [
-            "Wrote a simulated study. To analyse it:",
-            f"mcgurk analyze {trials} --participants {people} --stimuli {stimuli}{by} --out results",
-        ]
-    )
+    trials, people, stimuli = (Path(out, f"{name}.csv").as_posix() for name in tables)
+    command = ["mcgurk", "analyze", trials, "--participants", people, "--stimuli", stimuli]
+    command += ["--by", "group"] if clinical else []
+    tell(["Wrote a simulated study. To analyse it:", typed_line([*command, "--out", "results"])])
 
 
 @click.command()

@@ -4,10 +4,11 @@ The library spells options as keywords. The command line and the app each set th
 much as a program sets its locale, so a message is worded once for all three.
 """
 
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+from mcgurk.support.shell import typed_line
 
 # Takes an option's keyword, and a value for it or None. It must pickle, since worker processes use it too.
 Spelling = Callable[[str, object], str]
@@ -21,7 +22,7 @@ def as_flag(name: str, value: object) -> str:
     flag = "--" + name.replace("_", "-")
     if value is None or value is True:
         return flag
-    return f'{flag} ""' if value == "" else f"{flag} {shlex.quote(str(value))}"
+    return f'{flag} ""' if value == "" else typed_line([flag, str(value)])
 
 
 _spelling: ContextVar[Spelling] = ContextVar("spelling", default=as_keyword)

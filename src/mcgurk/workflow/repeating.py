@@ -1,8 +1,5 @@
 """The command, or the Python, that repeats a run. Reports get shared, so neither names a folder."""
 
-import os
-import re
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,10 +8,7 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import Names
 from mcgurk.reading.options import Options, command_words
 from mcgurk.support.output import PathLike
-
-_NEEDS_NO_QUOTES = re.compile(r"--[a-z-]+=?|[\w.][\w./=+-]*", re.ASCII)
-# What bash or PowerShell still acts on between double quotes.
-_LIVE_IN_QUOTES = re.compile(r'[$`"“”„]|!(?!=)|\\(\\|$)')
+from mcgurk.support.shell import typed_line
 
 
 def as_list(names: Names) -> list[str]:
@@ -46,30 +40,12 @@ def command_line(
     words += [word for name, label in labels.items() for word in ("--label", f"{name}={label}")]
     words += ["--calibration", Path(calibration).name] if calibration else []
     words += ["--seed", str(seed), "--out", "results"]
-    return _joined(words)
+    return typed_line(words)
 
 
 def _commas_protected(column: str) -> str:
     """In a list of columns a comma separates, unless it follows a backslash."""
     return column.replace(",", "\\,")
-
-
-def _joined(words: Sequence[str]) -> str:
-    """One line for bash, PowerShell and cmd. Windows PowerShell drops an empty word, so that is `--flag=`."""
-    return "".join(f" {_quoted(word)}" if word else "=" for word in words).lstrip()
-
-
-def _quoted(word: str) -> str:
-    if _NEEDS_NO_QUOTES.fullmatch(word):
-        return word
-    if not _LIVE_IN_QUOTES.search(word):
-        return f'"{word}"'
-    if os.name != "nt":
-        return shlex.quote(word)
-    if not re.search('[$`"“”„]', word):
-        return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", word) + '"'
-    # No quoting of these suits both of Windows' shells, and PowerShell is its default.
-    return "'" + re.sub("['‘’]", r"\g<0>\g<0>", word) + "'"
 
 
 def python_call(data: Dataset, *, seed: int, calibrated: bool, **choices: object) -> str:
