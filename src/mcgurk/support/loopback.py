@@ -1,6 +1,6 @@
 """A guarded web server that only this computer can reach. The app and `collect` both run in it."""
 
-import os
+import asyncio
 import signal
 import socket
 from collections.abc import Callable
@@ -36,15 +36,18 @@ def serve_locally(app: ASGIApp, *, port: int | None, announce: Callable[[str], N
         for number in _STOPPING:
             signal.signal(number, server.handle_exit)
         announce(f"http://{LOOPBACK}:{port}/")
-        server.run([listener])
+        # Windows' usual loop stops listening when a browser drops a connection that it has only just begun.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(server.serve([listener]))
 
 
 def _listen(port: int | None) -> socket.socket:
     try:
         return socket.create_server((LOOPBACK, port or 0))
     except OSError as error:
+        reason = str(error.strerror).partition(" (while attempting")[0]
         raise OptionError(
-            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Another program, or another copy of "
+            f"Cannot listen on port {port}: {reason}. Another program, or another copy of "
             f"this one, may be using it. Stop that, or choose another port with {option('port')}.",
             "port",
         ) from None
