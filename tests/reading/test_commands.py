@@ -1,6 +1,9 @@
 import inspect
 import json
+import os
 import shlex
+import subprocess
+import sys
 
 import click
 import pandas as pd
@@ -14,6 +17,7 @@ from mcgurk import DataError
 from mcgurk.cli.reading import reading_options
 from mcgurk.cli.score import score
 from mcgurk.planning.example import example_data
+from mcgurk.reading.files.loading import input_paths
 from mcgurk.reading.options import DECLARED, DEFAULTS, Options, command_words
 from mcgurk.reading.reader import read
 from mcgurk.support.csv_text import csv_bytes
@@ -101,3 +105,24 @@ def test_a_remedy_is_a_keyword_or_a_flag(write):
     with pytest.raises(DataError, match="use all_pairs=True or rule='non-auditory'"):
         read(path)
     assert "use --all-pairs or --rule non-auditory" in run("score", path).stderr
+
+
+def test_a_typed_word_is_no_pattern_and_a_tilde_is_home(tmp_path):
+    """In a process of its own, since only there does click take the words from the system."""
+    (tmp_path / "a[1].csv").write_text("id,stimulus,response\nmeant,AbaVga,da\nmeant,AbaVga,*\n")
+    (tmp_path / "a1.csv").write_text("id,stimulus,response\nother,AbaVga,da\n")
+    command = [sys.executable, "-m", "mcgurk", "score", "a[1].csv", "--missing", "*", "--out", "~/out"]
+    home = dict.fromkeys(["HOME", "USERPROFILE"], str(tmp_path))
+    subprocess.run(command, cwd=tmp_path, env=os.environ | home, capture_output=True, check=True)
+    counts = pd.read_csv(tmp_path / "out" / "counts.csv")
+    assert counts[["participant", "fused", "trials"]].to_numpy().tolist() == [["meant", 1, 1]]
+
+
+@pytest.mark.parametrize("pattern", ["site[1]/*/*.csv", "site[1]/?/answers.csv", "site[1]/*"])
+def test_a_pattern_finds_data_in_one_order_on_every_system(tmp_path, pattern):
+    for name in "aB":
+        (folder := tmp_path / "site[1]" / name).mkdir(parents=True)
+        (folder / "answers.csv").write_text(f"id,stimulus,response\n{name},AbaVga,da\n")
+        (folder / "~$answers.csv").write_bytes(b"\x05Excel\0")
+    found = input_paths(tmp_path / pattern, Options.of())
+    assert found == [tmp_path / "site[1]" / name / "answers.csv" for name in "Ba"]

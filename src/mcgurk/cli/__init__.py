@@ -1,7 +1,9 @@
 """The command line. Commands import the library inside their bodies, so that help appears at once."""
 
 import io
+import os
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -32,11 +34,18 @@ class _Commands(click.Group):
         except MemoryError as error:
             raise click.ClickException("The computer ran out of memory. Nothing was written.") from error
 
-    def main(self, *args: Any, **kwargs: Any) -> Any:
+    def main(self, args: Sequence[str] | None = None, *others: Any, **kwargs: Any) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8")
-        return super().main(*args, **kwargs)
+        # Left to find the words itself, click would on Windows take even a quoted "*" or "a[1].csv" for a pattern.
+        words = [_with_home(word) for word in (sys.argv[1:] if args is None else args)]
+        return super().main(words, *others, **kwargs)
+
+
+def _with_home(word: str) -> str:
+    """Windows' shells leave ~ to the program."""
+    return os.path.expanduser(word) if word.startswith(("~/", "~\\")) else word  # noqa: PTH111 (never raises)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

@@ -1,5 +1,6 @@
 """Finding the input files, and stacking them into one table."""
 
+import glob
 import hashlib
 import os
 import re
@@ -52,14 +53,25 @@ def input_paths(source: Any, options: Options) -> list[Path]:
         raise OptionError("The data must be a path, a list of paths, a folder or a DataFrame.")
     sides = {path.resolve() for path in side_paths(options)}
     paths: dict[Path, Path] = {}
-    for path in (Path(each).expanduser() for each in given):
+    for path in (match for each in given for match in _matches(Path(each).expanduser())):
         found = _in_folder(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
-        if "*" in path.name and not os.path.lexists(path):  # Windows' shells leave patterns to the program
-            found = sorted(path.parent.glob(path.name)) or found
         paths |= {file.resolve(): file for file in found}
     files = [file for resolved, file in paths.items() if resolved not in sides] or list(paths.values())
     require_within("The input", "files", len(files))
     return files
+
+
+def _matches(path: Path) -> list[Path]:
+    """Windows' shells leave * and ? to the program. Excel keeps a ~$ file beside each workbook that is open."""
+    if os.path.lexists(path):
+        return [path]
+    found = map(Path, glob.glob(str(path).replace("[", "[[]"), recursive=True))  # noqa: PTH207 (may be absolute)
+    return _in_order(each for each in found if not each.name.startswith("~$")) or [path]
+
+
+def _in_order(paths: Iterable[Path]) -> list[Path]:
+    """The same on every system. Paths themselves compare without letter case on Windows."""
+    return sorted(paths, key=lambda path: path.parts)
 
 
 def _in_folder(folder: Path) -> list[Path]:
@@ -75,7 +87,7 @@ def _in_folder(folder: Path) -> list[Path]:
         files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
     files = [file for file in files if file.stem.casefold() not in ("participants", "stimuli")] or files
     if own_study.is_study_folder(folder):
-        return sorted(own_study.answer_files(folder, files))
+        return _in_order(own_study.answer_files(folder, files))
     found = (
         [file for file in files if bids.holds_trials(file)]
         or [file for file in files if jatos.holds_results(file)]
@@ -87,7 +99,7 @@ def _in_folder(folder: Path) -> list[Path]:
     if not found:
         other = next(filter(None, (not_tables.what_it_is(file.name) for file in sorted(files))), "")
         raise DataError(f"The folder '{folder}' holds no CSV, TSV, Excel, JSON or SPSS file. {other}".strip())
-    return sorted(found)
+    return _in_order(found)
 
 
 def load(source: Any, options: Options, notes: list[Note]) -> TextTable:
@@ -208,7 +220,10 @@ def _size(path: Path) -> int:
 
 
 def _unreadable(path: Path, error: OSError) -> DataError:
-    return DataError(f"Cannot read '{path}': {error.strerror or error}. Check the name and the folder.")
+    remedy = "Check the name and the folder."
+    if isinstance(error, PermissionError):
+        remedy = "Close it if it is open in another program, such as Excel, and check that you may read it."
+    return DataError(f"Cannot read '{path}': {error.strerror or error}. {remedy}")
 
 
 def _read_file(
