@@ -1,4 +1,4 @@
-"""The page with its three views, and what each browser tab owns."""
+"""The page with its four views, and what each browser tab owns."""
 
 from functools import partial
 from pathlib import Path
@@ -9,11 +9,13 @@ from shiny.ui import Tag, tags
 from starlette.applications import Starlette
 from starlette.routing import Mount, Route
 
-from mcgurk.app import analyse, explore, plan
+from mcgurk.app import analyse, build, explore, plan
+from mcgurk.app.build_form import STORE
+from mcgurk.app.clip_uploads import ClipUploads
 from mcgurk.app.shelf import Shelf
 from mcgurk.app.uploads import Uploads, receive
 
-_VIEWS = {"Analyse": analyse, "Explore": explore, "Plan": plan}
+_VIEWS = {"Analyse": analyse, "Explore": explore, "Plan": plan, "Experiment": build}
 # Shiny loads these with every page, some by inline scripts, which guard.py forbids. An empty, later version wins.
 _UNUSED = ("bootstrap-datepicker", "ionrangeslider", "selectize", "shiny-busy-indicators", "strftime")
 
@@ -28,7 +30,10 @@ def application(root: Path) -> Starlette:
         analysis = analyse.server(session, uploads, shelf)
         explore.server(session, analysis)
         plan.server(session, uploads.folder, analysis)
+        clips = tabs[STORE + session.id] = ClipUploads(root)
+        build.server(session, clips, analysis)
         session.on_ended(lambda: tabs.pop(session.id).close())
+        session.on_ended(lambda: tabs.pop(STORE + session.id).close())
 
     shiny = App(_page(), server, static_assets={"/www": Path(__file__).with_name("www")})
     upload = Route("/upload/{tab}/{slot}", partial(receive, tabs=tabs), methods=["POST"])

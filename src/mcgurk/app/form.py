@@ -57,22 +57,24 @@ def _menu(name: str, choices: Mapping[str, str], hint: str = "") -> Tag:
     return menu(name, _LABELS[name], choices, hint)
 
 
-def _chooser(slot: str, *label: TagChild, class_: str) -> Tag:
-    chooser = tags.input(
+def chooser(slot: str, *label: TagChild, class_: str, store: str = "", too_much: str = TOO_MUCH) -> Tag:
+    """`store` names the uploads of another view."""
+    control = tags.input(
         type="file",
-        id=f"upload_{slot}",
+        id=f"{store}upload_{slot}",
         multiple=slot == DATA,
         data_shiny_no_bind_input=True,
+        data_store=store,
         data_slot=slot,
         data_most=MOST_BYTES,
-        data_too_much=TOO_MUCH,
+        data_too_much=too_much,
         class_="visually-hidden",
     )
-    return tags.label(chooser, *label, class_=class_)
+    return tags.label(control, *label, class_=class_)
 
 
 def _side(slot: str, hint: str) -> Tag:
-    chosen = tags.div(_chooser(slot, "Choose a file", class_="btn btn-sm"), ui.output_ui(f"{slot}_file"))
+    chosen = tags.div(chooser(slot, "Choose a file", class_="btn btn-sm"), ui.output_ui(f"{slot}_file"))
     return field(slot, tags.span(_LABELS[slot], class_="control-label"), chosen, hint=hint, class_="side")
 
 
@@ -90,7 +92,7 @@ def _data() -> list[Tag]:
     )
     return [
         button("start_over", "Start over", class_="btn-link later corner"),
-        field(DATA, _chooser(DATA, empty, filled, class_="drop")),
+        field(DATA, chooser(DATA, empty, filled, class_="drop")),
         tags.p("No data at hand?", button("load", "Load the simulated example"), class_="empty offer"),
         tags.div(
             tags.div(_menu("sheet", {"": "Automatic"}), class_="if-workbook"),

@@ -6,9 +6,9 @@ PARAMETER_NAMES = {"fusion": "Mean fusion", "threshold": "Threshold", "noise": "
 TEST_NAMES = {"hierarchical": "Hierarchical model, beside raw rates", "raw-rate": "Raw rates only (quick)"}
 PAPER_NAMES = {"2015": "Like those of the 2015 paper", "2024": "Like those of the 2024 paper"}
 TERM_NAMES = {
-    "group:visit": "One group changes more (group × visit)",
-    "visit": "Both groups change (visit)",
-    "group": "The groups differ at both visits (group)",
+    "group:visit": "Group × visit: unequal change",
+    "visit": "Visit: both groups change",
+    "group": "Group: a lasting difference",
 }
 _EFFECT_LABELS = {
     "fusion": "Difference, in percentage points",

@@ -70,7 +70,7 @@ function linkTo(field, text) {
   link.addEventListener("click", () => {
     unfold(field);
     field.scrollIntoView({ block: "center" });
-    field.querySelector("select, input")?.focus({ preventScroll: true });
+    field.querySelector("select, input, textarea")?.focus({ preventScroll: true });
   });
   return link;
 }
@@ -128,7 +128,7 @@ async function upload(chooser, files) {
   if (files.reduce((sum, file) => sum + file.size, 0) <= chooser.dataset.most) {
     try {
       await Shiny.initializedPromise;
-      const address = `upload/${Shiny.shinyapp.config.sessionId}/${chooser.dataset.slot}`;
+      const address = `upload/${chooser.dataset.store}${Shiny.shinyapp.config.sessionId}/${chooser.dataset.slot}`;
       refusal = (await (await fetch(address, { method: "POST", body })).json()).problem;
     } catch {
       refusal = "That could not be opened. If it is a folder, open it and choose the files inside.";
@@ -136,7 +136,7 @@ async function upload(chooser, files) {
   }
   field.classList.remove("uploading");
   chooser.value = ""; // so that the same file, once corrected, can be chosen again
-  if (!refusal) return send("load");
+  if (!refusal) return send(`${chooser.dataset.store}load`);
   field.appendChild(problem(field.closest(".view"), refusal)).classList.add("refusal");
 }
 
@@ -171,11 +171,11 @@ on("pointerdown", "[data-answer]", offerMeanings);
 on("focusin", "[data-answer]", offerMeanings);
 on("change", "[data-answer]", (menu) => send("meaning", menu.dataset.answer, menu.value));
 
-// After an output is replaced: go to a new report, link the notes, and keep the keyboard's place among the answers.
+// After an output is replaced: go to a new result, link the notes, and keep the keyboard's place among the answers.
 $(document).on("shiny:value", ({ name, value }) => {
   const answer = document.activeElement.dataset.answer;
   setTimeout(() => {
-    if (name === "report" && value) document.getElementById(name).parentNode.scrollIntoView();
+    if (value) document.querySelector(`.result:has(> #${name})`)?.scrollIntoView();
     for (const note of document.querySelectorAll(`#${name} .note`)) {
       note.replaceChildren(...linked(note.closest(".view"), note.textContent));
     }
