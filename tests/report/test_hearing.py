@@ -12,6 +12,7 @@ from support import REAL_DATA, needs_real_data, run
 
 import mcgurk
 from mcgurk.plot.drawing import Chart, house_style
+from mcgurk.plot.style import BLUE, ORANGE
 from mcgurk.report.papers_page import papers_page
 from mcgurk.report.sections import report_page
 from mcgurk.report.wide_rules import reworded
@@ -50,6 +51,13 @@ def test_a_clinical_study_is_told_by_group_and_each_caution_once():
     sheets = pd.ExcelFile(io.BytesIO(report.files["results.xlsx"]), engine="calamine").sheet_names
     assert {"senses-means", "senses-confusions"} <= set(sheets)
     assert "was corrected for mishearing" in text_of(report, "methods")
+
+
+def test_a_group_has_one_colour_in_every_figure():
+    charts = report_page(mcgurk.analyze(clinical_study(), by="group", reference="patient")).parts(Chart)
+    drawn = {chart.name: chart.draw().axes[0] for chart in charts if chart.name in ("design", "senses")}
+    dots = [[line.get_color() for line in ax.lines if line.get_marker() == "."] for ax in drawn.values()]
+    assert dots[0] == dots[1] == [ORANGE, BLUE]
 
 
 def test_the_methods_say_when_mishearing_was_ignored():

@@ -17,7 +17,7 @@ from mcgurk.cli.analysis_options import (
     reference_option,
     tables_option,
 )
-from mcgurk.cli.fit import calibration_option, existing_file, load_calibration, method_option
+from mcgurk.cli.fit import calibration_option, existing_file, load_calibration, load_fit, method_option
 from mcgurk.cli.reading import Source, reading_options
 from mcgurk.cli.terminal import jobs_option, progress_bars, seed_option, tell
 from mcgurk.support.errors import McGurkError, NotEstimableError
@@ -237,11 +237,7 @@ def validate(
     """Test the model: fit error, rank consistency, held-out error and reduced models."""
     import mcgurk
 
-    other = mcgurk.load(against) if against else None
-    if isinstance(other, mcgurk.GroupFit):
-        raise click.ClickException(
-            f"'{against}' is the model of a comparison. --against takes the fit.json of fit."
-        )
+    other = load_fit(against) if against else None
     known = load_calibration(calibration)
     data = source.read()
     fit = mcgurk.fit(data, method, seed=seed, calibration=known)

@@ -1,15 +1,16 @@
 """The `fit` and `predict` commands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from mcgurk.cli.reading import reading_options
+from mcgurk.cli.reading import Source, reading_options
 from mcgurk.cli.terminal import seed_option, show, show_csv, tell
 
 if TYPE_CHECKING:
     from mcgurk.model.calibration import Calibration
+    from mcgurk.model.fitted import Fit
 
 existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 calibration_option = click.option(
@@ -27,6 +28,15 @@ def load_calibration(path: Path | None) -> "Calibration | None":
     return None if path is None else read_calibration(path)
 
 
+def load_fit(path: Path) -> "Fit":
+    from mcgurk.model.fitted import Fit
+    from mcgurk.model.saving import load
+
+    if not isinstance(found := load(path), Fit):
+        raise click.ClickException(f"'{path}' is the model of a comparison. This takes the fit.json of fit.")
+    return found
+
+
 @click.command()
 @reading_options
 @click.option(
@@ -37,7 +47,7 @@ def load_calibration(path: Path | None) -> "Calibration | None":
 @click.option(
     "--out", type=click.Path(path_type=Path), help="Folder for participants.csv, stimuli.csv and fit.json."
 )
-def fit(source: Any, method: str | None, calibration: Path | None, seed: int, out: Path | None) -> None:
+def fit(source: Source, method: str | None, calibration: Path | None, seed: int, out: Path | None) -> None:
     """Estimate thresholds, noise and disparities."""
     from mcgurk.model import fitting, saving
     from mcgurk.support.output import write_folder
@@ -59,13 +69,7 @@ def fit(source: Any, method: str | None, calibration: Path | None, seed: int, ou
 def predict(saved_fit: Path, disparities: Path | None) -> None:
     """Print every person's predicted fusion for every stimulus, seen or not, as CSV."""
     from mcgurk.model.calibration import disparities_of
-    from mcgurk.model.fitted import Fit
-    from mcgurk.model.saving import load
 
-    result, others = load(saved_fit), load_calibration(disparities)
-    if not isinstance(result, Fit):
-        raise click.ClickException(
-            f"'{saved_fit}' is the model of a comparison. Predictions take the fit.json of fit."
-        )
+    result, others = load_fit(saved_fit), load_calibration(disparities)
     table = result.predict(None if others is None else disparities_of(others))
     show_csv(table, simulated=result.data.simulated)

@@ -49,7 +49,7 @@ def condition_disparities(
     step = min(0.18, 0.7 / len(names))
     for index, name in enumerate(names):
         rows = stimuli[stimuli["condition"] == name]
-        (colour, marker, _) = look(index)
+        colour, marker, _ = look(index)
         x = items.get_indexer(rows[ITEM]) + step * (index - (len(names) - 1) / 2)
         value, low, high = (rows["disparity" + end] for end in ENDS)
         ax.plot(*whiskers(x, low, x, high), color=colour, lw=size / 5, alpha=0.7)

@@ -1,5 +1,6 @@
 """Hearing and lipreading, from the trials with the sound alone and with the face alone."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,12 @@ MEASURES = {
 
 
 def sense_means(
-    result: Senses, *, measure: str = "hearing", labels: GivenLabels = None, ax: Axes | None = None
+    result: Senses,
+    *,
+    measure: str = "hearing",
+    references: Mapping[str, str] = {},
+    labels: GivenLabels = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draws each group's mean in each condition with its 95% interval, over a faint point for each person.
 
@@ -37,6 +43,8 @@ def sense_means(
     result : Senses
     measure : {"hearing", "mishearing", "lipreading"}
         Accuracy with the sound alone, fusion answers to it, or accuracy with the face alone.
+    references : mapping, optional
+        Those of a comparison, so that the groups have the colours of its figures.
     labels : mapping, optional
         Your own names for variables, levels and stimuli, such as ``{"CI": "Implant users"}``.
     ax : Axes, optional
@@ -58,6 +66,11 @@ def sense_means(
     column = MEASURES[measure].column
     people = measured(result, result.participants.drop(columns="participant"), measure)
     groups = list(dict.fromkeys(place[: len(result.by)] for place in places(result, result.means)))
+    groups.sort(
+        key=lambda levels: [
+            level != references.get(name) for name, level in zip(result.by, levels, strict=True)
+        ]
+    )
     values = people[column].groupby(pd.Series(places(result, people), people.index)).agg(list).to_dict()
     ax = prepared(ax, simulated=result.simulated)
     for row, (place, mean) in enumerate(zip(places(result, means), means.to_dict("records"), strict=True)):

@@ -15,8 +15,15 @@ from mcgurk.plot.lettering import lettered, shortened
 from mcgurk.support.arrays import Array
 from mcgurk.support.errors import OptionError, listing
 
-INK, GREY, PALE = "#22272e", "#7d8590", "#d5d9de"
-BLUE, ORANGE, GREEN, SKY, AMBER, PINK = "#0072b2", "#d55e00", "#009e73", "#56b4e9", "#e69f00", "#cc79a7"
+INK = "#22272e"
+GREY = "#7d8590"
+PALE = "#d5d9de"
+BLUE = "#0072b2"
+ORANGE = "#d55e00"
+GREEN = "#009e73"
+SKY = "#56b4e9"
+AMBER = "#e69f00"
+PINK = "#cc79a7"
 SERIES = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY)
 SIMULATED = "Simulated data"
 _GOLDEN_RATIO = 0.618034

@@ -51,7 +51,10 @@ def section(study: Analyses) -> Section | None:
         name for name, _ in _labels_view(result, result.means.columns).values() if name != _MODALITY
     ]:
         caption += f" The rows are by {quoted(names)}."
-    chart = Chart("senses", "Each sense alone", caption, partial(_figure, result, measures, study.labels))
+    references = dict(study.comparison.references) if study.comparison else {}
+    chart = Chart(
+        "senses", "Each sense alone", caption, partial(_figure, result, measures, references, study.labels)
+    )
     parts: list[Part] = [
         _introduction(study, measures),
         *([chart] if measures else []),
@@ -131,7 +134,7 @@ def _labels_view(result: Senses, columns: pd.Index) -> dict[str, Column]:
     return {name: column for name, column in view.items() if name not in means or means[name].ne("").any()}
 
 
-def _figure(result: Senses, measures: list[str], labels: Labels) -> Figure:
+def _figure(result: Senses, measures: list[str], references: dict[str, str], labels: Labels) -> Figure:
     names = [
         place_names(result, measured(result, result.means, measure), labels=labels) for measure in measures
     ]
@@ -140,6 +143,6 @@ def _figure(result: Senses, measures: list[str], labels: Labels) -> Figure:
     rows = [inches for height in heights for inches in (height, 0.75)]
     figure, axes = panels([left, 4.2, 0.2], [0.25, *rows[:-1], 0.6])
     for ax, measure in zip(axes, measures, strict=True):
-        sense_means(result, measure=measure, ax=ax, labels=labels)
+        sense_means(result, measure=measure, references=references, ax=ax, labels=labels)
     letter(axes, [measure.capitalize() for measure in measures])
     return figure
