@@ -22,9 +22,7 @@ _RATE_LIMITS = (0.02, 0.98)
 
 def clip_names(data: Dataset) -> list[str]:
     """The clip of each stimulus: its own name, unless a stimulus variable such as `item` pairs files across levels."""
-    columns = {**data.unnamed_stimulus_columns, **data.stimulus_variables} if data.levels else {}
-    by_name = {str(name).casefold(): column for name, column in columns.items()}
-    column = next((by_name[name] for name in _NAMES_OF_CLIPS if name in by_name), None)
+    column = data.stimulus_column(_NAMES_OF_CLIPS) if data.levels else None
     own = list(data.stimulus_ids)
     if column is None:
         return own

@@ -1,7 +1,7 @@
 """The terms of a design, and the contrasts that test each, as weights on the design matrix's coefficients."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import combinations, product
 from math import prod
 from typing import NamedTuple
@@ -114,6 +114,7 @@ def _contrasts(factor: Factor, all_pairs: bool) -> list[Contrast]:
     return [*contrasts, Contrast(LINEAR, "", rise, True), Contrast(QUADRATIC, "", bend, True)]
 
 
+@cache
 def deviations(levels: int) -> Array:
     """Orthonormal contrasts among this many levels."""
     return np.linalg.qr(np.ones((levels, 1)), mode="complete")[0][:, 1:].T

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -344,10 +345,14 @@ class Dataset(Result):
         """Just the ids and the people × stimuli matrices: all that a worker process needs."""
         return Dataset(self.participant_ids, self.stimulus_ids, Cells.of_arrays(self.rates, self.trials))
 
+    @cached_property
+    def _columns(self) -> dict[str, list[str]]:
+        """Of each table of variables. Every look at a table itself makes a copy."""
+        return {name: list(getattr(self, name).columns) for name in (*_PARTICIPANT_TABLES, *_STIMULUS_TABLES)}
+
     def variable_name(self, name: str) -> str:
         """The data's own spelling of a variable that the user named in any letter case."""
-        tables = [getattr(self, table) for table in (*_PARTICIPANT_TABLES, *_STIMULUS_TABLES)]
-        known = list(dict.fromkeys(column for table in tables for column in table.columns))
+        known = list(dict.fromkeys(chain(*self._columns.values())))
         wanted = name.strip().casefold()
         if wanted not in map(str.casefold, known):  # the user's own column comes first
             known += list(self.sense_variables)
@@ -367,10 +372,12 @@ class Dataset(Result):
 
     def with_variables(self, names: Iterable[str]) -> "Dataset":
         """Names columns as variables, so that they are analysed, saved and exported."""
+        named = self._columns["participant_variables"] + self._columns["stimulus_variables"]
+        new = [name for name in map(self.variable_name, names) if name not in named]
+        if not new:
+            return self
         people, stimuli = self.participant_variables, self.stimulus_variables
-        for name in map(self.variable_name, names):
-            if name in people or name in stimuli:
-                continue
+        for name in new:
             if name in self.unnamed_participant_columns:
                 people[name] = self.unnamed_participant_columns[name]
             elif name in self.unnamed_stimulus_columns:
@@ -378,6 +385,19 @@ class Dataset(Result):
             else:
                 people[name] = self.sense_variables[name]
         return replace(self, participant_variables=people, stimulus_variables=stimuli)
+
+    def stimulus_column(self, names: Iterable[str]) -> pd.Series | None:
+        """The column of the stimuli, named or not, that has the first of these names in any letter case."""
+        found = {
+            str(column).casefold(): (table, column)
+            for table in reversed(_STIMULUS_TABLES)
+            for column in self._columns[table]
+        }
+        for name in names:
+            if name in found:
+                table, column = found[name]
+                return getattr(self, table)[column]
+        return None
 
     def describe(self) -> str:
         parts = [

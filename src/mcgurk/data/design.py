@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.labels import quantities
+from mcgurk.data.labels import label_heading, quantities
 from mcgurk.data.matrices import Coded, cell_means_matrix
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.notes import Note
@@ -88,7 +88,7 @@ class StudyDesign:
     @property
     def labels(self) -> pd.DataFrame:
         """Cells × factors: the levels' names."""
-        return cell_labels(self.factors, self.cells)
+        return table_with_levels(self.factors, self.cells, {})
 
     def describe_cell(self, cell: int) -> str:
         return describe_levels(self.factors, self.cells[cell].tolist())
@@ -159,12 +159,16 @@ def _differ(shares: Array, sizes: Indices) -> bool:
     return bool(gap.max() > _LARGE_GAP or chdtrc(1, chi_squared.max()) * len(gap) < _UNLIKELY)
 
 
-def cell_labels(factors: Sequence[Factor], cells: Indices) -> pd.DataFrame:
-    columns = {
-        factor.name: np.array(factor.levels, dtype=object)[codes]
-        for factor, codes in zip(factors, cells.T, strict=True)
-    }
-    return pd.DataFrame(columns, index=range(len(cells)))
+def table_with_levels(
+    factors: Sequence[Factor], levels: Indices, columns: Mapping[str, Any], after: int = 0
+) -> pd.DataFrame:
+    """A table of these `columns`, with the names of each row's `levels` put in after so many of them."""
+    names = [
+        (label_heading(factor.name, columns), np.array(factor.levels, dtype=object)[codes])
+        for factor, codes in zip(factors, levels.T, strict=True)
+    ]
+    own = list(columns.items())
+    return pd.DataFrame(dict(own[:after] + names + own[after:]))
 
 
 def describe_levels(factors: Iterable[Factor], levels: Iterable[int]) -> str:

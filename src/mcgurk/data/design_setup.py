@@ -23,11 +23,11 @@ from mcgurk.data.labels import usual_reference
 from mcgurk.data.variables import (
     FEWEST_IN_GROUP,
     MAX_VARIABLES,
-    as_categories,
-    participant_variables,
+    category_codes,
+    names_of_participant_variables,
     predictors,
 )
-from mcgurk.support.arrays import Mask
+from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import NotEstimableError, OptionError, listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
@@ -41,35 +41,37 @@ def study_design(
     data: Dataset, by: Names = None, covariates: Names = None, reference: References = None
 ) -> StudyDesign:
     """The groups that `by` names, crossed with the data's conditions. People who cannot be tested are left out."""
-    groups = participant_variables(data, by or (), "by")
-    others = participant_variables(data, covariates or (), "covariates").drop(
-        columns=groups.columns, errors="ignore"
-    )
-    if len(others.columns) > MAX_VARIABLES:
+    by = names_of_participant_variables(data, by or (), "by")
+    others = [
+        name
+        for name in names_of_participant_variables(data, covariates or (), "covariates")
+        if name not in by
+    ]
+    if len(others) > MAX_VARIABLES:
         raise NotEstimableError(
-            f"It takes up to {MAX_VARIABLES} participant variables, and there are {len(others.columns):,}. Choose "
-            f"some with {option('covariates')}.",
+            f"It takes up to {MAX_VARIABLES} participant variables, and there are {len(others):,}. Choose some with "
+            f"{option('covariates')}.",
             "covariates",
         )
     files = len(data.stimulus_ids)
-    data = by_clip(data.with_variables([*groups.columns, *others.columns]))
-    groups = pd.DataFrame(
-        {name: _groups(name, column) for name, column in groups.items()}, index=groups.index
-    )
-    notes = [
-        no_group(name, lacking) for name, column in groups.items() if (lacking := int(column.isna().sum()))
-    ]
+    data = by_clip(data.with_variables([*by, *others]))
+    variables = data.participant_variables.reindex(list(data.participant_ids))
+    between, groups = _groups(variables, by)
+    lacking = (groups < 0).sum(axis=0).tolist()
+    notes = [no_group(name, people) for name, people in zip(by, lacking, strict=True) if people]
     notes += [one_level(name, levels[0]) for name, levels in data.levels.items() if len(levels) == 1]
     if len(data.stimulus_ids) < files:
         notes.append(files_paired(files, len(data.stimulus_ids)))
 
-    kept = groups.notna().all(axis=1).to_numpy()
-    everyone = _arranged(_part(data, kept), groups[kept])
+    kept = np.asarray((groups >= 0).all(axis=1))
+    everyone = _arranged(_part(data, kept), between, groups[kept])
     tested, gap_notes = _without_dropouts(everyone)
-    usable = predictors(others[kept][tested], "participants") if len(others.columns) else None
+    usable = predictors(variables[others][kept][tested], "participants") if others else None
     if usable:
         tested[tested] = usable.rows
-    design = everyone if tested.all() else _arranged(_part(everyone.data, tested), groups[kept][tested])
+    design = (
+        everyone if tested.all() else _arranged(_part(everyone.data, tested), between, groups[kept][tested])
+    )
     design = replace(
         design,
         factors=_with_references(design.factors, reference),
@@ -86,28 +88,30 @@ def _part(data: Dataset, people: Mask) -> Dataset:
     return data if people.all() else data.select(people)
 
 
-def _groups(name: str, column: pd.Series) -> pd.Series:
-    variable = as_categories(column)
-    names = list(variable.cat.categories)
-    if not 2 <= len(names) <= MAX_GROUPS:
-        raise NotEstimableError(
-            f"A comparison takes 2 to {MAX_GROUPS} groups, and '{name}' has {len(names)}: {listing(names)}. For a "
-            f"quantity such as age, use regress or {option('covariates')}.",
-            "by",
-        )
-    return variable
+def _groups(variables: pd.DataFrame, by: Sequence[str]) -> tuple[list[Factor], Indices]:
+    """The between-person factors; and people × those factors, each person's level or else −1."""
+    factors = []
+    groups = np.empty((len(variables), len(by)), np.intp)
+    for position, name in enumerate(by):
+        groups[:, position], levels = category_codes(variables[name])
+        if not 2 <= len(levels) <= MAX_GROUPS:
+            raise NotEstimableError(
+                f"A comparison takes 2 to {MAX_GROUPS} groups, and '{name}' has {len(levels)}: {listing(levels)}. "
+                f"For a quantity such as age, use regress or {option('covariates')}.",
+                "by",
+            )
+        factors.append(Factor(name, tuple(levels), 0, False))
+    return factors, groups
 
 
-def _arranged(data: Dataset, groups: pd.DataFrame) -> StudyDesign:
+def _arranged(data: Dataset, between: Sequence[Factor], groups: Indices) -> StudyDesign:
     varying = [len(levels) > 1 for levels in data.levels.values()]
-    factors = [Factor(name, tuple(column.cat.categories), 0, False) for name, column in groups.items()]
-    factors += [Factor(name, levels, 0, True) for name, levels in data.levels.items() if len(levels) > 1]
+    within = [Factor(name, levels, 0, True) for name, levels in data.levels.items() if len(levels) > 1]
+    factors = (*between, *within)
     keys = np.column_stack([data.cells.person, data.cells.level[:, varying]])
     firsts, row = combinations_of(keys)
     person = keys[firsts, 0]
-    levels = np.column_stack(
-        [*(column.cat.codes.to_numpy()[person] for _, column in groups.items()), keys[firsts, 1:]]
-    )
+    levels = np.column_stack([groups[person], keys[firsts, 1:]])
     firsts, cell = combinations_of(levels)
     if len(firsts) > MAX_DESIGN_CELLS:
         raise NotEstimableError(

@@ -1,7 +1,8 @@
 """Ids and levels in the order that a reader expects, and which level others are compared with."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -66,11 +67,16 @@ def usual_reference(levels: Sequence[str]) -> str:
 
 
 def labelled(labels: pd.DataFrame, table: pd.DataFrame, after: int = 0) -> pd.DataFrame:
-    """`table` with the columns of `labels` put in. One whose name is taken, such as noise, becomes noise_level."""
+    """`table` with the columns of `labels` put in."""
     table = table.copy(deep=False)
     for place, (name, column) in enumerate(labels.items(), start=after):
-        table.insert(place, f"{name}_level" if name in table.columns else name, column.array)
+        table.insert(place, label_heading(name, table.columns), column.array)
     return table
+
+
+def label_heading(name: Any, taken: Container[Any]) -> Any:
+    """A variable whose name is taken by a table's own column, such as noise, becomes noise_level."""
+    return f"{name}_level" if name in taken else name
 
 
 def _quantity(level: str) -> re.Match[str] | None:

@@ -10,7 +10,7 @@ import pandas as pd
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import in_order, usual_reference
 from mcgurk.data.matrices import Coded, coded
-from mcgurk.support.arrays import Array, Mask
+from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import OptionError, listing
 from mcgurk.support.notes import INFO, Note, note
 from mcgurk.support.remedies import option
@@ -31,7 +31,15 @@ _NAMES_OF_GROUPS = re.compile(
 
 
 def participant_variables(data: Dataset, names: str | Iterable[str], keyword: str) -> pd.DataFrame:
-    """The variables that the option `keyword` names, under the data's own spelling, for every participant."""
+    """The variables that the option `keyword` names, for every participant."""
+    given = names_of_participant_variables(data, names, keyword)
+    return data.with_variables(given).participant_variables.reindex(
+        index=list(data.participant_ids), columns=given
+    )
+
+
+def names_of_participant_variables(data: Dataset, names: str | Iterable[str], keyword: str) -> list[str]:
+    """Under the data's own spelling. Refuses a condition, or a variable of the stimuli."""
     names = [names] if isinstance(names, str) else list(names)
     for name in names:
         if name.strip().casefold() in map(str.casefold, data.conditions):
@@ -41,7 +49,7 @@ def participant_variables(data: Dataset, names: str | Iterable[str], keyword: st
                 keyword,
             )
     if not names:
-        return pd.DataFrame(index=list(data.participant_ids))
+        return []
     given = list(dict.fromkeys(map(data.variable_name, names)))
     table = data.with_variables(given).participant_variables
     for name in given:
@@ -51,7 +59,7 @@ def participant_variables(data: Dataset, names: str | Iterable[str], keyword: st
                 f"{option('condition')}.",
                 keyword,
             )
-    return table.reindex(index=list(data.participant_ids), columns=given)
+    return given
 
 
 def as_variable(column: pd.Series) -> pd.Series:
@@ -71,7 +79,12 @@ def as_variable(column: pd.Series) -> pd.Series:
 
 
 def as_categories(column: pd.Series) -> pd.Series:
-    """In order, each under its commonest spelling."""
+    codes, levels = category_codes(column)
+    return pd.Series(pd.Categorical.from_codes(codes, levels), column.index, name=column.name)
+
+
+def category_codes(column: pd.Series) -> tuple[Indices, list[str]]:
+    """Each entry's place among the categories, or −1; and those in order, each under its commonest spelling."""
     codes, values = pd.factorize(column.to_numpy(object))
     texts = list(map(_written, values))
     spelling: dict[str, str] = {}
@@ -81,7 +94,7 @@ def as_categories(column: pd.Series) -> pd.Series:
     position = {level.casefold(): place for place, level in enumerate(levels)}
     # A gap has the code −1, and so takes the last entry.
     places = np.array([*(position.get(text.casefold(), -1) for text in texts), -1])
-    return pd.Series(pd.Categorical.from_codes(places[codes], levels), column.index, name=column.name)
+    return places[codes], levels
 
 
 def _written(value: object) -> str:

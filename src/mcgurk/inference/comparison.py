@@ -4,22 +4,22 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.contrasts import Term, simple_terms_of, terms_of
+from mcgurk.data.contrasts import Term, terms_of
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.design import Names, References, StudyDesign
+from mcgurk.data.design import Names, References, StudyDesign, table_with_levels
 from mcgurk.data.design_setup import study_design
 from mcgurk.data.excluded import by_group, exclusions_by, with_everyone
 from mcgurk.data.fixed_conditions import as_participant_variables, fixed_conditions
-from mcgurk.data.labels import labelled
-from mcgurk.data.variables import participant_variables
+from mcgurk.data.variables import names_of_participant_variables
 from mcgurk.inference.caveats import caveats_of
-from mcgurk.inference.evidence import Evidence
+from mcgurk.inference.evidence import Effect, Evidence, Overall
 from mcgurk.inference.exclusions import Losses, are_lopsided, exclusion_notes, lopsided_findings, too_few_left
-from mcgurk.inference.explanations import explanations
+from mcgurk.inference.explanations import Explanation, explanations
 from mcgurk.inference.leverage import leverage_notes
 from mcgurk.inference.senses import hearing_notes
 from mcgurk.inference.sentences import Narrator
@@ -30,10 +30,8 @@ from mcgurk.scoring.rules import MIN_ACCURACY
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.parallel import one_thread
 from mcgurk.support.remedies import option
-from mcgurk.support.results import Analysis, Block
+from mcgurk.support.results import Analysis, Block, table_of
 from mcgurk.support.wording import LEVEL
-
-_TEST_COLUMNS = ["estimate", "low", "high", "se", "df", "p_value", "p_holm"]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -202,9 +200,9 @@ def evidence_for(
         covariates = list(covariates)
     fixed = fixed_conditions(data)
     data = as_participant_variables(data, fixed)
-    groups = list(dict.fromkeys([*participant_variables(data, by or (), "by").columns, *fixed]))
-    exclusions = exclusions_by(data, groups)
-    losses = by_group(exclusions, groups)
+    groups = list(dict.fromkeys([*names_of_participant_variables(data, by or (), "by"), *fixed]))
+    exclusions = exclusions_by(data, groups) if data.excluded_part and groups else None
+    losses = {} if exclusions is None else by_group(exclusions, groups)
 
     def design_with_everyone() -> StudyDesign | None:
         try:
@@ -220,7 +218,7 @@ def evidence_for(
         raise
     if not (design.factors or design.covariates):
         raise NotEstimableError(" ".join(design.notes), "covariates" if covariates else "condition")
-    if not losses:
+    if exclusions is None or not losses:
         return Evidence(design, calibration)
     everyone = design_with_everyone() if are_lopsided(losses) else None
     return _EvidenceAfterExclusions(
@@ -258,19 +256,19 @@ def _least_accuracy(data: Dataset) -> float:
 def _compared(evidence: Evidence) -> tuple[Comparison, list[str]]:
     """Without regard to exclusions. Beside it are those of its findings that concern the groups."""
     design, model = evidence.design, evidence.model
-    terms = terms_of(design)
+    terms = evidence.terms
     with one_thread():
-        effects = evidence.effects(terms)
-        simple_effects = evidence.effects(simple_terms_of(design))
-        overall = evidence.overall(terms)
+        tested = evidence.effects([*terms, *evidence.simple_terms])
+        effects = [row for row in tested if not row.within]
+        overall = evidence.overall(terms, effects)
         means = _means(evidence)
-        explained = explanations(evidence, terms, overall)
+        explained = explanations(evidence, overall)
         fit = model.fit() if model else None
     extreme = leverage_notes(evidence)
-    narrator = Narrator(evidence, effects, simple_effects, overall, means, explained)
+    narrator = Narrator(evidence, tested, overall, means, explained)
     by = tuple(factor.name for factor in design.factors if not factor.within)
     provisos = {each.fields["covariate"]: each for each in extreme}
-    sentences = [list(narrator.findings([term], provisos)) for term in terms]
+    sentences = [list(narrator.findings(term, provisos)) for term in terms]
     on_groups = [
         sentence
         for term, own in zip(terms, sentences, strict=True)
@@ -283,11 +281,13 @@ def _compared(evidence: Evidence) -> tuple[Comparison, list[str]]:
         rule=design.data.rule,
         notes=(*design.notes, *caveats_of(evidence, terms), *extreme, *hearing_notes(design.data, by)),
         findings=tuple(chain(*sentences)),
-        effects=effects[["term", "level", "reference", "parameter", *_TEST_COLUMNS]],
-        overall=overall,
-        simple_effects=simple_effects[["term", "within", "level", "reference", "parameter", *_TEST_COLUMNS]],
-        explanations=explained,
-        means=labelled(design.labels, means),
+        effects=_without_place(effects),
+        overall=table_of(overall, Overall),
+        simple_effects=table_of([row for row in tested if row.within], Effect),
+        explanations=pd.DataFrame(
+            [(term, *found) for term, found in explained.items()], columns=["term", *Explanation._fields]
+        ),
+        means=table_with_levels(design.factors, design.cells, means),
         participants=_participants(evidence, fit),
         fit=fit,
         by=by,
@@ -311,16 +311,20 @@ def main_effect(evidence: Evidence, name: str) -> Term:
     return term._replace(contrasts=[contrast for contrast in term.contrasts if not contrast.is_trend])
 
 
-def _means(evidence: Evidence) -> pd.DataFrame:
+def _without_place(effects: list[Effect]) -> pd.DataFrame:
+    table = table_of(effects, Effect)
+    del table["within"]
+    return table
+
+
+def _means(evidence: Evidence) -> dict[str, Any]:
     design = evidence.design
     never = design.cell_means(evidence.observed["fusion"] == 0)
-    return pd.DataFrame(
-        {"people": design.sizes, **evidence.means(np.eye(len(design.cells))), "never_fused": never}
-    )
+    return {"people": design.sizes, **evidence.means(np.eye(len(design.cells))), "never_fused": never}
 
 
 def _participants(evidence: Evidence, fit: GroupFit | None) -> pd.DataFrame:
     design = evidence.design
     ids = np.array(design.data.participant_ids, dtype=object)[design.person]
-    table = pd.DataFrame({"participant": ids, **evidence.observed, **(fit.estimates if fit else {})})
-    return labelled(design.labels.iloc[design.cell], table, after=1)
+    columns = {"participant": ids, **evidence.observed, **(fit.estimates if fit else {})}
+    return table_with_levels(design.factors, design.cells[design.cell], columns, after=1)

@@ -10,12 +10,12 @@ from mcgurk.data.dataset import ITEM, Dataset
 from mcgurk.data.design import References
 from mcgurk.inference.caveats import caveats_of
 from mcgurk.inference.comparison import evidence_for, main_effect
-from mcgurk.inference.evidence import Evidence
+from mcgurk.inference.evidence import Effect, Evidence
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitting import require_dataset
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.remedies import option
-from mcgurk.support.results import Analysis, Block
+from mcgurk.support.results import Analysis, Block, table_of
 from mcgurk.support.wording import LEVEL
 
 
@@ -129,8 +129,10 @@ def conditions_of(evidence: Evidence) -> ConditionComparison:
 def _shifts(evidence: Evidence, term: Term) -> pd.DataFrame:
     """A shift that the data cannot determine is empty, and its row still has the test of the rates."""
     pair = ["level", "reference"]
-    fusion = evidence.effects([term], ["fusion"]).set_index(pair)
-    threshold = evidence.effects([term], ["threshold"]).set_index(pair).reindex(fusion.index)
+    fusion = table_of(evidence.effects([term], ["fusion"]), Effect).set_index(pair)
+    threshold = (
+        table_of(evidence.effects([term], ["threshold"]), Effect).set_index(pair).reindex(fusion.index)
+    )
     people, items = evidence.design.data.rates.shape
     columns = {
         "items": items,

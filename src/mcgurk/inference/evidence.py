@@ -1,21 +1,23 @@
 """What a study's answers say about each term of its design: first whether they changed, and then why."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from mcgurk.data.cells import ANSWERS
-from mcgurk.data.contrasts import Term, describe_place
+from mcgurk.data.contrasts import Contrast, Term, describe_place, simple_terms_of, terms_of
 from mcgurk.data.design import StudyDesign
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.group_model import GroupModel, estimate_groups
 from mcgurk.scoring.rules import restated_by_fusion
 from mcgurk.support.arrays import Array, Mask
 from mcgurk.support.errors import McGurkError, NotEstimableError, OptionError
-from mcgurk.support.sandwich import Coefficients, JointTest, Tests
+from mcgurk.support.sandwich import Coefficients, JointTest
 from mcgurk.support.statistics import holm
 from mcgurk.support.wording import LEVEL
 
@@ -24,12 +26,48 @@ SHARES = ("fusion", "auditory", "visual", "other")
 _USUAL_STEP = 0.1
 
 
+class Effect(NamedTuple):
+    """One contrast of one parameter. `within` is empty, except for a simple effect."""
+
+    term: str
+    within: str
+    level: str
+    reference: str
+    parameter: str
+    estimate: float
+    low: float
+    high: float
+    se: float
+    df: float
+    p_value: float
+    p_holm: float
+
+
+class Overall(NamedTuple):
+    """The test that a term has no effect at all on a parameter."""
+
+    term: str
+    parameter: str
+    f: float
+    df1: float
+    df2: float
+    p_value: float
+
+
 @dataclass(frozen=True)
 class Evidence:
     """Everything is computed on first use, so that a simulation pays only for the tests that it runs."""
 
     design: StudyDesign
     calibration: Calibration | None = None
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return terms_of(self.design)
+
+    @cached_property
+    def simple_terms(self) -> list[Term]:
+        return simple_terms_of(self.design)
 
     @cached_property
     def model_or_reason(self) -> GroupModel | McGurkError:
@@ -153,9 +191,6 @@ class Evidence:
         unmeasured = self.require_model().unmeasured_cells
         return np.abs(contrasts[:, : len(unmeasured)]) @ unmeasured < 1e-12
 
-    def tests(self, parameter: str, contrasts: Array) -> Tests:
-        return self.design.sandwich.tests(self.coefficients(parameter), contrasts)
-
     def joint_test(self, term: Term, parameter: str) -> JointTest | None:
         if (
             term.joint is None
@@ -166,42 +201,53 @@ class Evidence:
         repeated = any(self.design.factors[position].within for position in term.factors)
         return self.design.sandwich.joint_test(self.coefficients(parameter), term.joint, repeated=repeated)
 
-    def overall(self, terms: Sequence[Term]) -> pd.DataFrame:
-        rows = [
-            (term.name, parameter, *test)
-            for term in terms
-            for parameter in self.parameters
-            if (test := self.joint_test(term, parameter))
-        ]
-        return pd.DataFrame(rows, columns=["term", "parameter", *JointTest._fields])
+    def overall(self, terms: Sequence[Term], effects: Sequence[Effect]) -> list[Overall]:
+        """`effects` are those of the same terms. The test of a term with one contrast is among them already."""
+        known = {
+            (row.term, row.parameter): JointTest((row.estimate / row.se) ** 2, 1.0, row.df, row.p_value)
+            for row in effects
+        }
+        rows = []
+        for term, parameter in product(terms, self.parameters):
+            is_single = term.joint is not None and len(term.joint) == 1
+            test = known.get((term.name, parameter)) if is_single else self.joint_test(term, parameter)
+            if test:
+                rows.append(Overall(term.name, parameter, *test))
+        return rows
 
-    def effects(self, terms: Sequence[Term], only: Sequence[str] | None = None) -> pd.DataFrame:
-        """term, within, level, reference, parameter, and the tests, of all parameters or `only` some.
+    def effects(self, terms: Sequence[Term], only: Sequence[str] | None = None) -> list[Effect]:
+        """Of all parameters, or `only` some.
 
         Holm's correction is over a term's contrasts of one parameter, for simple effects at all levels together.
         """
-        chosen = [(term, contrast) for term in terms if self.can_compare(term) for contrast in term.contrasts]
-        contrasts = np.array([contrast.weights for _, contrast in chosen]).reshape(
-            -1, self.design.matrix.shape[1]
-        )
-        families = [(term.name, *term.at, contrast.is_trend) for term, contrast in chosen]
-        family = pd.factorize(np.fromiter(families, object, len(families)))[0]
-        places = [describe_place(self.design, term.at) for term, _ in chosen]
-        rows = []
-        for order, parameter in enumerate(self.parameters):
+        families: dict[object, list[tuple[Term, Contrast]]] = defaultdict(list)
+        for term in filter(self.can_compare, terms):
+            for contrast in term.contrasts:
+                families[term.name, *term.at, contrast.is_trend].append((term, contrast))
+        if not families:
+            return []
+        chosen = list(chain(*families.values()))
+        family = np.repeat(np.arange(len(families)), list(map(len, families.values())))
+        contrasts = np.array([contrast.weights for _, contrast in chosen])
+        labels = [
+            (term.name, describe_place(self.design, term.at), contrast.level, contrast.reference)
+            for term, contrast in chosen
+        ]
+        by_family: list[list[Effect]] = [[] for _ in families]
+        for parameter in self.parameters:
             kept = np.flatnonzero(self.determined(parameter, contrasts))
             if not len(kept) or (only and parameter not in only):
                 continue
-            tests = self.tests(parameter, contrasts[kept])
-            adjusted = np.empty(len(kept))
-            for members in family[kept] == np.unique(family[kept])[:, None]:
+            tests = self.design.sandwich.tests(self.coefficients(parameter), contrasts[kept])
+            adjusted = tests.p_value.copy()
+            for shared in np.flatnonzero(np.bincount(family[kept]) > 1):
+                members = family[kept] == shared
                 adjusted[members] = holm(tests.p_value[members])
-            for position, *numbers in zip(kept.tolist(), *tests, adjusted, strict=True):
-                term, contrast = chosen[position]
-                labels = term.name, places[position], contrast.level, contrast.reference, parameter
-                rows.append(((family[position], order, position), (*labels, *numbers)))
-        columns = ["term", "within", "level", "reference", "parameter", *Tests._fields, "p_holm"]
-        return pd.DataFrame([row for _, row in sorted(rows)], columns=columns)
+            for position, numbers in zip(
+                kept.tolist(), np.column_stack([*tests, adjusted]).tolist(), strict=True
+            ):
+                by_family[family[position]].append(Effect(*labels[position], parameter, *numbers))
+        return list(chain(*by_family))
 
     def from_equal_shifts(self, term: Term) -> Array:
         """Each cell's mean fusion if thresholds had no such interaction, and nothing else differed between cells."""

@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from math import exp, nan
 from typing import NamedTuple
 
-import pandas as pd
-
 from mcgurk.data.contrasts import Term, margin
-from mcgurk.inference.evidence import Evidence
+from mcgurk.inference.evidence import Evidence, Overall
 from mcgurk.model.constants import PARAMETERS
 from mcgurk.support.wording import LEVEL
 
@@ -33,17 +31,14 @@ class Explanation(NamedTuple):
     p_value: float = nan
 
 
-def explanations(evidence: Evidence, terms: Sequence[Term], overall: pd.DataFrame) -> pd.DataFrame:
-    """term, and the fields of `Explanation`."""
-    p_values = dict(
-        zip(zip(overall["term"], overall["parameter"], strict=True), overall["p_value"], strict=True)
-    )
-    rows = [
-        (term.name, *found)
-        for term in terms
+def explanations(evidence: Evidence, overall: Sequence[Overall]) -> dict[str, Explanation]:
+    """By the name of the term."""
+    p_values = {(row.term, row.parameter): row.p_value for row in overall}
+    return {
+        term.name: found
+        for term in evidence.terms
         if _is_unexplained(evidence, term, p_values) and (found := _explanation(evidence, term))
-    ]
-    return pd.DataFrame(rows, columns=["term", *Explanation._fields])
+    }
 
 
 def _is_unexplained(evidence: Evidence, term: Term, p_values: Mapping[tuple[str, str], float]) -> bool:

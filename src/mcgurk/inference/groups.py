@@ -7,12 +7,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.contrasts import Term, margin
+from mcgurk.data.contrasts import margin
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import Names, References
 from mcgurk.inference.caveats import caveats_of
 from mcgurk.inference.comparison import evidence_for, main_effect
-from mcgurk.inference.evidence import Evidence
+from mcgurk.inference.evidence import Effect, Evidence, Overall
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.constants import PARAMETERS
 from mcgurk.model.fitting import fit, require_dataset
@@ -21,7 +21,7 @@ from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.errors import NotEstimableError, listing
 from mcgurk.support.notes import CAUTION, INFO, note
 from mcgurk.support.remedies import option
-from mcgurk.support.results import Analysis, Block
+from mcgurk.support.results import Analysis, Block, table_of
 from mcgurk.support.statistics import holm, t_p_value, welch
 from mcgurk.support.wording import LEVEL
 
@@ -148,7 +148,8 @@ def groups_of(evidence: Evidence, seed: int) -> GroupComparison:
         "disparity": np.tile(model.disparity, len(names)),
         "observed": observed.ravel(),
     }
-    overall = evidence.overall([term]).drop(columns="term")
+    effects = evidence.effects([term], PARAMETERS)
+    overall = [row for row in evidence.overall([term], effects) if row.parameter in PARAMETERS]
     return GroupComparison(
         estimator="hierarchical",
         simulated=design.data.simulated,
@@ -156,8 +157,8 @@ def groups_of(evidence: Evidence, seed: int) -> GroupComparison:
         notes=tuple(notes),
         by=factor.name,
         covariates=tuple(covariate.name for covariate in design.covariates),
-        effects=_effects(evidence, term),
-        overall=overall[overall["parameter"].isin(PARAMETERS)].reset_index(drop=True),
+        effects=_effects(effects, model),
+        overall=table_of(overall, Overall).drop(columns="term"),
         groups=_groups(evidence, weights, names, np.bincount(group)),
         curves=curves,
         crossings=crossings,
@@ -167,32 +168,50 @@ def groups_of(evidence: Evidence, seed: int) -> GroupComparison:
     )
 
 
-def _effects(evidence: Evidence, term: Term) -> pd.DataFrame:
-    model = evidence.require_model()
-    tests = evidence.effects([term], PARAMETERS).rename(columns={"level": "group"})
-    table = tests[["parameter", "group", "reference", "estimate", "low", "high", "p_value", "p_holm"]].copy()
-    table["effect_size"] = tests["estimate"] / tests["parameter"].map(model.spread)
-    ends = tests[["estimate", "low", "high"]].astype(float)
-    table[["ratio", "ratio_low", "ratio_high"]] = np.exp(ends.where(tests["parameter"] == "noise"))
-    table["direction"] = [
-        f"{row.parameter.capitalize()} is {'higher' if row.estimate > 0 else 'lower'} in {row.group} than in "
-        f"{row.reference}{'' if row.p_holm < LEVEL else ', but not significantly'}."
-        for row in table.itertuples()
+def _effects(effects: Sequence[Effect], model: GroupModel) -> pd.DataFrame:
+    rows = [
+        (
+            row.parameter,
+            row.level,
+            row.reference,
+            row.estimate,
+            row.low,
+            row.high,
+            row.p_value,
+            row.p_holm,
+            row.estimate / model.spread(row.parameter),
+            *(np.exp([row.estimate, row.low, row.high]) if row.parameter == "noise" else [np.nan] * 3),
+            f"{row.parameter.capitalize()} is {'higher' if row.estimate > 0 else 'lower'} in {row.level} than in "
+            f"{row.reference}{'' if row.p_holm < LEVEL else ', but not significantly'}.",
+            row.se,
+            row.df,
+        )
+        for row in effects
     ]
-    return table.join(tests[["se", "df"]])
+    tests = ["parameter", "group", "reference", "estimate", "low", "high", "p_value", "p_holm"]
+    sizes = ["effect_size", "ratio", "ratio_low", "ratio_high"]
+    return pd.DataFrame(rows, columns=[*tests, *sizes, "direction", "se", "df"])
 
 
 def _groups(evidence: Evidence, weights: Array, names: list[str], sizes: Indices) -> pd.DataFrame:
     model = evidence.require_model()
     observed = weights @ evidence.design.cell_means(evidence.observed["fusion"])
-    table = pd.DataFrame({"group": names, "n": sizes, "observed": observed})
-    table[["threshold", "threshold_low", "threshold_high"]] = np.transpose(
-        model.typical("mean_threshold", weights)
+    endings = ("", "_low", "_high")
+    threshold, noise = (
+        model.typical("mean_threshold", weights),
+        np.exp(model.typical("mean_log_noise", weights)),
     )
-    table[["noise", "noise_low", "noise_high"]] = np.exp(model.typical("mean_log_noise", weights)).T
-    table["threshold_sd"] = np.exp(model.typical("log_sd_threshold", weights).estimate)
-    table["log_noise_sd"] = np.exp(model.typical("log_sd_log_noise", weights).estimate)
-    return table
+    return pd.DataFrame(
+        {
+            "group": names,
+            "n": sizes,
+            "observed": observed,
+            **{f"threshold{ending}": each for ending, each in zip(endings, threshold, strict=True)},
+            **{f"noise{ending}": each for ending, each in zip(endings, noise, strict=True)},
+            "threshold_sd": np.exp(model.typical("log_sd_threshold", weights).estimate),
+            "log_noise_sd": np.exp(model.typical("log_sd_log_noise", weights).estimate),
+        }
+    )
 
 
 def _curves(model: GroupModel, weights: Array, names: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:

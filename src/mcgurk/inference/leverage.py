@@ -1,7 +1,6 @@
 """People whose covariate is so extreme that a slope rests on them, and the result without them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from mcgurk.data.contrasts import terms_of
 from mcgurk.data.design_setup import study_design
 from mcgurk.inference.evidence import Evidence
 from mcgurk.inference.sentences import slope_clause
+from mcgurk.model.constants import PARAMETERS
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import NotEstimableError, listing
 from mcgurk.support.notes import CAUTION, Note, note
@@ -22,7 +22,7 @@ _TIMES_THE_AVERAGE = 5
 def leverage_notes(evidence: Evidence) -> list[Note]:
     design, notes = evidence.design, []
     quantities = {covariate.name for covariate in design.covariates if not covariate.levels}
-    for term in terms_of(design) if quantities else ():
+    for term in evidence.terms:
         if term.factors or term.name not in quantities:
             continue
         weight = np.bincount(design.person, (term.contrasts[0].weights @ design.sandwich.solver) ** 2)
@@ -47,9 +47,10 @@ def _slopes_without(evidence: Evidence, covariate: str, people: Mask) -> dict[st
     except NotEstimableError:
         return {}
     terms = [term for term in terms_of(rest) if term.name == covariate and not term.factors]
-    effects = replace(evidence, design=rest).effects(terms).set_index("parameter")
-    reported = effects.loc[effects.index.intersection(["fusion", "threshold", "noise"])]
-    return reported[["estimate", "low", "high", "p_value"]].to_dict("index")
+    return {
+        row.parameter: {"estimate": row.estimate, "low": row.low, "high": row.high, "p_value": row.p_value}
+        for row in Evidence(rest, evidence.calibration).effects(terms, ["fusion", *PARAMETERS])
+    }
 
 
 @note(CAUTION)

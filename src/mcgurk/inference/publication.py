@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.contrasts import Term, describe_place, margin, simple_terms_of, terms_of
+from mcgurk.data.contrasts import Term, describe_place, margin
 from mcgurk.data.design import Factor, StudyDesign
 from mcgurk.data.labels import labelled
 from mcgurk.inference.comparison import Comparison
@@ -62,7 +62,7 @@ class PublicationTables(Analysis):
 
 def publication_tables(evidence: Evidence, comparison: Comparison) -> PublicationTables:
     design, overall = evidence.design, comparison.overall
-    terms, simple_terms = terms_of(design), simple_terms_of(design)
+    terms, simple_terms = evidence.terms, evidence.simple_terms
     explained = overall["f"] * overall["df1"]
     return PublicationTables(
         estimator=comparison.estimator,

@@ -8,19 +8,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from mcgurk.data.contrasts import LINEAR, QUADRATIC, Term, describe_place, margin, simple_terms_of
+from mcgurk.data.contrasts import LINEAR, QUADRATIC, Term, describe_place, margin
 from mcgurk.data.design import Factor, StudyDesign
-from mcgurk.inference.evidence import Evidence
-from mcgurk.inference.explanations import EQUAL_SHIFTS, MISHEARING, SPREAD
+from mcgurk.inference.evidence import Effect, Evidence, Overall
+from mcgurk.inference.explanations import EQUAL_SHIFTS, MISHEARING, SPREAD, Explanation
 from mcgurk.inference.units import shown_difference, shown_slope
 from mcgurk.scoring.rules import fusion_name
-from mcgurk.support.results import records
+from mcgurk.support.arrays import Array
 from mcgurk.support.wording import (
     LEVEL,
     capitalised,
@@ -60,61 +57,56 @@ def slope_clause(
 
 @dataclass(frozen=True)
 class Narrator:
-    """`means` has no columns for the levels, whose names could be anything: its rows are the design's cells."""
+    """`effects` include the simple ones, and each of `means` has an entry for each cell of the design."""
 
     evidence: Evidence
-    effects: pd.DataFrame
-    simple_effects: pd.DataFrame
-    overall: pd.DataFrame
-    means: pd.DataFrame
-    explanations: pd.DataFrame
+    effects: Sequence[Effect]
+    overall: Sequence[Overall]
+    means: Mapping[str, Array]
+    explanations: Mapping[str, Explanation]
 
     @property
     def design(self) -> StudyDesign:
         return self.evidence.design
 
-    def findings(self, terms: Sequence[Term], provisos: Mapping[str, str]) -> Iterator[str]:
+    def findings(self, term: Term, provisos: Mapping[str, str]) -> Iterator[str]:
         """`provisos` follow the sentences of the covariates that they concern."""
-        for term in terms:
-            if not self.evidence.can_compare(term):
-                yield from self._rates_alone(term)
-            elif not term.factors:
-                yield from self._covariate(term)
-                yield from [str(provisos[term.name])] if term.name in provisos else []
-            elif term.joint is not None:
-                yield from self._answers(term)
-                yield from self._why(term)
-            elif len(term.factors) == len(self.design.factors):
-                yield from self._what_remains(term)
+        if not self.evidence.can_compare(term):
+            yield from self._rates_alone(term)
+        elif not term.factors:
+            yield from self._covariate(term)
+            if term.name in provisos:
+                yield str(provisos[term.name])
+        elif term.joint is not None:
+            yield from self._answers(term)
+            yield from self._why(term)
+        elif len(term.factors) == len(self.design.factors):
+            yield from self._what_remains(term)
 
     @cached_property
-    def _effect_rows(self) -> dict[tuple[str, str, str], list[Any]]:
+    def _effect_rows(self) -> dict[tuple[str, str, str], list[Effect]]:
         rows = defaultdict(list)
-        for row in chain(records(self.effects), records(self.simple_effects)):
+        for row in self.effects:
             rows[row.term, row.within, row.parameter].append(row)
         return rows
 
     @cached_property
-    def _overall_rows(self) -> dict[tuple[str, str], Any]:
-        return {(row.term, row.parameter): row for row in records(self.overall)}
-
-    @cached_property
-    def _simple_terms(self) -> list[Term]:
-        return simple_terms_of(self.design)
+    def _overall_rows(self) -> dict[tuple[str, str], Overall]:
+        return {(row.term, row.parameter): row for row in self.overall}
 
     def _subject(self, parameter: str) -> str:
         if parameter == "noise" and any("noise" in factor.name.lower() for factor in self.design.factors):
             return "sensory noise"  # not the noise that was played
         return subject_of(parameter, self.design.data.rule)
 
-    def _rows(self, term: Term, parameter: str) -> list[Any]:
+    def _rows(self, term: Term, parameter: str) -> list[Effect]:
         return self._effect_rows[term.name, describe_place(self.design, term.at), parameter]
 
-    def _overall(self, term: Term, parameter: str) -> Any:
+    def _overall(self, term: Term, parameter: str) -> Overall | None:
         return self._overall_rows.get((term.name, parameter))
 
     def _mean(self, share: str, at: Mapping[int, int]) -> float:
-        return float(margin(self.design, at) @ self.means[share].to_numpy())
+        return float(margin(self.design, at) @ self.means[share])
 
     def _is_pairwise(self, term: Term) -> bool:
         return all(len(self.design.factors[position].levels) == 2 for position in term.factors)
@@ -149,7 +141,7 @@ class Narrator:
                 sentence = self._many_levels(term, share)
             yield capitalised(self._opening(term, of_answers=True) + sentence)
 
-    def _pair(self, term: Term, row: Any) -> str:
+    def _pair(self, term: Term, row: Effect) -> str:
         (position,) = term.factors
         factor = self.design.factors[position]
         rate, reference_rate = (
@@ -167,7 +159,7 @@ class Narrator:
 
     def _many_levels(self, term: Term, share: str) -> str:
         (position,) = term.factors
-        factor, test = self.design.factors[position], self._overall(term, share)
+        factor, test = self.design.factors[position], self._overall_rows[term.name, share]
         rates = [self._mean(share, {position: level}) for level in range(len(factor.levels))]
         lowest, highest = (
             f"{fine_percent(rates[level])} for '{factor.levels[level]}'"
@@ -190,7 +182,7 @@ class Narrator:
 
     def _interaction(self, term: Term, share: str) -> str:
         *others, last = (self.design.factors[position] for position in term.factors)
-        test = self._overall(term, share)
+        test = self._overall_rows[term.name, share]
         reliable = test.p_value < LEVEL
         figures = (
             _test(self._rows(term, share)[0], "difference of differences")
@@ -207,7 +199,9 @@ class Narrator:
         if focus is None:
             return ""
         rest = set(term.factors) - {focus}
-        simple = [each for each in self._simple_terms if each.factors == (focus,) and set(each.at) == rest]
+        simple = [
+            each for each in self.evidence.simple_terms if each.factors == (focus,) and set(each.at) == rest
+        ]
         rows = [(each, row) for each in simple for row in self._rows(each, share)]
         factor = self.design.factors[focus]
         level, reference = 1 - factor.reference, factor.reference
@@ -226,11 +220,11 @@ class Narrator:
         if not shown:
             return f"Taken one by one, {pair} differed reliably at none of the {len(rows)} levels."
         where = f"{len(shown)} of the {len(rows)} levels"
-        return f"For {pair} it differed reliably at {where}, by Holm's p: {_some(clauses, 'more')}."
+        return f"For {pair} it differed reliably at {where}, by Holm's p: {_some(clauses)}."
 
     def _what_remains(self, term: Term) -> Iterator[str]:
         """With empty cells, the simple effects are all that can be tested."""
-        simple = [each for each in self._simple_terms if len(each.at) == len(term.factors) - 1]
+        simple = [each for each in self.evidence.simple_terms if len(each.at) == len(term.factors) - 1]
         rows = [(each, row) for each in simple for row in self._rows(each, "fusion") if row.reference]
         if not rows:
             rates = [
@@ -239,7 +233,7 @@ class Narrator:
             ]
             yield (
                 f"The levels of {quoted([factor.name for factor in self.design.factors])} change together, so "
-                f"none can be tested alone. As observed, {self._subject('fusion')} was {_some(rates, 'more')}."
+                f"none can be tested alone. As observed, {self._subject('fusion')} was {_some(rates)}."
             )
         for each, row in sorted(rows, key=lambda pair: pair[1].p_holm)[:_MOST_LISTED]:
             yield capitalised(self._opening(each, of_answers=True) + self._pair(each, row))
@@ -253,7 +247,7 @@ class Narrator:
                 for code, level in enumerate(factor.levels)
             ]
             yield (
-                f"As observed, {self._subject('fusion')} was {_some(rates, 'more')}. These levels of "
+                f"As observed, {self._subject('fusion')} was {_some(rates)}. These levels of "
                 f"'{factor.name}' saw different stimuli, so they cannot be compared."
             )
 
@@ -286,7 +280,7 @@ class Narrator:
         if test.p_value >= LEVEL:
             return f"{subject} did not go reliably with '{term.name}' ({_f_test(test)})"
         return (
-            f"{subject} was {_some(clear, 'more')}"
+            f"{subject} was {_some(clear)}"
             if clear
             else f"{subject} went with '{term.name}' ({_f_test(test)})"
         )
@@ -315,7 +309,7 @@ class Narrator:
         order = sorted(tests, key=lambda name: tests[name].p_value >= LEVEL)
         clauses = [self._explanation(term, name, tests[name]) for name in order]
         sentence = f"In the model, {self._assumptions}{', and '.join(clauses)}."
-        other = next((row for row in records(self.explanations) if row.term == term.name), None)
+        other = self.explanations.get(term.name)
         if other is None:
             yield sentence
         elif other.explanation == EQUAL_SHIFTS:
@@ -323,7 +317,7 @@ class Narrator:
         else:
             yield f"{sentence} {self._other_explanation(term, other)}"
 
-    def _other_explanation(self, term: Term, row: Any) -> str:
+    def _other_explanation(self, term: Term, row: Explanation) -> str:
         level = f"{self.design.factors[term.factors[0]].name} '{term.contrasts[0].level}'"
         if row.explanation == MISHEARING:
             return (
@@ -337,7 +331,7 @@ class Narrator:
             )
         return "So it cannot tell why the answers changed."
 
-    def _explanation(self, term: Term, parameter: str, test: Any) -> str:
+    def _explanation(self, term: Term, parameter: str, test: Overall) -> str:
         reliable, subject = test.p_value < LEVEL, self._subject(parameter)
         *others, last = (self.design.factors[position] for position in term.factors)
         row = self._rows(term, parameter)[0] if self._is_pairwise(term) else None
@@ -354,10 +348,10 @@ class Narrator:
         )
 
 
-def _equal_shifts(row: Any) -> str:
+def _equal_shifts(row: Explanation) -> str:
     size = (
         ""
-        if pd.isna(row.value)
+        if np.isnan(row.value)
         else f" Alone, they would give {shown_difference('fusion', row.value)} points."
     )
     return (
@@ -371,15 +365,15 @@ def _together(factors: Sequence[Factor]) -> str:
     return f"{names} together" if len(factors) > 1 else names
 
 
-def _is_reliable(row: Any) -> bool:
+def _is_reliable(row: Effect) -> bool:
     return bool(row.p_holm < LEVEL)
 
 
-def _direction(row: Any) -> str:
+def _direction(row: Effect) -> str:
     return "higher" if row.estimate > 0 else "lower"
 
 
-def _test(row: Any, kind: str) -> str:
+def _test(row: Effect, kind: str) -> str:
     """Such as: difference 13.8 points, 95% CI 7.5 to 20.1; t(39) = 4.42, p < 0.001."""
     value, low, high = (shown_difference(row.parameter, each) for each in (row.estimate, row.low, row.high))
     sizes = {"noise": f"ratio {value}", "threshold": f"{kind} {value}"}
@@ -388,16 +382,16 @@ def _test(row: Any, kind: str) -> str:
     return f"{size}, 95% CI {low} to {high}; t({count(row.df)}) = {number(row.estimate / row.se)}, {p}"
 
 
-def _f_test(test: Any) -> str:
+def _f_test(test: Overall) -> str:
     return f"F({count(test.df1)}, {count(test.df2)}) = {number(test.f)}, {p_phrase(test.p_value)}"
 
 
-def _trend(row: Any) -> str:
+def _trend(row: Effect) -> str:
     shapes = {LINEAR: ("downward", "upward"), QUADRATIC: ("an arch", "a trough")}
     return f"Its {row.level} trend was {shapes[row.level][bool(row.estimate > 0)]} ({_test(row, 'size')})."
 
 
-def _some(clauses: Sequence[str], rest: str) -> str:
+def _some(clauses: Sequence[str]) -> str:
     if len(clauses) <= _MOST_LISTED:
         return joined(clauses)
-    return f"{', '.join(clauses[: _MOST_LISTED - 1])}, and {len(clauses) - _MOST_LISTED + 1} {rest}"
+    return f"{', '.join(clauses[: _MOST_LISTED - 1])}, and {len(clauses) - _MOST_LISTED + 1} more"

@@ -8,8 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.design import Factor, cell_labels
-from mcgurk.data.labels import labelled
+from mcgurk.data.design import Factor, table_with_levels
 from mcgurk.model.hierarchical.intervals import Summary
 from mcgurk.model.saved.fit_format import (
     FIT,
@@ -93,8 +92,9 @@ class GroupFit(Result):
     @property
     def participants(self) -> pd.DataFrame:
         ids = np.array(self.data.participant_ids, dtype=object)[self.person]
-        table = pd.DataFrame({"participant": ids, **self.estimates})
-        return labelled(cell_labels(self.factors, self.cells[self.cell]), table, after=1)
+        return table_with_levels(
+            self.factors, self.cells[self.cell], {"participant": ids, **self.estimates}, after=1
+        )
 
     @property
     def shares_spread(self) -> bool:
@@ -125,9 +125,7 @@ class GroupFit(Result):
             for column, (name, unlink) in columns.items()
             if name in self.parameters
         }
-        return labelled(
-            cell_labels(self.factors, self.cells), pd.DataFrame({"people": np.bincount(self.cell), **values})
-        )
+        return table_with_levels(self.factors, self.cells, {"people": np.bincount(self.cell), **values})
 
     def save(self, path: PathLike) -> None:
         """Writes the model as versioned JSON, atomically, with its data's ids, counts and named variables.

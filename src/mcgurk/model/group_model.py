@@ -158,7 +158,7 @@ class GroupModel:
         """The people who, in every condition, seem to answer all stimuli at one chance rate."""
         return np.bincount(self.design.person, 1 - self._found.at.attentive < _SURELY_GUESSING) == 0
 
-    @property
+    @cached_property
     def unmeasured_cells(self) -> Mask:
         """Where no trial was fused, or every trial, so that the data give only a limit for the threshold."""
         counts = self._found.model.counts

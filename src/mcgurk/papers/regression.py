@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mcgurk.data.contrasts import terms_of
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import Names
 from mcgurk.data.matrices import contrast_label
 from mcgurk.inference.comparison import Comparison, comparison_of, evidence_for
-from mcgurk.inference.evidence import Evidence
+from mcgurk.inference.evidence import Effect, Evidence
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.constants import PARAMETERS
 from mcgurk.model.fitting import fit, require_dataset
@@ -18,7 +17,7 @@ from mcgurk.papers.stepwise import Stepwise, stepwise
 from mcgurk.support.errors import McGurkError, NotEstimableError
 from mcgurk.support.notes import CAUTION, Note, note
 from mcgurk.support.remedies import option
-from mcgurk.support.results import Analysis, Block, Result
+from mcgurk.support.results import Analysis, Block, Result, table_of
 from mcgurk.support.statistics import holm
 
 
@@ -157,7 +156,9 @@ def covariate_effects(
 def _effects(evidence: Evidence) -> pd.DataFrame:
     evidence.require_model()
     design = evidence.design
-    tests = evidence.effects([term for term in terms_of(design) if not term.factors], PARAMETERS)
+    tests = table_of(
+        evidence.effects([term for term in evidence.terms if not term.factors], PARAMETERS), Effect
+    )
     tests = tests.sort_values("parameter", ascending=False, kind="stable", ignore_index=True)
     steps = {each.name: 1.0 if each.levels else each.columns.std() for each in design.covariates}
     columns = {

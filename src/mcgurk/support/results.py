@@ -1,5 +1,6 @@
 """What all results share: they cannot be changed, and they print well in a terminal and a notebook."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from html import escape
 from types import SimpleNamespace
@@ -84,6 +85,11 @@ class Analysis(Result):
     def blocks(self) -> list[Block]:
         label = " Simulated data." if self.simulated else ""
         return [f"{self.title} ({self.estimator or 'observed rates'}).{label}", *self.body(), *self.notes]
+
+
+def table_of(rows: Sequence[tuple[Any, ...]], kind: Any) -> pd.DataFrame:
+    """Of named tuples of this `kind`. It has their columns even if there are none."""
+    return pd.DataFrame(rows, columns=kind._fields)
 
 
 def records(table: pd.DataFrame) -> list[Any]:
