@@ -56,7 +56,7 @@ def test_files_get_flags_and_the_page_gets_labels():
 @pytest.mark.parametrize("name", ["rt", "absent"])
 def test_a_wrong_variable_is_reported_at_its_own_field(tmp_path, name):
     (path := tmp_path / "data.csv").write_text("id,stimulus,response,rt\n1,AbaVga,da,1\n1,AbaVga,ba,2\n")
-    request = FormRequest((path,), 0, {"variables": []}, {"by": None, "covariates": [name]})
+    request = FormRequest((path,), covariates=(name,))
     problem = inspect((request, [])).problem
     assert problem.option == "covariates"
     assert re.search("“(Condition|Participants)”", str(problem))
@@ -72,7 +72,7 @@ def test_a_wrong_variable_is_reported_at_its_own_field(tmp_path, name):
     ],
 )
 def test_the_least_accuracy_is_refused_in_percent(least, ending):
-    request = FormRequest((), 0, {"variables": [], "min_accuracy": least}, {"by": None, "covariates": []})
+    request = FormRequest(options={"min_accuracy": least})
     problem = inspect((request, [])).problem
     assert (problem.option, str(problem)) == ("min_accuracy", f"“{ANALYSE.labels['min_accuracy']}” {ending}")
 

@@ -9,12 +9,14 @@ from shiny.ui import Tag, TagChild, TagList, tags
 from mcgurk.app import findings, form, jobs
 from mcgurk.app.choices import fill_menus, filtered_columns, request_of
 from mcgurk.app.inspection import Inspection, inspect
+from mcgurk.app.overview import overview
 from mcgurk.app.processes import Worker
 from mcgurk.app.request import FormRequest
 from mcgurk.app.shelf import SANDBOX, Shelf
-from mcgurk.app.tasks import Job, following, job_controls
+from mcgurk.app.tasks import Job, following, job_controls, steady
 from mcgurk.app.uploads import SIDES, Uploads
 from mcgurk.app.widgets import Menus, button, download, fold, output, problems, shown
+from mcgurk.planning.example import STANDARD
 from mcgurk.report.file_names import MANUSCRIPT, REPORT, SCORES
 from mcgurk.scoring.scorer import plain
 from mcgurk.support.errors import McGurkError
@@ -48,12 +50,27 @@ def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
     input = session.input
     menus = Menus(session)
     meanings: reactive.Value[dict[str, str]] = reactive.Value({})
+    labels: reactive.Value[dict[str, str]] = reactive.Value({})
+    example = reactive.Value(STANDARD)
     version: reactive.Value[int | None] = reactive.Value(None)  # of the uploads; None until there are data
 
     @reactive.effect
     @reactive.event(input.load)
     def load() -> None:
-        """After an upload, or with no files for the example."""
+        """After an upload."""
+        if uploads.data_version > (version() or 0) and input.encoding():
+            # An encoding describes one set of files. Applied to others, it would garble them unnoticed.
+            input.encoding.freeze()
+            ui.update_select("encoding", selected="")
+        begin()
+
+    @reactive.effect
+    @reactive.event(input.example)
+    def load_example() -> None:
+        example.set(input.example()[1])
+        begin()
+
+    def begin() -> None:
         if version() is None:
             job.worker.prepare()
         version.set(uploads.version)
@@ -69,16 +86,17 @@ def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
     @reactive.event(input.meaning)
     def reclassify() -> None:
         _, answer, meaning = input.meaning()
-        meanings.set({key: value for key, value in (meanings() | {plain(answer): meaning}).items() if value})
+        meanings.set(_updated(meanings(), plain(answer), meaning))
 
     @reactive.effect
-    @reactive.event(input.by, ignore_init=True)
-    def forget_reference() -> None:
-        ui.update_select("reference", selected="")
+    @reactive.event(input.label)
+    def relabel() -> None:
+        _, key, label = input.label()
+        labels.set(_updated(labels(), key, label.strip()))
 
     @reactive.calc
     def request() -> FormRequest | None:
-        return None if version() is None else request_of(input, uploads, meanings())
+        return None if version() is None else request_of(input, uploads, example(), meanings(), labels())
 
     inspected = following(lambda: request() and (request(), filtered_columns(input)), inspect)
 
@@ -101,6 +119,14 @@ def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
     def offer() -> None:
         fill_menus(menus, found())
 
+    nameables = steady(lambda: found().nameables)
+
+    def label_table() -> TagChild:
+        """Drawn again only for other names, so that the keyboard keeps its place."""
+        with reactive.isolate():
+            given = labels()
+        return findings.label_table(nameables(), given)
+
     def side_file(slot: str) -> TagChild:
         version()
         names = uploads.names.get(slot)
@@ -108,12 +134,13 @@ def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
 
     for slot in SIDES:
         output(f"{slot}_file", partial(side_file, slot))
-    output("data_files", lambda: None if version() is None else findings.file_names(uploads))
+    output("data_files", lambda: None if version() is None else findings.file_names(uploads, example()))
     output("layout", lambda: findings.layout(found()))
     output("rows", lambda: findings.first_rows(found()))
     output("answers_title", lambda: findings.answers_title(found(), meanings()))
     output("answers", lambda: findings.answer_table(found(), meanings(), input.search()))
-    output("summary", lambda: findings.summary(found()))
+    output("labels", label_table)
+    output("summary", lambda: overview(found()))
     _show_report(session, job, shelf)
     shown(VIEW, "loaded", lambda: version() is not None)
     shown(VIEW, "uploaded", lambda: version() is not None and any(uploads.names.values()))
@@ -125,11 +152,16 @@ def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
     return job
 
 
+def _updated(entries: dict[str, str], key: str, value: str) -> dict[str, str]:
+    """An empty value removes the entry."""
+    return {name: each for name, each in (entries | {key: value}).items() if each}
+
+
 def _is_scored(found: Inspection, request: FormRequest | None) -> bool:
     """Choices about answers stay in sight while any of them is in force."""
     if found.data is None or request is None or found.answers:
         return False
-    return request.options["rule"] == "fusion" and not request.options["answers"]
+    return request.options["rule"] == "fusion" and not any(map(request.options.get, ("answers", "fusion")))
 
 
 def _show_report(session: Session, job: Job, shelf: Shelf) -> None:

@@ -1,6 +1,7 @@
 """Between the form and the library: what the menus offer, and what their values ask for."""
 
 import json
+from functools import partial
 from itertools import chain, product
 from typing import Any
 
@@ -8,13 +9,15 @@ import pandas as pd
 from shiny import Inputs
 
 from mcgurk.app.field_names import EACH_FILE, NO_COLUMN
-from mcgurk.app.form import FILTERS
+from mcgurk.app.form import CONDITION_MENUS, FILTERS, GROUP_MENUS, NO_FACTOR
 from mcgurk.app.inspection import Inspection
+from mcgurk.app.own_names import levels_of
 from mcgurk.app.request import FormRequest
 from mcgurk.app.uploads import DATA, Uploads
 from mcgurk.app.widgets import Menus, named, short, typed
-from mcgurk.data.dataset import Dataset
-from mcgurk.data.labels import natural_key
+from mcgurk.data.dataset import SENSE_VARIABLES, Dataset
+from mcgurk.data.design import MAX_GROUPS
+from mcgurk.data.labels import natural_key, usual_reference
 from mcgurk.reading.columns.names import AGE, TRAIT, candidates
 from mcgurk.reading.options import FILE_NAME, ROLES, Filter
 from mcgurk.reading.table import name_key
@@ -26,18 +29,21 @@ _EXTRAS = {
     "participant": {FILE_NAME: EACH_FILE},
     "trials": {_NUMBER: "The same for all…"},
 }
+_NEVER_CONDITIONS = ("participant", "response", "fused", "trials")
 _MOST_TICKS = 1_000
 _MOST_CODES = 40
-_MOST_GROUPS = 20
 
 
-def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> FormRequest:
-    options: dict[str, Any] = {name: input[name]() for name in (*ROLES, "condition", "sheet", "encoding")}
+def request_of(
+    input: Inputs, uploads: Uploads, example: str, meanings: dict[str, str], labels: dict[str, str]
+) -> FormRequest:
+    options: dict[str, Any] = {name: input[name]() for name in (*ROLES, "sheet", "encoding")}
     if options["trials"] == _NUMBER:
         options["trials"] = str(input.trials_each() or 0)
     options = {name: "" if value == _NONE else value for name, value in options.items() if value}
     codes = [code.strip() for code in input.missing().split(",") if code.strip()]
     options |= {
+        "condition": _columns_chosen(input, CONDITION_MENUS),
         "rule": input.rule(),
         "fusion": list(input.fusion()),
         "missing": {"syllable": [""], "missing": ["NA"]}.get(input.na(), []) + codes,
@@ -49,14 +55,31 @@ def request_of(input: Inputs, uploads: Uploads, meanings: dict[str, str]) -> For
         "answers": meanings or None,
     }
     options |= {slot: path for slot in ("participants", "stimuli") for path in uploads.paths(slot)}
-    by = input.by() or None
-    comparison = {
-        "by": by,
-        "reference": (by and input.reference()) or None,
-        "covariates": list(input.covariates()),
-    }
-    calibration = next(iter(uploads.paths("calibration")), None)
-    return FormRequest(uploads.paths(DATA), uploads.version, options, comparison, calibration)
+    return FormRequest(
+        files=uploads.paths(DATA),
+        example=example,
+        version=uploads.version,
+        options=options,
+        by=_columns_chosen(input, GROUP_MENUS),
+        reference=_references(input),
+        covariates=tuple(input.covariates()),
+        labels=labels,
+        calibration=next(iter(uploads.paths("calibration")), None),
+    )
+
+
+def _columns_chosen(input: Inputs, menus: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(column for name in menus if (column := input[name]())))
+
+
+def _references(input: Inputs) -> tuple[str, ...]:
+    chosen = ((input[name](), input[f"{name}_reference"]()) for name in (*GROUP_MENUS, *CONDITION_MENUS))
+    return tuple(reference for column, reference in chosen if _is_level_of(column, reference))
+
+
+def _is_level_of(column: str, reference: str) -> bool:
+    """A reference names its column too, so that it never carries over to another."""
+    return bool(column) and reference.startswith(f"{column}=")
 
 
 def filtered_columns(input: Inputs) -> list[str]:
@@ -84,15 +107,21 @@ def fill_menus(menus: Menus, found: Inspection) -> None:
         automatic = f"{short(guess)} (found)" if guess else "Automatic"
         pairs = _pairs_of_id_columns(found.preview.columns) if role == "participant" else {}
         menus.offer(role, {"": automatic, _NONE: NO_COLUMN, **_EXTRAS.get(role, {}), **columns, **pairs})
-    menus.offer("condition", {"": "No condition", **every_column})
+    taken = [found.preview.roles.get(role) for role in _NEVER_CONDITIONS]
+    for name in CONDITION_MENUS:
+        menus.offer(name, {"": NO_FACTOR, **named([each for each in found.columns if each not in taken])})
     menus.offer_ticks("variables", columns)
     for number in range(FILTERS):
         menus.offer(f"filter{number}", {"": "No filter", **every_column})
         _fill_filter(menus, f"filter{number}", found)
     answers = [answer for answer, _, _ in found.answers[:_MOST_CODES] if answer]
     menus.offer_ticks("fusion", named(sorted(answers, key=natural_key)))
-    if found.data is not None:
+    if found.data is None:
+        _drop_absent_variables(menus, found.columns)
+    else:
         _fill_variables(menus, found.data)
+    for name in (*GROUP_MENUS, *CONDITION_MENUS):
+        _fill_reference(menus, name, found)
 
 
 def _pairs_of_id_columns(columns: tuple[str, ...]) -> dict[str, str]:
@@ -111,16 +140,40 @@ def _fill_filter(menus: Menus, name: str, found: Inspection) -> None:
 
 
 def _fill_variables(menus: Menus, data: Dataset) -> None:
-    by = menus.chosen("by")
     people = _columns(data.unnamed_participant_columns, data.participant_variables)
     stimuli = _columns(data.unnamed_stimulus_columns, data.stimulus_variables)
-    groups = [name for name, values in people.items() if name == by or 2 <= values.nunique() <= _MOST_GROUPS]
-    levels = people[by].dropna().unique()[:_MOST_GROUPS] if by in people else ()
-    labels = [level if isinstance(level, str) else f"{level:g}" for level in levels]
-    menus.offer("by", {"": "No groups", **named(sorted(groups, key=natural_key))})
-    menus.offer("reference", {"": "Automatic", **named(sorted(labels, key=natural_key))})
+    usable = {column for column, values in people.items() if 2 <= values.nunique() <= MAX_GROUPS}
+    for name in GROUP_MENUS:
+        groups = usable | ({menus.chosen(name)} & {*people, *data.conditions})
+        menus.offer(name, {"": NO_FACTOR, **named(sorted(groups, key=natural_key))})
     menus.offer_ticks(
         "covariates", named(sorted({*people, *stimuli, *data.sense_variables}, key=natural_key))
+    )
+
+
+def _drop_absent_variables(menus: Menus, columns: list[str]) -> None:
+    """Until the files can be read, their header is all that tells."""
+
+    def remaining(name: str) -> dict[str, str]:
+        return named([each for each in menus.offered(name) if each in (*columns, *SENSE_VARIABLES)])
+
+    for name in GROUP_MENUS:
+        menus.offer(name, {"": NO_FACTOR, **remaining(name)})
+    menus.offer_ticks("covariates", remaining("covariates"))
+
+
+def _fill_reference(menus: Menus, name: str, found: Inspection) -> None:
+    column = menus.chosen(name)
+    if column and found.data is None:
+        return
+    levels = levels_of(found.data, column)[:_MOST_TICKS] if found.data is not None else ()
+    choices = {f"{column}={level}": short(level) for level in levels} if len(levels) > 1 else {}
+    automatic = f"{short(usual_reference(levels))} (automatic)" if choices else "Automatic"
+    menus.offer(
+        f"{name}_reference",
+        {"": automatic, **choices},
+        partial(_is_level_of, column),
+        f"Reference for {short(column)}",
     )
 
 

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from mcgurk.reading.options import DECLARED, FILE_NAME, ROLES
+from mcgurk.reading.options import DECLARED, FILE_NAME, ROLES, Filter
 from mcgurk.scoring.rules import RULES
-from mcgurk.support.errors import McGurkError, OptionError, OutOfLimitsError
+from mcgurk.support.errors import McGurkError, OptionError, OutOfLimitsError, listing
 from mcgurk.support.remedies import as_flag, options_spelled
 from mcgurk.support.wording import capitalised
 
@@ -35,6 +35,8 @@ class FieldNames:
             return f"the command line's {as_flag(name, value)}"
         if value is None:
             return f"“{self.labels[name]}”"
+        if name == "where":
+            return f"“{self.labels[name]}” {_in_words(Filter.parse(str(value)))}"
         chosen = self.choices.get(name, {}).get(value, self._as_typed(name, value))
         return f"“{self.labels[name]}” set to ‘{chosen}’"
 
@@ -69,6 +71,10 @@ class FieldNames:
         return int(percentage) if percentage.is_integer() else percentage
 
 
+def _in_words(rows: Filter) -> str:
+    return f"set to ‘{rows.column}’, {'keeping only' if rows.keeps else 'dropping'} {listing(rows.values)}"
+
+
 NO_COLUMN = "No such column"
 EACH_FILE = "Each file's name"
 ALL_PAIRS = "Every incongruent pair"
@@ -83,7 +89,8 @@ ANALYSE = FieldNames(
     | {
         "calibration": "Calibration",
         "by": "Compare groups by",
-        "reference": "Reference group",
+        "reference": "Reference levels",
+        "labels": "Names for figures and the manuscript",
         "covariates": "Predictors",
     },
     {

@@ -4,8 +4,10 @@ from shiny.ui import Tag, TagChild, TagList, tags
 
 from mcgurk.app.field_names import ANALYSE
 from mcgurk.app.inspection import Inspection
+from mcgurk.app.own_names import Nameable
 from mcgurk.app.uploads import DATA, SIDES, Uploads
 from mcgurk.app.widgets import short, table
+from mcgurk.planning.example import CLINICAL, STANDARD
 from mcgurk.scoring.rules import CATEGORIES
 from mcgurk.scoring.scorer import UNANSWERED, UNSCORED, plain
 from mcgurk.support.errors import listing
@@ -14,18 +16,13 @@ _MOST_ROWS = 5
 _MOST_COLUMNS = 200
 _MOST_ANSWERS = 300
 _LONGEST_CELL = 40
+_EXAMPLES = {STANDARD: "The simulated example", CLINICAL: "The simulated clinical study"}
 _LAYOUTS = {
     "trials": "Each row is one trial.",
     "counts": "Each row holds one person's fusions on one stimulus.",
     "answer counts": "Each row holds one person's count of each answer to one stimulus.",
     "matrix": "Each row is a person, and each column a stimulus.",
     "survey": "Each row is a person, and each column a trial.",
-}
-_FATES = {
-    "used": "fitted",
-    "control": "controls",
-    "filtered": "filtered out",
-    "excluded": "of excluded people",
 }
 _MEANINGS = {
     "Category": [*CATEGORIES, UNANSWERED, UNSCORED],
@@ -35,8 +32,8 @@ _MEANINGS = {
 }
 
 
-def file_names(uploads: Uploads) -> TagList:
-    names = uploads.names.get(DATA) or ["The simulated example"]
+def file_names(uploads: Uploads, example: str) -> TagList:
+    names = uploads.names.get(DATA) or [_EXAMPLES[example]]
     return TagList(
         tags.strong(names[0] if len(names) == 1 else f"{len(names):,} files: {listing(names, 2)}"),
         *(
@@ -122,25 +119,19 @@ def meaning_choices() -> Tag:
     return tags.template(tags.option("as typed", value=""), *groups, id="meanings")
 
 
-def summary(found: Inspection) -> TagChild:
-    if found.data is None or (audit := found.data.audit) is None:
-        return None
-    people = len(found.data.participant_ids)
-    stimuli = len(found.data.stimulus_ids)
-    unit = "cells" if audit.layout in ("matrix", "survey") else "rows"
-    fates = [(_FATES.get(fate, fate), count) for fate, count in audit.rows.itertuples(index=False) if count]
-    figures = {
-        "participant" if people == 1 else "participants": people,
-        "stimulus" if stimuli == 1 else "stimuli": stimuli,
-    }
-    figures |= {
-        f"levels of {short(name)}": len(each) for name, each in found.data.levels.items() if len(each) > 1
-    }
-    figures |= {"excluded": len(audit.excluded)} if audit.excluded else {}
-    return TagList(
-        tags.p("Simulated data", class_="role warm") if found.data.simulated else None,
-        tags.div(*(tags.div(tags.b(f"{n:,}"), f" {name} ") for name, n in figures.items()), class_="figures"),
-        table([f"Your {unit}", ""], ([fate, f"{count:,}"] for fate, count in fates), class_="fates"),
-        tags.p(audit.scoring, class_="hint"),
-        *(tags.p(note, class_="note") for note in audit.notes),
+def label_table(nameables: list[Nameable], labels: dict[str, str]) -> TagChild:
+    def box(each: Nameable) -> Tag:
+        return tags.input(
+            type="text",
+            value=labels.get(each.key, ""),
+            data_label=each.key,
+            data_shiny_no_bind_input=True,
+            aria_label=f"Name for {each.key}",
+            class_="form-control form-control-sm",
+        )
+
+    rows = (
+        (TagList(short(each.name), tags.span(short(each.kind), class_="hint")), box(each))
+        for each in nameables
     )
+    return table(["In your data", "Call it"], rows) if nameables else None

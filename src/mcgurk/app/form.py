@@ -7,11 +7,15 @@ from shiny.ui import Tag, TagChild, tags
 
 from mcgurk.app.field_names import ALL_PAIRS, ANALYSE, NA_IS_MISSING, NA_IS_SYLLABLE, RULE_NAMES, UNCORRECTED
 from mcgurk.app.uploads import DATA, LIMIT, MOST_BYTES, TOO_MUCH
-from mcgurk.app.widgets import button, field, fold, grid, menu, ticks
+from mcgurk.app.widgets import button, field, fold, grid, menu, number, ticks
+from mcgurk.planning.example import CLINICAL, STANDARD
 from mcgurk.reading.options import ROLES
 from mcgurk.scoring.rules import MIN_ACCURACY
 
 FILTERS = 6
+GROUP_MENUS = ("by", "by2", "by3")
+CONDITION_MENUS = ("condition", "condition2", "condition3")
+NO_FACTOR = "None"
 _LABELS = ANALYSE.labels
 _NA = {"": "Decide from the data", "syllable": NA_IS_SYLLABLE, "missing": NA_IS_MISSING}
 _ENCODINGS = {
@@ -93,7 +97,12 @@ def _data() -> list[Tag]:
     return [
         button("start_over", "Start over", class_="btn-link later corner"),
         field(DATA, chooser(DATA, empty, filled, class_="drop")),
-        tags.p("No data at hand?", button("load", "Load the simulated example"), class_="empty offer"),
+        tags.p(
+            "No data at hand?",
+            button("example", "Load the simulated example", STANDARD),
+            button("example", "Or a simulated clinical study", CLINICAL),
+            class_="empty offer",
+        ),
         tags.div(
             tags.div(_menu("sheet", {"": "Automatic"}), class_="if-workbook"),
             fold(
@@ -178,13 +187,11 @@ def _filter(number: int) -> Tag:
 
 
 def _selection() -> list[Tag]:
-    least = ui.input_numeric(
-        "min_accuracy", _LABELS["min_accuracy"], round(100 * MIN_ACCURACY), min=0, max=100
-    )
+    hint = "People below this are excluded. 0 keeps everyone."
     pairs = {"": "Those that the rule fits", "all": ALL_PAIRS}
     return [
         grid(
-            field("min_accuracy", least, hint="People below this are excluded. 0 keeps everyone."),
+            number("min_accuracy", _LABELS["min_accuracy"], round(100 * MIN_ACCURACY), hint, min=0, max=100),
             _menu("all_pairs", pairs, "Congruent trials are never fitted."),
             _menu(
                 "ignore_mishearing",
@@ -196,13 +203,39 @@ def _selection() -> list[Tag]:
     ]
 
 
+def _factors(names: tuple[str, ...], hint: str) -> Tag:
+    """Each menu appears once the one before it is in use."""
+    first, *others = names
+    menus = [ui.input_select(first, _LABELS[first], {"": NO_FACTOR})]
+    menus += [ui.input_select(name, "and", {"": NO_FACTOR}) for name in others]
+    return field(first, grid(*menus, columns=3), hint=hint, class_="factors")
+
+
 def _groups() -> list[Tag]:
+    references = (
+        ui.input_select(f"{name}_reference", "", {"": "Automatic"})
+        for name in (*GROUP_MENUS, *CONDITION_MENUS)
+    )
     return [
-        grid(
-            _menu("by", {"": "No groups"}, "Each person is in one group."),
-            _menu("reference", {"": "Automatic"}, "The others are compared with it."),
-            _menu("condition", {"": "No condition"}, "It varies within each person."),
-            columns=3,
+        _factors(GROUP_MENUS, "Each person is in one group, such as patients or controls."),
+        _factors(
+            CONDITION_MENUS, "Each person is tested at several levels, such as before and after training."
+        ),
+        field(
+            "reference",
+            grid(*references, columns=3),
+            hint="The other levels are compared with the reference.",
+            class_="references",
+            data_title=_LABELS["reference"],
+        ),
+        fold(
+            _LABELS["labels"],
+            field(
+                "labels",
+                tags.div(ui.output_ui("labels"), class_="scroll labels"),
+                hint="Leave a box empty to keep the name in your data.",
+                data_title=_LABELS["labels"],
+            ),
         ),
         fold(
             "Other variables, such as age",

@@ -9,6 +9,8 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from mcgurk.app.field_names import ANALYSE, speaking_of
+from mcgurk.app.outlook import Outlook, outlook_of
+from mcgurk.app.own_names import Nameable, nameables
 from mcgurk.app.processes import attempt
 from mcgurk.app.request import FormRequest
 from mcgurk.data.dataset import Dataset
@@ -23,10 +25,12 @@ from mcgurk.support.remedies import options_spelled
 
 @dataclass
 class Inspection:
-    """Either `data` or `problem` is there. Without `preview`, no table could be opened."""
+    """Either `outlook` or `problem` is there. Without `data` the files cannot be read, and without `preview` opened."""
 
     data: Dataset | None = None
+    outlook: Outlook | None = None
     problem: McGurkError | None = None
+    nameables: list[Nameable] = field(default_factory=list)
     preview: Preview | None = None
     sheets: list[str] | None = None  # None when the file cannot be opened
     columns: list[str] = field(default_factory=list)  # with those of the side tables
@@ -41,9 +45,8 @@ def inspect(asked: tuple[FormRequest, list[str]]) -> Inspection:
 
 
 def _inspect(request: FormRequest, filtered: list[str]) -> Inspection:
-    outcome = attempt(speaking_of(ANALYSE)(request.read))
-    found = Inspection(data=outcome) if isinstance(outcome, Dataset) else Inspection(problem=outcome)
-    tables = {} if request.files else example_tables()
+    found, request = _understood(request)
+    tables = {} if request.files else example_tables(request.example)
     source = request.files or tables.pop("trials")
     opening = {name: request.options.get(name) for name in ("sheet", "encoding")}
     options = tables | request.options
@@ -63,6 +66,25 @@ def _inspect(request: FormRequest, filtered: list[str]) -> Inspection:
     if found.preview is not None or (found.problem is not None and found.problem.option == "sheet"):
         found.sheets = _sheets(request.files[0]) if request.files else []
     return found
+
+
+def _understood(request: FormRequest) -> tuple[Inspection, FormRequest]:
+    """The data and their design as far as they can be had, and the request as it applies to them."""
+    outcome = attempt(speaking_of(ANALYSE)(request.read))
+    if isinstance(outcome, McGurkError):
+        found = Inspection(problem=outcome)
+        if outcome.option in ("by", "covariates", "variables"):  # the menus need the data, to offer others
+            with suppress(McGurkError):
+                found.data, request = request.without_variables().read()
+        return found, request
+    data, request = outcome
+    found = Inspection(data, nameables=nameables(data, request.by, request.covariates))
+    outlook = attempt(outlook_of, data, request)
+    if isinstance(outlook, McGurkError):
+        found.problem = McGurkError(str(outlook), outlook.option or ("by" if request.by else None))
+    else:
+        found.outlook = outlook
+    return found, request
 
 
 def _preview(source: Any, options: dict[str, Any], opening: dict[str, Any]) -> Preview:

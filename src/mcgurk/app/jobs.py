@@ -31,21 +31,17 @@ class Analysed:
 
 
 def analyse(request: FormRequest, *, progress: Progress) -> Analysed:
-    from mcgurk.model.calibration import read_calibration
-    from mcgurk.workflow.repeating import command_line
-
-    command = command_line(
-        request.files, request.reading(), calibration=request.calibration, **request.comparison
-    )
     progress("Fitting the model", 0, 0)
     with making_files(ANALYSE):
+        data, request = request.read()  # afresh, since the notes that the page shows speak of its fields
+        command = request.command()
         report = mcgurk.analyze(
-            request.read(),  # afresh, since the notes that the page shows speak of its fields
-            calibration=None if request.calibration is None else read_calibration(request.calibration),
+            data,
+            calibration=request.read_calibration(),
             jobs=-1,
             progress=progress,
             command=command,
-            **request.comparison,
+            **request.comparison(),
         )
     files = {**report.files, "command.txt": _REPEATING.format(command=command).encode()}
     return Analysed(files, command, report.main_fit, report.data)

@@ -36,6 +36,20 @@ def following(wanted: Callable[[], Any], work: Callable[[Any], Any]) -> reactive
     return latest
 
 
+def steady(value: Callable[[], Any]) -> Callable[[], Any]:
+    """The same value, but what depends on it is left alone for as long as it stays equal."""
+    held: reactive.Value[Any] = reactive.Value(None)
+
+    @reactive.effect(priority=1)
+    def update() -> None:
+        new = value()
+        with reactive.isolate():
+            if new != held():
+                held.set(new)
+
+    return held
+
+
 def job_controls(name: str, label: str) -> Tag:
     """Cancel has a line of its own, so that a double click cannot both start and cancel."""
     return tags.div(

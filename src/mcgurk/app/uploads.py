@@ -42,6 +42,7 @@ class Uploads:
         self.folder = Path(tempfile.mkdtemp(dir=root))
         self.names: dict[str, list[str]] = {}
         self.version = 0
+        self.data_version = 0  # the version at which the data last changed
         self.turn = asyncio.Lock()
 
     def paths(self, slot: str) -> tuple[Path, ...]:
@@ -58,11 +59,10 @@ class Uploads:
         named = {safe_name(file.filename or ""): file for file in files}
         if len({name.casefold() for name in named}) < len(files):
             raise DataError("Two of these files have the same name. Rename one, and choose them again.")
-        if slot == DATA:
-            slots = _sorted_into_slots(sorted(named))
-        else:
-            slots = {slot: list(named)[:1]}
-            self._require_unclaimed(slot, *next(iter(named.items())))
+        slots = self._sorted_into_slots(sorted(named)) if slot == DATA else {slot: list(named)[:1]}
+        if DATA not in slots:
+            for side, (name,) in slots.items():
+                self._require_unclaimed(side, name, named[name])
         with tempfile.TemporaryDirectory(dir=self.folder) as stage:
             for name, file in named.items():
                 with Path(stage, name).open("wb") as copy:
@@ -70,6 +70,19 @@ class Uploads:
             for name in named:
                 Path(stage, name).replace(self.folder / name)
         self._keep(self.names | slots)
+        if DATA in slots:
+            self.data_version = self.version
+
+    def _sorted_into_slots(self, names: list[str]) -> dict[str, list[str]]:
+        """participants.csv and stimuli.csv are the side tables, whether they come with the data, before or after."""
+        earlier = self.names.get(DATA, [])
+        sides = _side_tables(names)
+        if data := [name for name in names if [name] not in sides.values()]:
+            return {**_side_tables(earlier), **sides, DATA: data}
+        if len(earlier) > len(_side_tables(earlier)):
+            return sides
+        # With nothing else to go with, they may be the data.
+        return {DATA: sorted({*earlier, *names})}
 
     def _require_unclaimed(self, slot: str, name: str, file: UploadFile) -> None:
         """One workbook may serve twice, but two files cannot share a name."""
@@ -89,11 +102,8 @@ class Uploads:
                 path.unlink()
 
 
-def _sorted_into_slots(names: list[str]) -> dict[str, list[str]]:
-    """participants.csv and stimuli.csv, dropped with the data, are the side tables."""
-    sides = {stem: [name] for name in names if (stem := Path(name).stem.casefold()) in SIDES}
-    data = [name for name in names if [name] not in sides.values()]
-    return {DATA: data, **sides} if data else {DATA: names}
+def _side_tables(names: list[str]) -> dict[str, list[str]]:
+    return {stem: [name] for name in names if (stem := Path(name).stem.casefold()) in SIDES}
 
 
 async def receive(request: Request, tabs: dict[str, Uploads]) -> JSONResponse:

@@ -124,10 +124,20 @@ class Menus:
         with reactive.isolate():
             return self._input[name]()
 
-    def offer(self, name: str, choices: Mapping[str, str]) -> None:
-        chosen = self.chosen(name)
-        if self._is_new(name, offered := self._with(name, choices, [chosen])):
-            ui.update_select(name, choices=offered, selected=chosen)
+    def offer(
+        self,
+        name: str,
+        choices: Mapping[str, str],
+        keep: Callable[[str], bool] = bool,
+        label: str | None = None,
+    ) -> None:
+        """What was chosen gives way to the empty choice, unless `keep` holds for it."""
+        chosen = next(filter(keep, [self.chosen(name)]), "")
+        if self._is_new(name, offered := self._with(name, choices, [chosen] if chosen else [])):
+            ui.update_select(name, label=label, choices=offered, selected=chosen)
+
+    def offered(self, name: str) -> list[str]:
+        return [value for value, label in self._offered.get(name, {}).items() if not label.endswith(_GONE)]
 
     def offer_ticks(self, name: str, choices: Mapping[str, str], keep: Callable[[str], bool] = bool) -> None:
         chosen = list(filter(keep, self.chosen(name)))

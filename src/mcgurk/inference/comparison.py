@@ -28,6 +28,7 @@ from mcgurk.model.fitting import require_dataset
 from mcgurk.model.group_fit import GroupFit
 from mcgurk.scoring.rules import MIN_ACCURACY
 from mcgurk.support.errors import NotEstimableError, OptionError
+from mcgurk.support.notes import Note
 from mcgurk.support.parallel import one_thread
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block, table_of
@@ -243,10 +244,16 @@ def comparison_of(evidence: Evidence) -> Comparison:
     return replace(
         comparison,
         findings=tuple(findings),
-        notes=(*exclusion_notes(losses, least), *comparison.notes),
+        notes=(*notes_on_exclusions(evidence), *comparison.notes),
         exclusions=evidence.exclusions,
         with_everyone=everyone,
     )
+
+
+def notes_on_exclusions(evidence: Evidence) -> list[Note]:
+    if not isinstance(evidence, _EvidenceAfterExclusions):
+        return []
+    return exclusion_notes(evidence.losses, _least_accuracy(evidence.design.data))
 
 
 def _least_accuracy(data: Dataset) -> float:

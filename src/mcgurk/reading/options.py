@@ -82,8 +82,8 @@ class Options:
     ] = None
     stimulus: Annotated[str | None, _role("Stimulus", "Column of stimulus names.")] = None
     response: Annotated[str | None, _role("Answer", "Column of typed or chosen answers.")] = None
-    auditory: Annotated[str | None, _role("Syllable heard", "Column of auditory syllables.")] = None
-    visual: Annotated[str | None, _role("Syllable seen", "Column of visual syllables.")] = None
+    auditory: Annotated[str | None, _role("Syllable in the sound", "Column of auditory syllables.")] = None
+    visual: Annotated[str | None, _role("Syllable on the lips", "Column of visual syllables.")] = None
     modality: Annotated[
         str | None, _role("Modality", "Column that says audiovisual, auditory or visual.")
     ] = None

@@ -92,7 +92,7 @@ class Request:
 def run_analyses(data: Dataset, request: Request, command: str) -> Analyses:
     """All but the hold-outs. The comparison comes first, since it finds the faults in `by` and `reference`."""
     data = _with_groups_as_categories(data, request.by)
-    evidence = _evidence(data, request)
+    evidence = evidence_of(data, request)
     results = _compared(evidence, request.seed) if evidence else {}
     fitted = _least_squares(data, request)
     if fitted:
@@ -147,7 +147,7 @@ def _of_people(data: Dataset, names: list[str]) -> list[str]:
     return [name for name in map(data.variable_name, names) if name in data.participant_variables]
 
 
-def _evidence(data: Dataset, request: Request) -> Evidence | None:
+def evidence_of(data: Dataset, request: Request) -> Evidence | None:
     covariates = _of_people(data, request.covariates)
     compared = partial(evidence_for, data, request.by, covariates, request.reference, request.calibration)
     if request.by:

@@ -10,6 +10,8 @@ from mcgurk.reading.options import Options, command_words
 from mcgurk.support.output import PathLike
 from mcgurk.support.shell import typed_line
 
+WRITING_CLINICAL = "mcgurk example --clinical --out ."
+
 
 def as_list(names: Names) -> list[str]:
     return [names] if names and isinstance(names, str) else list(names or ())

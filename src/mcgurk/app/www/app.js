@@ -159,7 +159,7 @@ for (const type of ["dragover", "dragleave", "drop"]) {
   });
 }
 
-// Answers
+// Answers and labels
 
 function offerMeanings(menu) {
   if (menu.length > 1) return;
@@ -170,6 +170,8 @@ function offerMeanings(menu) {
 on("pointerdown", "[data-answer]", offerMeanings);
 on("focusin", "[data-answer]", offerMeanings);
 on("change", "[data-answer]", (menu) => send("meaning", menu.dataset.answer, menu.value));
+
+on("change", "[data-label]", (box) => send("label", box.dataset.label, box.value));
 
 // After an output is replaced: go to a new result, link the notes, and keep the keyboard's place among the answers.
 $(document).on("shiny:value", ({ name, value }) => {

@@ -144,7 +144,7 @@ def _read_all(paths: list[Path], options: Options, findings: _Findings) -> TextT
             read.append(path)
             require_shape("The input", rows := rows + len(table), len(table.cells))
     if not tables:
-        raise _no_rows(listing(empty))
+        raise _no_rows(listing(empty), options)
     # JATOS keeps an empty result of everyone who left, or reloaded, before they answered.
     if empty and not jatos.holds_results(paths[0]):
         findings.notes.append(_files_without_rows(empty))
@@ -203,13 +203,16 @@ def _read_one(
             f"{option(purpose) if purpose else 'The data'} must be a path or a DataFrame.", purpose
         )
     if table is None:
-        raise _no_rows(name)
+        raise _no_rows(name, options)
     require_shape(name, len(table), len(table.cells))
     return table
 
 
-def _no_rows(name: str) -> DataError:
-    return DataError(f"{name}: no rows of data. A table needs a header, and at least one row below it.")
+def _no_rows(name: str, options: Options) -> DataError:
+    finding = f"{name}: no rows of data. A table needs a header, and at least one row below it."
+    if options.encoding:  # a wrong one can hide the ends of the lines
+        return DataError(f"{finding} If it has those, check {option('encoding')}.", "encoding")
+    return DataError(finding)
 
 
 def _size(path: Path) -> int:
