@@ -29,10 +29,10 @@ class Server:
 
 
 @contextmanager
-def started(folder):
+def started(folder, **variables):
     """Its temporary files, and what it says on standard error, go in `folder`."""
     command = [sys.executable, "-m", "mcgurk", "app", "--no-browser"]
-    environment = os.environ | {"TMPDIR": str(folder)}
+    environment = os.environ | {"TMPDIR": str(folder)} | variables
     with (
         Path(folder, "log.txt").open("wb") as log,
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=environment, text=True) as process,
@@ -68,8 +68,12 @@ def tick(page, group, label):
     page.locator(f"#{group}").get_by_label(label, exact=True).check()
 
 
-def start(page):
+def settle(page):
     page.wait_for_selector("#analyse.is-loaded:not(.is-reading)")
+
+
+def start(page):
+    settle(page)
     page.click("text=Run the analysis")
     page.wait_for_selector("#analyse.is-running")
 

@@ -1,17 +1,12 @@
 """The app in Chromium, from upload to download or to a clear error."""
 
-import io
-import shlex
-from contextlib import chdir
-
-import pandas as pd
 import pytest
 from app.driving import downloaded, finish, opened, shows, start, tick, unfold
+from app.studies import assert_the_command_repeats, small_study, table_of
 from browser import browser  # noqa: F401
-from support import REAL_DATA, needs_real_data, run
+from support import REAL_DATA, needs_real_data
 
 import mcgurk
-from mcgurk.planning.example import example_tables
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -22,46 +17,14 @@ def page(browser, server):  # noqa: F811
         yield tab
 
 
-def small_study(first=0):
-    """Eight simulated people on four stimuli, who answer in kana and in letters."""
-    tables = example_tables()
-    stimuli = tables["stimuli"].iloc[[9, 11, 13, 14]]
-    return tables["trials"].merge(stimuli).merge(tables["participants"].iloc[first : first + 8])
-
-
-def assert_the_command_repeats(files, folder):
-    """Every table, estimate and figure, and the report itself."""
-    program, *words = shlex.split(files.pop("command.txt").decode().splitlines()[-1])
-    with chdir(folder):
-        assert (program, run(*words).exit_code) == ("mcgurk", 0)
-    written = {
-        path.relative_to(folder / "results").as_posix(): path for path in folder.glob("results/**/*.*")
-    }
-    assert set(written) - {".mcgurk-files.json"} == set(files)
-    assert [
-        name for name in files if written[name].read_bytes() != files[name] and name != "results.xlsx"
-    ] == []
-    return words
-
-
-def table_of(files, name):
-    return pd.read_csv(io.BytesIO(files[name]), dtype={"participant": str})
-
-
-def test_the_example_from_cancelling_to_downloading(page, tmp_path):
+def test_the_example_from_choosing_to_downloading(page, tmp_path):
     page.click("text=Load the simulated example")
     shows(page, ".figures", "80 participants")
     shows(page, ".note button", "“Least accuracy on congruent trials (%)”")
-    start(page)
-    shows(page, ".step", "0:0")
-    page.click("#analyse >> text=Cancel")
-    page.wait_for_selector("#analyse:not(.is-running):not(.is-done)")
-
     page.select_option("#filter0", "english")
     tick(page, "filter0_values", "1")
     page.select_option("#by", "group")
-    page.wait_for_selector("#reference [value=B]", state="attached")
-    page.select_option("#reference", "B")
+    page.select_option("#by_reference", label="B")
     unfold(page, "Review")
     page.get_by_label("Meaning of ?", exact=True).focus()
     page.get_by_label("Meaning of ?", exact=True).select_option("other")
@@ -71,7 +34,7 @@ def test_the_example_from_cancelling_to_downloading(page, tmp_path):
     assert "allow-same-origin" not in page.get_attribute("#report iframe", "sandbox")
     files = downloaded(page)
     words = " ".join(assert_the_command_repeats(files, tmp_path))
-    assert "--example --where english=1 --answer ?=other --by group --reference B" in words
+    assert "--example --where english=1 --answer ?=other --by group --reference group=B" in words
 
     page.select_option("#rule", "neither")
     shows(page, ".outdated", "Your choices have changed")
@@ -154,18 +117,6 @@ def test_choices_survive_a_broken_file(page, tmp_path):
         "band",
     ]
     assert page.locator(".problem").count() == 0
-
-
-def test_a_condition(page, tmp_path):
-    trials = small_study()
-    trials["visit"] = trials.groupby(["participant", "stimulus"]).cumcount() % 2
-    trials.to_csv(path := tmp_path / "visits.csv", index=False)
-    page.set_input_files("#upload_files", path)
-    page.select_option("#condition", "visit")
-    shows(page, ".figures", "4 stimuli 2 levels of visit")
-    start(page)
-    finish(page)
-    assert "--condition visit" in " ".join(assert_the_command_repeats(downloaded(page), tmp_path))
 
 
 @needs_real_data

@@ -9,7 +9,7 @@ from mcgurk.app.outlook import Outlook
 from mcgurk.app.widgets import short, table
 from mcgurk.data.audit import Audit
 from mcgurk.data.dataset import Dataset
-from mcgurk.support.notes import CAUTION, at_least, below
+from mcgurk.support.notes import CAUTION
 from mcgurk.support.wording import fine_percent
 
 _LONGEST_LEVEL = 24
@@ -25,15 +25,16 @@ def overview(found: Inspection) -> TagChild:
     if found.data is None or (audit := found.data.audit) is None:
         return None
     notes = [*audit.notes, *(found.outlook.notes if found.outlook else ())]
+    pressing = [each for each in notes if each.severity >= CAUTION or each.code == "people_excluded"]
     return TagList(
         tags.p("Simulated data", class_="role warm") if found.data.simulated else None,
         _figures(found.data, audit),
-        _design(found.outlook) if found.outlook else None,
+        _design(found.outlook, len(found.data.stimulus_ids)) if found.outlook else None,
         _section("Will not be tested", found.outlook.untested if found.outlook else ()),
-        _section("Check before you run", at_least(CAUTION, notes), "caution"),
+        _section("Check before you run", pressing, "caution"),
         _fates(audit),
         tags.p(audit.scoring, class_="hint"),
-        *_paragraphs(below(CAUTION, notes)),
+        *_paragraphs(each for each in notes if each not in pressing),
     )
 
 
@@ -50,23 +51,22 @@ def _figures(data: Dataset, audit: Audit) -> Tag:
     )
 
 
-def _design(outlook: Outlook) -> TagList:
-    rows = (
-        [
-            short(" · ".join(cell.levels) or "everyone", 2 * _LONGEST_LEVEL),
-            f"{cell.people:,}",
-            f"{cell.stimuli:,}",
-            fine_percent(cell.fusion),
-        ]
-        for cell in outlook.cells
+def _design(outlook: Outlook, stimuli: int) -> TagList:
+    """The cells' numbers of stimuli are given where some cell has fewer than all."""
+    cells = outlook.cells
+    columns = {"People": [f"{cell.people:,}" for cell in cells]}
+    if any(cell.stimuli < stimuli for cell in cells):
+        columns["Stimuli"] = [f"{cell.stimuli:,}" for cell in cells]
+    columns["Fusion"] = [fine_percent(cell.fusion) for cell in cells]
+    rows = zip((_crossed(cell.levels) or "everyone" for cell in cells), *columns.values(), strict=True)
+    return TagList(
+        tags.p(outlook.comparison, class_="compared"),
+        table([_crossed(outlook.factors), *columns], rows, class_="counts design"),
     )
-    heads = [
-        " · ".join(short(name, _LONGEST_LEVEL) for name in outlook.factors),
-        "People",
-        "Stimuli",
-        "Fusion",
-    ]
-    return TagList(tags.p(outlook.comparison, class_="compared"), table(heads, rows, class_="counts design"))
+
+
+def _crossed(names: Iterable[str]) -> str:
+    return " · ".join(short(name, _LONGEST_LEVEL) for name in names)
 
 
 def _fates(audit: Audit) -> Tag:
