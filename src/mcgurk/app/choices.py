@@ -15,9 +15,10 @@ from mcgurk.app.own_names import levels_of
 from mcgurk.app.request import FormRequest
 from mcgurk.app.uploads import DATA, Uploads
 from mcgurk.app.widgets import Menus, named, short, typed
-from mcgurk.data.dataset import SENSE_VARIABLES, Dataset
+from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import MAX_GROUPS
 from mcgurk.data.labels import natural_key, usual_reference
+from mcgurk.data.one_sense import SENSE_VARIABLES
 from mcgurk.reading.columns.names import AGE, TRAIT, candidates
 from mcgurk.reading.options import FILE_NAME, ROLES, Filter
 from mcgurk.reading.table import name_key

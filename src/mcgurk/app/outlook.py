@@ -9,7 +9,8 @@ import numpy as np
 from mcgurk.app.request import FormRequest
 from mcgurk.data.contrasts import terms_of
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.design import StudyDesign, fixed_conditions
+from mcgurk.data.design import StudyDesign
+from mcgurk.data.fixed_conditions import fixed_conditions
 from mcgurk.data.naming import Labels
 from mcgurk.inference.caveats import caveats_of
 from mcgurk.inference.comparison import notes_on_exclusions
