@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from mcgurk.reading.columns.names import usual_ranks
+from mcgurk.reading.columns.names import TIMING, usual_ranks
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.table import Column, TextTable, combinations, first_repeat, is_constant_within
+from mcgurk.reading.table import Column, TextTable, combinations, first_repeat, is_constant_within, name_key
 from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import DataError
 from mcgurk.support.notes import CAUTION, Note, note
@@ -51,7 +51,9 @@ def _require_no_overlap(records: Records) -> None:
     if len(firsts) == len(records.person.present()):
         return
     seen: dict[tuple[int, bytes, bytes], Indices] = {}
-    repeated = 0
+    has_two_files = records.person[firsts].counts == 2
+    is_timed = any(TIMING.fullmatch(name_key(name)) or _is_measure(records, name) for name in table.names)
+    repeated = np.zeros(len(files.values), np.intp)
     for rows in pd.Series(run).groupby(run).indices.values():
         mark = (
             records.person.codes[rows[0]],
@@ -62,15 +64,24 @@ def _require_no_overlap(records: Records) -> None:
         if earlier is rows or not records.person.at(rows[0]) or not _same(records, earlier, rows):
             continue
         # A few trials may recur by chance, but not those of everyone in a file of several people.
-        repeated += len(rows)
-        fills_a_file = any(
-            repeated >= files.counts[files.codes[each[0]]] > len(rows) for each in (rows, earlier)
-        )
-        if len(rows) >= _TOO_LONG_FOR_CHANCE or fills_a_file:
+        both = files.codes[[rows[0], earlier[0]]]
+        if has_two_files[records.person.codes[rows[0]]]:
+            repeated[both] += len(rows)
+        fills_a_file = ((repeated[both] == files.counts[both]) & (repeated[both] > len(rows))).any()
+        is_long = len(rows) >= _TOO_LONG_FOR_CHANCE and (is_timed or answers_vary(records, rows))
+        if is_long or fills_a_file:
             table.refuse(
                 rows[0],
                 f"'{records.person.at(rows[0])}' has the very same rows in {files.at(earlier[0])}, {_REMEDY}",
             )
+
+
+def answers_vary(records: Records, rows: Indices) -> bool:
+    """Many people give one answer throughout, so that two of their runs are equal without being copies."""
+    answers = records.value.codes[rows]
+    cell, firsts = combinations(records.person.codes[rows], records.stimulus.codes[rows])
+    has_each_once = len(firsts) == len(rows)
+    return not is_constant_within(answers, records.person.codes[rows] if has_each_once else cell)
 
 
 def _same(records: Records, rows: Indices, others: Indices) -> bool:

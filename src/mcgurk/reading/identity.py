@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from mcgurk.reading.columns.id_columns import is_personal
-from mcgurk.reading.columns.names import AGE, OCCASION, TRAIT, candidates, words_of
+from mcgurk.reading.columns.names import AGE, KIND_OF_PEOPLE, OCCASION, TRAIT, candidates, words_of
 from mcgurk.reading.columns.numbers import is_blank, numbers
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
@@ -18,11 +18,6 @@ from mcgurk.support.notes import INFO, Note, note
 from mcgurk.support.remedies import option
 
 _SEXES = re.compile("m|f|w|(fe)?male|(wo)?man|boy|girl|männlich|weiblich|[男女]性?")
-# Kinds of people. Nobody moves from one to another in a study, as they may from "control" to "training".
-_KINDS = re.compile(
-    r"asd|asc|autis\w*|adhd|dld|sli|dyslexi\w+|schizo\w+|td|nt|neurotypical|nh|hc|healthy|patients?"
-    r"|child(ren)?|adults?|young(er)?|older|elderly|(non.?)?(musician|native)s?|(mono|bi)linguals?"
-)
 _OF_THE_CLIP = re.compile("talker|speaker|actor|stim|face|voice|video|audio|model|resp|key")
 _OF_THE_TRIAL = re.compile(
     "trial|block|item|cond|word|token|clip|movie|noise|mask|button|judg|perceiv|correct"
@@ -77,7 +72,8 @@ def _require_one_response_each(records: Records) -> None:
     if given is None:
         return
     firsts = combinations(records.person.codes)[1]
-    for name in chain(*candidates("participant", table.names)):
+    *_, of_panels = candidates("participant", table.names)
+    for name in of_panels:
         ids = table[name][firsts]
         filled = np.flatnonzero(~ids.test(is_blank))
         if len(ids.present()) > len(filled) / 2 and (repeat := first_repeat(ids.codes[filled])):
@@ -126,7 +122,7 @@ def _describes_people(records: Records, name: str) -> bool:
         return True
     rows = slice(None, None, max(len(records) // _ROWS_TO_JUDGE, 1) | 1)
     values = [value.casefold() for value in records.table.sample(name, rows).present() if not is_blank(value)]
-    if 0 < len(values) <= 2 * sum(bool(_KINDS.fullmatch(value)) for value in values):
+    if 0 < len(values) <= 2 * sum(bool(KIND_OF_PEOPLE.fullmatch(value)) for value in values):
         return True
     if not values or not all(map(_SEXES.fullmatch, values)):
         return False

@@ -21,7 +21,8 @@ from mcgurk.reading.layouts.recognising import records_of
 from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.options import Filter, Options
 from mcgurk.reading.platforms import bookkeeping, own_study
-from mcgurk.reading.row_order import require_ids_not_reused, require_stimulus_on_each_trial
+from mcgurk.reading.reused_ids import require_ids_not_reused
+from mcgurk.reading.row_order import require_stimulus_on_each_trial
 from mcgurk.reading.table import Column, TextTable
 from mcgurk.reading.trial_numbers import require_each_trial_once
 from mcgurk.scoring.scorer import plain, unwrap

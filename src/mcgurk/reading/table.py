@@ -144,7 +144,7 @@ def first_repeat(*codes: Indices) -> tuple[int, int] | None:
     return (int(again[0]), int(firsts[joint[again[0]]])) if len(again) else None
 
 
-def is_constant_within(codes: Indices, groups: Indices) -> bool:
+def is_constant_within(codes: Indices | Mask, groups: Indices) -> bool:
     """Whether the rows of each group have one code."""
     one = np.empty(groups.max(initial=0) + 1, codes.dtype)
     one[groups] = codes
@@ -208,7 +208,8 @@ class TextTable:
         return listing(self.names, _MOST_LISTED)
 
     def take(self, rows: Any) -> "TextTable":
-        return replace(self, rows=np.arange(len(self.line))[self.rows][rows])
+        every_row = np.arange(len(self.line)) if isinstance(self.rows, slice) else self.rows
+        return replace(self, rows=every_row[rows])
 
     def sample(self, name: str, rows: Any) -> Column:
         """A few rows of a column, without the cost of indexing all of it."""

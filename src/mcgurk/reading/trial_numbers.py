@@ -9,7 +9,7 @@ import pandas as pd
 
 from mcgurk.reading.columns.names import BLOCK, OCCASION, OUTCOME, TIMING, TRIAL_NUMBER
 from mcgurk.reading.columns.numbers import is_blank, number, numbers
-from mcgurk.reading.copies import require_no_pasted_rows
+from mcgurk.reading.copies import answers_vary, require_no_pasted_rows
 from mcgurk.reading.files.header import UNNAMED
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
@@ -87,18 +87,21 @@ def _check_repeated(
             f"{table.locate(earlier)}, so the trial would count twice. {remedy}",
         )
 
+    is_guessed = not TRIAL_NUMBER.fullmatch(name_key(counter))
     shown, presentations = combinations(trial, records.stimulus.codes[rows])
     if len(presentations) < len(rows):
         whole, distinct = combinations(shown, *(table[name].codes[rows] for name in table.names))
         # Equal rows may be chance, unless no repeat differs or they agree to the millisecond.
-        certain = np.full(len(rows), len(distinct) == len(presentations))
+        never_differ = len(distinct) == len(presentations)
+        certain = np.full(len(rows), never_differ and (not is_guessed or answers_vary(records, rows)))
         for name in table.names:
             if TIMING.fullmatch(name_key(name)) and len(table[name].present()) >= _FEWEST_FOR_A_CLOCK:
                 certain |= table[name].test(re.compile("[1-9]").search)[rows]
         if repeat := first_repeat(whole[certain]):
             remedy = "Remove the repeated rows. If they are separate trials, add a column 'block'."
             refuse(rows[certain], repeat, remedy)
-    if UNNAMED.fullmatch(counter):  # the rows' own numbers, which start again wherever tables were joined
+    # The rows' own numbers, which pandas may have named, start again wherever tables were joined.
+    if UNNAMED.fullmatch(counter) or counter == "index":
         return
     is_rare = len(records.person[rows].present()) <= len(records.person.present()) / 2
     telling = [] if is_rare else [records.stimulus]
@@ -115,6 +118,8 @@ def _check_repeated(
     if not is_rare and not has_repeats(trial, *(column.codes[rows] for column in telling)):
         return
     doubtful = np.ones(len(rows), bool) if is_rare else _started_again(records.person, trials)[rows]
+    if is_guessed:  # it may as well be a place in a cycle
+        doubtful &= _stopped_short(records.person, table[counter])[rows]
     if repeat := first_repeat(trial[doubtful]):
         refuse(
             rows[doubtful], repeat, "If a run was started again, remove one. Otherwise add a column 'block'."
@@ -129,6 +134,14 @@ def _started_again(person: Column, trial: Indices) -> Mask:
     repeated = np.bincount(owner, np.bincount(trial) > 1).astype(np.intp)
     is_alone = np.bincount(repeated)[repeated] == 1
     return np.asarray((is_alone & (repeated < np.bincount(owner)))[person.codes])
+
+
+def _stopped_short(person: Column, counter: Column) -> Mask:
+    """The records of people whose count starts again before it has reached its highest number."""
+    count = pd.Series(numbers(counter.values)[counter.codes])
+    by_person = count.groupby(person.codes)
+    stops = (by_person.shift(-1) <= count) & (count < by_person.transform("max"))
+    return np.isin(person.codes, person.codes[stops])
 
 
 def _check_files(
@@ -159,9 +172,15 @@ def _require_no_aborted_run(records: Records, counters: list[str], parts: list[C
     trial = combinations(*(key.codes for key in [*(table[name] for name in counters), *parts]))[0]
     runs = pd.Series(trial).groupby([records.person.codes, files.codes]).agg(frozenset)
     usual = Counter(runs)
+    # A file that lacks a trial here and there still reaches the last one.
+    last = pd.Series(trial).groupby([records.person.codes, files.codes]).last()
     for person, own in runs.groupby(level=0):
         for (_, file), trials in own.items():
-            fuller = [other for (_, other), more in own.items() if trials < more and usual[trials] == 1]
+            fuller = [
+                other
+                for (_, other), more in own.items()
+                if trials < more and usual[trials] == 1 and last[person, file] != last[person, other]
+            ]
             if fuller:
                 raise DataError(
                     f"'{files.values[file]}' looks like an aborted run of '{records.person.values[person]}': "

@@ -60,8 +60,14 @@ TRAIT = re.compile(
     f"{_OF_PERSON}(sex[eo]?|gender|geschlecht|性[別别]|(age)?(group|grp)(id|name)?|gruppe|groupe|grupo|群|diagnosis|dx|cohort)"
 )
 AGE = re.compile(f"{_OF_PERSON}([aâ]ge(in)?(years|yrs|months)?|alter|edad|年[齢龄])")
+# Nobody moves from one of these to another in a study, as they may from "control" to "training".
+KIND_OF_PEOPLE = re.compile(
+    r"asd|asc|autis\w*|adhd|dld|sli|dyslexi\w+|schizo\w+|td|nt|neurotypical|nh|hc|healthy|patients?"
+    r"|child(ren)?|adults?|young(er)?|older|elderly|(non.?)?(musician|native)s?|(mono|bi)linguals?"
+)
 TALKER = re.compile(f"(talker|speaker|actor|sprecher(in)?|locuteur|hablante|話者)({_ID}|name)")
 OCCASION = re.compile(f"(session|sess|ses|visit|wave|day|timepoint|phase|sitzung){_ID}")
+BEFORE_OR_AFTER = re.compile(r"(pre|post)(test|training|\b|_)|before|after|retest", re.IGNORECASE)
 FACTOR = re.compile("noise|snr|soa|asynchron|(?<!se)cond|context|blocktype|^time$")
 BLOCK = re.compile(
     f"(block|run|rep|repetition|repeat|cycle|part|list|round){_ID}|.*this(repn|trialn|index)|order"

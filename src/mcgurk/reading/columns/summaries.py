@@ -27,11 +27,10 @@ def subtotals(label: Column, within: Column, fused: Column, trials: Column) -> M
     """The rows of a label whose fusions and trials, in every group `within`, are the sums of two or more others."""
     group = combinations(within.codes)[0]
     is_sum = np.bincount(group)[group] > 2
-    for column in (trials, fused):
-        values = np.nan_to_num(numbers(column.values))[column.codes]
+    counts = [np.nan_to_num(numbers(column.values))[column.codes] for column in (fused, trials)]
+    for values in counts:
         is_sum &= np.isclose(2 * values, np.bincount(group, values)[group])
-        if not is_sum.any():
-            return is_sum
     is_always = np.bincount(label.codes, is_sum, len(label.values)) == label.counts
-    has_fusions = np.bincount(label.codes, values, len(label.values)) > 0
-    return np.asarray((is_always & has_fusions & (label.counts > 1))[label.codes])
+    # With no fusions, or nothing else, a stimulus that has twice the trials of two others would pass for their sum.
+    is_mixed = np.bincount(label.codes, (counts[0] > 0) & (counts[0] < counts[1]), len(label.values)) > 0
+    return np.asarray((is_always & is_mixed & (label.counts > 1))[label.codes])

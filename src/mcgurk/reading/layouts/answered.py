@@ -200,25 +200,32 @@ def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Sc
 
 
 def _require_mostly_scored(records: Records, presented: Presented, scores: Scores, scorer: Scorer) -> None:
-    """Refuses a file if most of its answers to fitted and congruent stimuli are unscored."""
+    """Refuses the input if most answers to fitted and congruent stimuli are unscored."""
     unscored = scores.category.test(UNSCORED.__eq__)
     if not unscored.any():
         return
     judged = presented.where(FITTED) | presented.where(CONGRUENT)
     times = judged if scores.times is None else judged * scores.times
     unscored &= judged & ~scores.answer.test(lambda text: plain(text) in scorer.table)  # as the user has said
-    # A remark that is typed once comes of no fault in the file, as a label or garbled text does.
+    is_ascii = scores.answer.test(str.isascii)
+    # A remark that is typed once comes of no fault in the input, as a label or garbled text does.
     recurs = np.bincount(scores.answer.codes, unscored * times)[scores.answer.codes] > 1
-    unscored &= recurs | ~scores.answer.test(str.isascii)
-    files = records.table.files
-    is_lost = np.bincount(files.codes, unscored * times) > np.bincount(files.codes, scores.scored * times)
-    if not is_lost.any():
-        return
-    file = int(is_lost.argmax())
-    answers = scores.answer[unscored & (files.codes == file)].present()
+    unscored &= recurs | ~is_ascii
+    scored = scores.scored * times
+    where = records.table.title
+    if (unscored * times).sum() <= scored.sum():
+        # One file may be in another encoding. One person who is often unsure is no reason to stop.
+        files = records.table.files
+        unscored &= ~is_ascii
+        is_garbled = np.bincount(files.codes, unscored * times) > np.bincount(files.codes, scored)
+        if not is_garbled.any():
+            return
+        where = files.values[is_garbled.argmax()]
+        unscored &= files.codes == is_garbled.argmax()
+    answers = scores.answer[unscored].present()
     examples = listing(map(shortened, answers), _EXAMPLES)
     raise DataError(
-        f"{files.values[file]}: most answers cannot be scored, such as {examples}. If they look garbled, the likely "
+        f"{where}: most answers cannot be scored, such as {examples}. If they look garbled, the likely "
         f"cause is the text encoding: name it with {option('encoding')}, or save the file as CSV in UTF-8. If not, "
         f"check {option('response')}, give their meanings with {option('answers')}, or list them in "
         f"{option('missing')}.",
