@@ -84,16 +84,18 @@ def test_explore_names_a_person_only_while_the_sliders_hold_their_values(page, f
     before = page.get_attribute("#pictures img", "src")
     page.select_option("#person", "p3")
     page.select_option("#item", "talker")
-    threshold, noise, disparity = (
-        round(float(x), 2) for x in (fit.threshold[2], fit.noise[2], fit.disparity[3])
+    shows(page, "#chance", "participant p3 fuses stimulus talker")
+    values = [float(page.input_value(f"#value_{name}")) for name in ("threshold", "noise", "disparity")]
+    assert values == pytest.approx(
+        [fit.threshold[2], fit.noise[2], fit.disparity[3]], abs=fit.noise.min() / 100
     )
-    fitted = f"participant p3 fuses stimulus talker on {chance(threshold, noise, disparity)}"
+    threshold, noise, disparity = values
+    fitted = f"participant p3 fuses stimulus talker on {chance(*values)}"
     shows(page, "#chance", fitted)
-    holds(page, value_noise=noise, slider_threshold=threshold)
 
     page.press("#slider_threshold", "ArrowRight")
-    threshold = round(threshold + 0.01, 2)
-    holds(page, value_threshold=threshold)
+    threshold = round(round(threshold, 2) + 0.01, 2)
+    holds(page, value_threshold=threshold, slider_threshold=threshold)
     shows(page, "#chance", f"This person fuses stimulus talker on {chance(threshold, noise, disparity)}")
     shows(page, "#person option:checked", "Your own values", state="attached")
     retype(page, "value_disparity", "0.4")

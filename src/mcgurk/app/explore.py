@@ -1,6 +1,7 @@
 """The Explore view: sliders that move the model's two pictures."""
 
 from collections.abc import Callable
+from math import ceil, log10
 from typing import Any, NamedTuple
 
 from shiny import Session, reactive, req, ui
@@ -107,7 +108,7 @@ def _slider(name: str, slider: _Slider) -> Tag:
             type="number",
             id=f"value_{name}",
             step=_STEP,
-            value=_written(slider.start),
+            value=f"{slider.start:.2f}",
             class_="form-control",
             data_shiny_no_bind_input=True,
         ),
@@ -134,11 +135,11 @@ def _fitted_menu(name: str, label: str, nothing: str) -> Tag:
 class _Origin:
     """The fitted person, or stimulus, that a menu has put on some sliders.
 
-    `fitted` gives the values of an id, or none if the fit lacks it. `id` stays when the sliders move on.
+    `fitted` gives an id's values as text, or none if the fit lacks it. `id` stays when the sliders move on.
     """
 
     def __init__(
-        self, session: Session, name: str, sliders: list[str], fitted: Callable[[str], dict[str, float]]
+        self, session: Session, name: str, sliders: list[str], fitted: Callable[[str], dict[str, str]]
     ) -> None:
         self.id = reactive.Value("")
         self._input = input = session.input
@@ -148,8 +149,7 @@ class _Origin:
         async def go_there() -> None:
             if (chosen := input[name]()) != _MOVED:
                 self.id.set(chosen)
-                written = {slider: _written(value) for slider, value in fitted(chosen).items()}
-                await session.send_custom_message("sliders", dict(written))
+                await session.send_custom_message("sliders", dict(fitted(chosen).items()))
 
         @reactive.effect
         @reactive.event(*(input[f"value_{slider}"] for slider in sliders), ignore_none=False)
@@ -172,7 +172,7 @@ class _Origin:
     def is_on_sliders(self) -> bool:
         values = self._fitted(self.id())
         return bool(values) and all(
-            self._input[f"value_{slider}"]() == float(_written(value)) for slider, value in values.items()
+            self._input[f"value_{slider}"]() == float(value) for slider, value in values.items()
         )
 
 
@@ -196,15 +196,16 @@ def server(session: Session, analysis: Job) -> None:
             return None
         return fitted, fitted.data.participant_ids.index(participant)
 
-    def of_person(participant: str) -> dict[str, float]:
+    def of_person(participant: str) -> dict[str, str]:
         if (place := place_of(participant)) is None:
             return {}
         fitted, row = place
-        return {"threshold": fitted.threshold[row], "noise": fitted.noise[row]}
+        return _written(fitted, threshold=fitted.threshold[row], noise=fitted.noise[row])
 
-    def of_stimulus(name: str) -> dict[str, float]:
-        disparities = {} if (fitted := fit()) is None else fitted.disparities
-        return {"disparity": disparities[name]} if name in disparities else {}
+    def of_stimulus(name: str) -> dict[str, str]:
+        if (fitted := fit()) is None or name not in fitted.disparities:
+            return {}
+        return _written(fitted, disparity=fitted.disparities[name])
 
     person = _Origin(session, "person", ["threshold", "noise"], of_person)
     stimulus = _Origin(session, "item", ["disparity"], of_stimulus)
@@ -247,9 +248,10 @@ def server(session: Session, analysis: Job) -> None:
     problems(VIEW, problem)
 
 
-def _written(value: float) -> str:
-    """To the sliders' step, unless that would make nothing of a small noise."""
-    return f"{value:.1g}" if 0 < abs(value) < _STEP else f"{value:.2f}"
+def _written(fit: Fit, **values: float) -> dict[str, str]:
+    """To a hundredth of the fit's least noise, so that rounding moves nobody's rate by a percentage point."""
+    decimals = max(ceil(-log10(fit.noise.min() / 100)), 2)
+    return {name: f"{value:.{decimals}f}" for name, value in values.items()}
 
 
 def _require_possible(values: dict[str, Any]) -> None:
@@ -266,11 +268,11 @@ def _draw(values: tuple[Any, ...]) -> bytes:
 
 def _chance(who: str, what: str, threshold: Any, noise: Any, disparity: Any) -> TagList:
     share = float(fusion_probability(threshold, noise, disparity))
-    subtracted = f"({disparity:g})" if disparity < 0 else f"{disparity:g}"
+    subtracted = f"({disparity})" if disparity < 0 else disparity
     return TagList(
         tags.p(f"{who} fuses {what} on ", tags.b(f"{share:.0%}"), " of trials.", class_="answer"),
         tags.p(
-            f"Φ(({threshold:g} − {subtracted}) / {noise:g}), where Φ is the normal distribution function.",
+            f"Φ(({threshold} − {subtracted}) / {noise}), where Φ is the normal distribution function.",
             class_="hint",
         ),
     )
