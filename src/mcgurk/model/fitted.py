@@ -182,14 +182,15 @@ class Fit(Result):
 
     @property
     def participants(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "participant": self.data.participant_ids,
-                "threshold": self.threshold,
-                "noise": self.noise,
-                "flags": flag.as_text(self.flags),
-            }
-        )
+        return pd.DataFrame(self._of_participants())
+
+    def _of_participants(self) -> dict[str, Any]:
+        return {
+            "participant": self.data.participant_ids,
+            "threshold": self.threshold,
+            "noise": self.noise,
+            "flags": flag.as_text(self.flags),
+        }
 
     @property
     def shown_participants(self) -> pd.DataFrame:

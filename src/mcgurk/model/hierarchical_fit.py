@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -111,21 +112,19 @@ class HierarchicalFit(Fit):
         )
         return {flag.NOISE_UNDETERMINED: undetermined}
 
-    @property
-    def participants(self) -> pd.DataFrame:
+    def _of_participants(self) -> dict[str, Any]:
         threshold, log_noise = self.threshold_posterior, self.log_noise_posterior
-        correction = {}
+        columns = super()._of_participants() | {
+            "threshold_low": threshold.low,
+            "threshold_high": threshold.high,
+            "noise_low": np.exp(log_noise.low),
+            "noise_high": np.exp(log_noise.high),
+            "threshold_own_data": threshold.own_data,
+            "noise_own_data": log_noise.own_data,
+        }
         if self.misheard is not None:
-            correction["misheard"] = self.misheard.mean(axis=1, where=self.data.observed)
-        return super().participants.assign(
-            threshold_low=threshold.low,
-            threshold_high=threshold.high,
-            noise_low=np.exp(log_noise.low),
-            noise_high=np.exp(log_noise.high),
-            threshold_own_data=threshold.own_data,
-            noise_own_data=log_noise.own_data,
-            **correction,
-        )
+            columns["misheard"] = self.misheard.mean(axis=1, where=self.data.observed)
+        return columns
 
     def _shown(self, value: float, measured: bool) -> str:
         return format_number(value) if measured else f"({format_number(value)})"

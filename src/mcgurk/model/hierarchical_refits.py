@@ -50,6 +50,7 @@ def _expected(found: Estimate, hidden: Hidden) -> Array:
     disparity, expected = np.zeros((2, len(counts.trials)))
     disparity[rows] = values[layout["disparity"]][columns]
     for batch in posteriors(counts, layout, values, nodes):
-        fusion = fusion_probability(batch.threshold, np.exp(batch.log_noise), disparity[batch.people, None])
+        threshold, log_noise = batch.nodes.positions()
+        fusion = fusion_probability(threshold, np.exp(log_noise), disparity[batch.people, None])
         expected[batch.people] = np.einsum("pn,pn->p", fusion, batch.weight)
     return with_lapses(expected[rows].clip(0, 1), layout.lapse(values).item())

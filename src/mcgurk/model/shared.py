@@ -25,6 +25,8 @@ _COLUMNS_OF_NODES = 15
 # A mean needs nodes that suit the posterior less closely than an interval does.
 _MISFIT_FOR_MEANS = 2.5
 _PEOPLE_AT_ONCE = 64
+# The interval of a prediction is read off a grid this much finer.
+_REFINEMENT = 2
 _MOST_LAPSES = 0.5
 
 
@@ -130,7 +132,7 @@ class Shared:
         nodes = Nodes.over(layout.normals(values), Grid.of())
         with one_thread():
             means = [
-                [np.einsum("pn,pn->p", each, batch.weight) for each in (batch.threshold, batch.log_noise)]
+                [np.einsum("pn,pn->p", each, batch.weight) for each in batch.nodes.positions()]
                 for batch in posteriors(counts, layout, values, nodes, tolerance=_MISFIT_FOR_MEANS)
             ]
         return np.hstack(means)
@@ -142,16 +144,18 @@ class Shared:
             # Each person's nodes are drawn so many times each, and then put in a random order.
             times = rng.multinomial(draws, batch.weight / batch.weight.sum(axis=1, keepdims=True))
             node = rng.permuted(np.arange(times.size).repeat(times.ravel()).reshape(-1, draws), axis=1).T
-            yield PosteriorDraws(batch.people, batch.threshold.take(node), np.exp(batch.log_noise.take(node)))
+            threshold, log_noise = batch.nodes.positions()
+            yield PosteriorDraws(batch.people, threshold.take(node), np.exp(log_noise.take(node)))
 
     def expected_fusion(self, counts: Counts, disparity: Array) -> Array:
         """People × `disparity`: the equation, averaged over each person's posterior."""
         expected = np.empty((len(counts.trials), len(disparity)))
         with one_thread():
             for batch in self.posteriors(counts):
-                noise = np.exp(batch.log_noise)
+                threshold, log_noise = batch.nodes.positions()
+                noise = np.exp(log_noise)
                 for column, value in enumerate(disparity):
-                    probability = fusion_probability(batch.threshold, noise, value)
+                    probability = fusion_probability(threshold, noise, value)
                     expected[batch.people, column] = np.einsum("pn,pn->p", probability, batch.weight)
         return with_lapses(np.clip(expected, 0, 1), self.lapse)
 
@@ -164,7 +168,8 @@ class Shared:
             at = evaluate(counts, layout, self.values, self._first_nodes(layout))
             for first in range(0, people, _PEOPLE_AT_ONCE):
                 some = slice(first, first + _PEOPLE_AT_ONCE)
-                threshold, log_noise, weight = at.nodes[some].refined(at.weight[some], 2)
+                nodes, weight = at.nodes[some].refined(at.weight[some], _REFINEMENT)
+                threshold, log_noise = nodes.positions()
                 noise = np.exp(log_noise)
                 precision, _ = moments(1 / noise, weight)
                 # What the shared parameters' doubt adds to the (co)variances of threshold (t) and log noise (n).

@@ -12,6 +12,7 @@ from mcgurk.support.csv_text import csv_bytes
 from mcgurk.support.notes import Note
 
 Block: TypeAlias = str | pd.DataFrame
+_CHANGEABLE = (pd.DataFrame, pd.Series)
 
 
 class Result:
@@ -26,7 +27,7 @@ class Result:
         def __getattribute__(self, name: str) -> Any:
             # pandas has no read-only table, so callers get their own.
             value = super().__getattribute__(name)
-            return value.copy() if isinstance(value, pd.DataFrame | pd.Series) else value
+            return value.copy() if isinstance(value, _CHANGEABLE) else value
 
     def text(self, most_rows: int | None = None) -> str:
         return "\n\n".join(

@@ -28,7 +28,7 @@ from scipy.special import expit, log_expit
 
 from mcgurk.model.hierarchical.lookup import Single, look_up, misheard_margins
 from mcgurk.model.hierarchical.nodes import Nodes
-from mcgurk.model.hierarchical.normals import FEATURES, Normals, features
+from mcgurk.model.hierarchical.normals import FEATURES, Normals
 from mcgurk.model.hierarchical.parameters import Layout
 from mcgurk.model.hierarchical.posterior import Counts, Posterior, posteriors
 from mcgurk.support.arrays import Array
@@ -98,55 +98,75 @@ def _add_guessers(found: Evaluation, counts: Counts, layout: Layout, logit_share
 def _add_derivatives(found: Evaluation, batch: Posterior, links: Array, normals: Normals) -> None:
     weight = batch.weight.astype(np.float32)
     attentive = found.attentive[batch.people, None]
-    counted = (batch.weight * attentive).astype(np.float32)  # the weight in the information
+    counted = weight * attentive.astype(np.float32)  # the weight in the information
     stimuli = len(batch.where.entry)
     kinds = len(batch.tables.first)  # of cell parameter
     # These split both the terms and φ: the disparities come first in each.
     disparities, rest = slice(stimuli), slice(stimuli, None)
-    cell_links, normal_links = links[:, :kinds], links[:, kinds : kinds + FEATURES]
+    # And these split a person's own parameters.
+    of_cells, of_normals = slice(kinds), slice(kinds, None)
 
     # 1. At each node: ∂ℓ by each disparity and cell parameter, then the features in which the rest is linear.
     terms = np.empty((stimuli + kinds + FEATURES, *weight.shape), np.float32)
     by_disparity, by_cell_and_disparity, by_cell = _answer_derivatives(batch, counted, terms[:-FEATURES])
-    terms[-FEATURES:] = features(*normals.standardise(batch.threshold, batch.log_noise))
+    _fill_features(terms[-FEATURES:], batch.nodes, normals)
 
     # 2. Their posterior means and covariances.
-    means = _posterior_means(terms, weight)
-    terms -= means.T[:, :, None]
+    means = _posterior_means(terms, weight).astype(float)
+    terms -= means.T[:, :, None].astype(np.float32)
     terms *= np.sqrt(counted)
     by_person = terms.transpose(1, 0, 2)
-    with_rest = (by_person @ by_person[:, rest].mT).astype(float)  # people × terms × the other terms
+    with_terms = (by_person @ by_person[:, rest].mT).astype(float).mT  # people × the other terms × terms
     by_stimulus = terms[disparities].reshape(stimuli, -1)
 
     # 3. The scores, E[∂ℓ/∂φ].
     slopes, constants = normals.score_coefficients()
-    to_scores = np.concatenate([cell_links, slopes.mT @ normal_links], axis=1)
+    to_own = np.zeros(
+        (len(weight), kinds + FEATURES, kinds + FEATURES)
+    )  # from the other terms to own parameters
+    to_own[:, of_cells, of_cells] = np.eye(kinds)
+    to_own[:, of_normals, of_normals] = slopes
+    own_scores = means[:, None, rest] @ to_own.mT
+    own_scores[:, 0, of_normals] += constants
     found.scores[batch.people, disparities] = means[:, disparities]
-    found.scores[batch.people, rest] = (means[:, None, rest] @ to_scores + constants[:, None] @ normal_links)[
-        :, 0
-    ]
+    found.scores[batch.people, rest] = (own_scores @ links)[:, 0]
 
-    # 4. E[∂²ℓ/∂φ²]. The answers and the population share no parameter, so their cross terms are zero.
-    curvature = np.empty_like(found.information)
-    by_normals = normals.expected_curvature(means[:, -FEATURES:].astype(float)) * attentive[:, None]
-    curvature[disparities, disparities] = np.diag(by_disparity)
-    curvature[rest, disparities] = _summed(cell_links, by_cell_and_disparity)
-    curvature[disparities, rest] = curvature[rest, disparities].T
-    curvature[rest, rest] = _summed(cell_links, by_cell @ cell_links)
-    curvature[rest, rest] += _summed(normal_links, by_normals @ normal_links)
+    # 4. E[∂²ℓ] by a person's own parameters. The answers and the population share none, so cross terms are zero.
+    curvature = np.zeros_like(to_own)
+    curvature[:, of_cells, of_cells] = by_cell
+    curvature[:, of_normals, of_normals] = (
+        normals.expected_curvature(means[:, -FEATURES:]) * attentive[:, None]
+    )
+    found.known_people_information[disparities] -= by_disparity
+    found.known_people_information[rest] -= np.einsum("pii->pi", curvature).ravel() @ _stacked(links * links)
 
-    # 5. Cov[∂ℓ/∂φ].
-    with_scores = np.concatenate([with_rest[:, disparities].mT, with_rest[:, rest] @ to_scores], axis=2)
-    covariance = np.empty_like(curvature)
-    covariance[disparities, disparities] = by_stimulus @ by_stimulus.T
-    covariance[rest] = _summed(to_scores, with_scores)
-    covariance[disparities, rest] = covariance[rest, disparities].T
+    # 5. Plus Cov[∂ℓ], and carried to φ.
+    terms_with_own = with_terms[:, :, rest] @ to_own.mT
+    own_with_own = curvature + to_own @ terms_with_own
+    own_with_disparities = to_own @ with_terms[:, :, disparities]
+    own_with_disparities[:, of_cells] += by_cell_and_disparity
+    across = _stacked(links).T @ _stacked(own_with_disparities)
+    found.information[disparities, disparities] -= np.diag(by_disparity) + by_stimulus @ by_stimulus.T
+    found.information[rest, disparities] -= across
+    found.information[disparities, rest] -= across.T
+    found.information[rest, rest] -= _stacked(links).T @ _stacked(own_with_own @ links)
 
-    found.information -= curvature + covariance
-    found.known_people_information -= curvature.diagonal()
     # ∂E[u]/∂φ = Cov[u, ∂ℓ/∂φ], and the first two features are u in population SDs.
+    u = slice(kinds, kinds + 2)
     sds = np.exp(np.stack([normals.log_sd_threshold, normals.log_sd_log_noise], axis=1))
-    found.sensitivity[batch.people] = with_scores[:, kinds : kinds + 2] * sds
+    found.sensitivity[batch.people, :, disparities] = sds * with_terms[:, u, disparities]
+    found.sensitivity[batch.people, :, rest] = (sds * terms_with_own[:, u]) @ links
+
+
+def _fill_features(features: Single, nodes: Nodes, normals: Normals) -> None:
+    """With a, b, a², b² and ab at each node, as `Normals` has them."""
+    a, b, aa, bb, ab = features
+    centre, of_rows = normals.standardise(nodes.centre, nodes.log_noise)
+    a[:] = nodes.along_rows(centre, nodes.sd * np.exp(-normals.log_sd_threshold), dtype=np.float32)
+    b[:] = nodes.along_rows(of_rows, dtype=np.float32)
+    np.square(a, out=aa)
+    np.square(b, out=bb)
+    np.multiply(a, b, out=ab)
 
 
 def _answer_derivatives(batch: Posterior, weight: Single, first: Single) -> tuple[Single, Array, Array]:
@@ -155,11 +175,13 @@ def _answer_derivatives(batch: Posterior, weight: Single, first: Single) -> tupl
     They are by each disparity twice, summed over people; and, for each person, by cell parameters × disparities and
     by cell parameters × cell parameters. The arrays are large, so they are reused in place.
     """
-    tables, where = batch.tables, batch.where
+    tables, where, nodes = batch.tables, batch.where, batch.nodes
     stimuli, people, _ = where.entry.shape
     kinds = len(tables.first)
     # The tables run in steps of the margin, which falls by 1 / noise for each unit of disparity.
-    steps_per_disparity = (-tables.steps_per_unit * np.exp(-batch.log_noise)).astype(np.float32)
+    steps_per_disparity = nodes.along_rows(
+        -tables.steps_per_unit * np.exp(-nodes.log_noise), dtype=np.float32
+    )
 
     slope, bend = tables.log_likelihood.derivatives(where)
     stretch = None
@@ -194,6 +216,6 @@ def _posterior_means(terms: Single, weight: Single) -> Single:
     return (terms.transpose(1, 0, 2) @ weight[:, :, None])[:, :, 0]
 
 
-def _summed(left: Array, right: Array) -> Array:
-    """The sum over people of leftᵀ @ right."""
-    return left.reshape(-1, left.shape[2]).T @ right.reshape(-1, right.shape[2])
+def _stacked(matrices: Array) -> Array:
+    """Each person's rows under the last one's, so that a product sums over people."""
+    return matrices.reshape(-1, matrices.shape[2])

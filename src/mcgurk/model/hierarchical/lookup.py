@@ -12,7 +12,8 @@ With mishearing, the probability is m + (1 − m) Φ(z), which is Φ(z′) for a
 in a table that never changes, so the same tables of outcomes serve every m.
 """
 
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from numpy.typing import NDArray
 from scipy.special import gammaln, ndtri
 
 from mcgurk.model.equation import beta_shape, normal_cdf, with_mishearing
+from mcgurk.model.hierarchical.nodes import Nodes
 from mcgurk.support.arrays import Array, Indices
 
 Single = NDArray[np.float32]
@@ -36,8 +38,26 @@ _MEAN_SQUARED_OFFSET = 1 / 12
 # Rates of mishearing are rounded to this. Above the last, hardly anything of the face would show.
 _MISHEARD_STEP = 0.01
 _MOST_MISHEARD = 0.95
-# A log-gamma function takes as long as about this many logarithms.
+# A log-gamma function, and one more factor of a product, take as long as about this many logarithms.
 _LOGS_PER_GAMMA = 4
+_LOGS_PER_FACTOR = 0.5
+# A product of this many factors of a rising factorial cannot overflow.
+_FACTORS_AT_ONCE = 16
+# Finite differences, for one cell parameter and for two: the shifts of the parameters, in steps; and the weights on the
+# shifted values that give each first derivative, and then the second derivative by each of `_PAIRS`.
+_SHIFTS = {
+    1: np.array([[0], [1], [-1]]),
+    2: np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1], [1, 1]]),
+}
+_FIRST_DIFFERENCES = {
+    1: np.array([[0, 1, -1]]) / (2 * _DELTA),
+    2: np.array([[0, 1, 0, -1, 0, 0], [0, 0, 1, 0, -1, 0]]) / (2 * _DELTA),
+}
+_SECOND_DIFFERENCES = {
+    1: np.array([[-2, 1, 1]]) / _DELTA**2,
+    2: np.array([[-2, 1, 0, 1, 0, 0], [-2, 0, 1, 0, 1, 0], [1, -1, -1, 0, 0, 1]]) / _DELTA**2,
+}
+_PAIRS = [(0, 0), (1, 1), (0, 1)]
 
 
 class _Counted(NamedTuple):
@@ -46,22 +66,33 @@ class _Counted(NamedTuple):
     group: Indices
     counts: Array
     of: Indices
+    stops: (
+        list[int] | None
+    )  # the counts at which a running product is taken in logs; None if log Γ is quicker
 
     @classmethod
     def distinct(cls, group: Indices, count: Array) -> "_Counted":
         pairs, which = np.unique(group + 1j * count, return_inverse=True)
-        return cls(pairs.real.astype(np.intp), pairs.imag, which.reshape(count.shape))
+        counts = pairs.imag
+        stops = np.union1d(counts, np.arange(0, counts.max(), _FACTORS_AT_ONCE)).astype(int).tolist()
+        logs = (len(stops) + counts.max() * _LOGS_PER_FACTOR) * (group.max() + 1)
+        use_gamma = (counts % 1).any() or logs > _LOGS_PER_GAMMA * (len(counts) + group.max() + 1)
+        return cls(
+            pairs.real.astype(np.intp), counts, which.reshape(count.shape), None if use_gamma else stops
+        )
 
     def log_rising(self, shape: Array) -> Array:
         """R(shape, count) for each pair. `shape` is parameter values × groups × margins."""
-        most = self.counts.max()
-        if most * shape.shape[1] > _LOGS_PER_GAMMA * len(self.counts) or (self.counts % 1).any():
+        if self.stops is None:
             return gammaln(shape[:, self.group] + self.counts[:, None]) - gammaln(shape)[:, self.group]
-        # For whole counts it is log a + log(a + 1) + … + log(a + k − 1).
-        sums = np.zeros((int(most) + 1, *shape.shape))
-        for count in range(int(most)):
-            np.add(sums[count], np.log(shape + count), out=sums[count + 1])
-        return sums[self.counts.astype(np.intp), :, self.group].transpose(1, 0, 2)
+        # For whole counts it is the logarithm of a (a + 1) … (a + k − 1).
+        sums = np.zeros((len(self.stops), *shape.shape))
+        for place, (start, stop) in enumerate(pairwise(self.stops)):
+            product = shape + start
+            for count in range(start + 1, stop):
+                product *= shape + count
+            np.add(sums[place], np.log(product, out=product), out=sums[place + 1])
+        return sums[np.searchsorted(self.stops, self.counts), :, self.group].transpose(1, 0, 2)
 
 
 class Outcomes:
@@ -93,12 +124,12 @@ class Outcomes:
         rising = self._tallies.log_rising(mean / spread)
         successes, failures = self._tallies.of
         all_rising = self._totals.log_rising(1 / (spread if lapses else dispersion))
-        return (
-            rising[:, successes]
-            + rising[:, failures, ::-1]
-            - all_rising[:, self._totals.of]
-            + self._constant[:, None]
-        )
+        all_rising = all_rising.take(self._totals.of, axis=1)
+        all_rising -= self._constant[:, None]
+        tables = rising.take(successes, axis=1)
+        tables += rising[:, failures, ::-1]
+        tables -= all_rising
+        return tables
 
 
 class Located(NamedTuple):
@@ -113,12 +144,12 @@ class Located(NamedTuple):
 
     @classmethod
     def of(cls, steps: Single, codes: Indices, half: int) -> "Located":
-        """In the rows `codes` of a table with `half` entries on each side of zero. It uses up `steps`."""
+        """In the rows `codes` of a table that reaches `half` steps to each side of zero. It uses up `steps`."""
         np.clip(steps, -half, half, out=steps)
         nearest = np.rint(steps)
         steps -= nearest
         # Single precision holds these whole numbers exactly, and adds them faster.
-        nearest += (codes * (2 * half + 1) + half).astype(np.float32)[:, :, None]
+        nearest += (codes * (2 * (half + 1) + 1) + half).astype(np.float32)[:, :, None]
         return cls(nearest.astype(np.intp), steps)
 
     def update(self, people: Indices, theirs: "Located") -> None:
@@ -129,15 +160,31 @@ class Located(NamedTuple):
 
 
 class Quadratics(NamedTuple):
-    """Near an entry, a tabulated function is value + slope × offset + half_bend × offset²."""
+    """Near an entry, a tabulated function is value + slope × offset + half_bend × offset².
+
+    The rows stand end to end, which makes the differences several times quicker. Each row of margins has one more
+    entry at both ends, which serves the differences and is never looked up.
+    """
 
     value: Single
     slope: Single
     half_bend: Single
 
     @classmethod
-    def through(cls, table: Array) -> "Quadratics":
-        return cls(_value(table), _slope(table), _half_bend(table))
+    def through(cls, tables: Array | Single) -> "Quadratics":
+        """Of rows × margins, or of a stack of such tables."""
+        *stack, _, margins = tables.shape
+        entries = tables.reshape(*stack, -1)
+        before, value, after = entries[..., :-2], entries[..., 1:-1], entries[..., 2:]
+        rise, fall = after - value, before - value
+        slope = np.subtract(rise, fall).astype(np.float32, copy=False)
+        half_bend = np.add(rise, fall, out=rise).astype(np.float32, copy=False)
+        for derivative in (slope, half_bend):
+            derivative *= 0.5
+            # Margins past the limit are clipped to it, so nothing changes there.
+            derivative[..., ::margins] = 0
+            derivative[..., margins - 3 :: margins] = 0
+        return cls(value.astype(np.float32), slope, half_bend)
 
     def at(self, where: Located) -> Single:
         terms = look_up(self.half_bend, where)
@@ -168,7 +215,6 @@ def misheard_margins(steps_per_unit: int) -> Quadratics:
 
 
 def _margins(steps_per_unit: int) -> Array:
-    """One more entry at each end serves the differences."""
     half = round(_MARGIN_LIMIT * steps_per_unit) + 1
     return np.arange(-half, half + 1) / steps_per_unit
 
@@ -183,30 +229,29 @@ class Tables:
     def __init__(self, outcomes: Outcomes, parameters: Array, derivatives: bool) -> None:
         self.steps_per_unit = outcomes.steps_per_unit
         kinds = parameters.shape[1]
-        shifts = [np.zeros(kinds)]
-        if derivatives:
-            steps = _DELTA * np.eye(kinds)
-            shifts += [*steps, *-steps, *([steps.sum(axis=0)] if kinds == 2 else [])]
-        centre, *shifted = outcomes.log_likelihood(parameters + np.array(shifts)[:, None])
-        self._half = centre.shape[1] // 2 - 1
-        self.log_likelihood = Quadratics.through(centre)
+        shifts = _SHIFTS[kinds] if derivatives else np.zeros((1, kinds))
+        shifted = outcomes.log_likelihood(parameters + _DELTA * shifts[:, None])
+        self._half = shifted.shape[2] // 2 - 1
+        self.log_likelihood = Quadratics.through(shifted[0])
         if not derivatives:
             return
-        up, down = shifted[:kinds], shifted[kinds : 2 * kinds]
-        first = [(up[i] - down[i]) / (2 * _DELTA) for i in range(kinds)]
-        second = {(i, i): (up[i] + down[i] - 2 * centre) / _DELTA**2 for i in range(kinds)}
-        if kinds == 2:
-            second[0, 1] = (shifted[-1] - up[0] - up[1] + centre) / _DELTA**2
+        differences = np.vstack([_FIRST_DIFFERENCES[kinds], _SECOND_DIFFERENCES[kinds]])
+        by_parameters = (differences @ shifted.reshape(len(shifts), -1)).astype(np.float32)
+        value, slope, half_bend = Quadratics.through(by_parameters.reshape(-1, *shifted.shape[1:]))
         # These lookups stop at the linear and the constant term. The correction stands in for the rest.
-        self.first = [(_value(each, _MEAN_SQUARED_OFFSET), _slope(each)) for each in first]
-        self.second = {pair: _value(each, -_MEAN_SQUARED_OFFSET) for pair, each in second.items()}
+        half_bend *= _MEAN_SQUARED_OFFSET
+        self.first = list(zip(value[:kinds] + half_bend[:kinds], slope[:kinds], strict=True))
+        self.second = dict(zip(_PAIRS, value[kinds:] - half_bend[kinds:], strict=False))
 
     def locate(
-        self, codes: Indices, misheard_codes: Indices | None, disparity: Array, threshold: Array, noise: Array
+        self, codes: Indices, misheard_codes: Indices | None, disparity: Array, nodes: Nodes
     ) -> Located:
-        """For people × nodes of threshold and noise; the result is stimuli × people × nodes."""
-        steps = threshold.astype(np.float32) - disparity.astype(np.float32)[:, None, None]
-        steps *= (self.steps_per_unit / noise).astype(np.float32)
+        """As stimuli × people × nodes."""
+        steps = (
+            nodes.along_rows(nodes.centre, nodes.sd, dtype=np.float32)
+            - disparity.astype(np.float32)[:, None, None]
+        )
+        steps *= nodes.along_rows(self.steps_per_unit * np.exp(-nodes.log_noise), dtype=np.float32)
         if misheard_codes is None:
             return Located.of(steps, codes, self._half)
         before = Located.of(steps, misheard_codes, self._half)
@@ -214,26 +259,11 @@ class Tables:
         return Located.of(moved, codes, self._half)._replace(before=before)
 
 
+@lru_cache(maxsize=1)
+def tables_at(outcomes: Outcomes, parameters: tuple[tuple[float, ...], ...], derivatives: bool) -> Tables:
+    """The last are kept, since a finer grid or another origin of the scale needs the same again."""
+    return Tables(outcomes, np.array(parameters), derivatives)
+
+
 def look_up(table: Single, where: Located) -> Single:
     return table.take(where.entry, mode="wrap")  # entries are in range; "wrap" skips the costly check
-
-
-def _value(table: Array, share_of_bend: float = 0.0) -> Single:
-    values = table[:, 1:-1].astype(np.float32).ravel()
-    if share_of_bend:
-        values += share_of_bend * _half_bend(table)
-    return values
-
-
-def _slope(table: Array) -> Single:
-    return _flat_beyond_ends((table[:, 2:] - table[:, :-2]) / 2)
-
-
-def _half_bend(table: Array) -> Single:
-    return _flat_beyond_ends((table[:, 2:] + table[:, :-2]) / 2 - table[:, 1:-1])
-
-
-def _flat_beyond_ends(derivative: Array) -> Single:
-    """Margins past the limit are clipped to it, so nothing changes there."""
-    derivative[:, [0, -1]] = 0
-    return derivative.astype(np.float32).ravel()

@@ -35,11 +35,12 @@ _START_DISPERSIONS = (0.05, 2)
 
 def counts_of(data: Dataset, stimuli: int | None = None, misheard: Array | None = None) -> Counts:
     """`stimuli` adds unseen stimuli, up to that number."""
-    if data.trials is None or data.fused is None:
+    fused, trials = data.fused, data.trials
+    if fused is None or trials is None:
         raise trials_needed()
-    extra = [(0, 0), (0, (stimuli or len(data.stimulus_ids)) - len(data.stimulus_ids))]
-    misheard = None if misheard is None else np.pad(misheard, extra)
-    return Counts(np.pad(data.fused, extra), np.pad(data.trials, extra), misheard=misheard)
+    unseen = np.zeros((len(trials), 0 if stimuli is None else stimuli - trials.shape[1]))
+    misheard = None if misheard is None else np.hstack([misheard, unseen])
+    return Counts(np.hstack([fused, unseen]), np.hstack([trials, unseen]), misheard=misheard)
 
 
 def trials_needed() -> OptionError:

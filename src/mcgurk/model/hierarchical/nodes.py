@@ -16,9 +16,10 @@ mean and SD in each row and over the rows, and so tell where the nodes ought to 
 
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcgurk.model.hierarchical.normals import Normals
 from mcgurk.support.arrays import Array, Indices, Mask
@@ -124,14 +125,23 @@ class Nodes:
             self.grid, row_centre, self.row_sd.copy(), origin + stretch * self.centre, stretch * self.sd
         )
 
+    @property
+    def log_noise(self) -> Array:
+        """People × rows."""
+        return self.row_centre + self.row_sd * self.grid.rows
+
+    def along_rows(self, *coefficients: Array, dtype: Any = float) -> NDArray[Any]:
+        """People × nodes: a polynomial in the column's position. Its coefficients are people × rows, lowest first."""
+        columns = self.grid.columns
+        if len(coefficients) == 1:
+            return coefficients[0].astype(dtype).repeat(len(columns), axis=1)
+        powers = _powers(len(columns), columns[-1])[: len(coefficients)].astype(dtype)
+        by_row = np.array(coefficients, dtype).reshape(len(coefficients), -1)
+        return (by_row.T @ powers).reshape(len(self.centre), -1)
+
     def positions(self) -> tuple[Array, Array]:
         """Threshold and log noise, as people × nodes."""
-        columns = self.grid.columns
-        threshold = (
-            np.column_stack([self.centre.ravel(), self.sd.ravel()]) @ _powers(len(columns), columns[-1])[:2]
-        )
-        log_noise = np.repeat(self.row_centre + self.row_sd * self.grid.rows, len(columns), axis=1)
-        return threshold.reshape(log_noise.shape), log_noise
+        return self.along_rows(self.centre, self.sd), self.along_rows(self.log_noise)
 
     def weigh(self, log_density: Array) -> "Weighed":
         """Normalises a joint log density given at `positions`, and sees where the nodes ought to be."""
@@ -139,7 +149,8 @@ class Nodes:
         # Each row is taken relative to its own peak, so that even a faint one can be centred.
         by_row = log_density.reshape(-1, len(rows), len(columns))
         row_peak = np.ascontiguousarray(by_row.transpose(2, 0, 1)).max(axis=0)
-        relative = np.exp((by_row - row_peak[:, :, None]).clip(_LEAST_LOG_DENSITY, 0))
+        relative = by_row - row_peak[:, :, None]
+        np.exp(np.maximum(relative, _LEAST_LOG_DENSITY, out=relative), out=relative)
         within = _Moments.of(relative, columns)
 
         peak = row_peak.max(axis=1, keepdims=True)
@@ -147,7 +158,8 @@ class Nodes:
         across = _Moments.of(row_mass[:, None], rows)
         row_mass /= across.total
 
-        weight = (relative * (row_mass / within.total)[:, :, None]).reshape(log_density.shape)
+        relative *= (row_mass / within.total)[:, :, None]
+        weight = relative.reshape(log_density.shape)
         log_evidence = peak + np.log(across.total * self.row_sd * _spacing(rows) * _spacing(columns))
         column_misfit = (row_mass * within.misfit).sum(axis=1)
         row_misfit = across.misfit[:, 0]
@@ -169,8 +181,8 @@ class Nodes:
             _between_rows(self.sd * within.stretch, among_old_rows.clip(0, len(rows) - 1)),
         )
 
-    def refined(self, weight: Array, factor: int) -> tuple[Array, Array, Array]:
-        """Threshold, log noise and weight on a grid this much finer.
+    def refined(self, weight: Array, factor: int) -> tuple["Nodes", Array]:
+        """The nodes and their weights on a grid this much finer.
 
         The root of the weight is interpolated by sinc functions, so that the result cannot be negative.
         """
@@ -178,7 +190,9 @@ class Nodes:
         row_places, to_fine_rows = _upsampling(len(rows), factor)
         column_places, to_fine_columns = _upsampling(len(columns), factor)
         root = np.sqrt(weight).reshape(-1, len(rows), len(columns))
-        fine = ((to_fine_rows @ root @ to_fine_columns.T) ** 2).reshape(len(weight), -1)
+        fine = (to_fine_rows @ root).reshape(-1, len(columns)) @ to_fine_columns.T
+        fine = np.square(fine, out=fine).reshape(len(weight), -1)
+        fine *= 1 / fine.sum(axis=1, keepdims=True)
 
         grid = Grid.of(len(row_places), len(column_places), reach=rows[-1])
         places = np.tile(row_places, (len(weight), 1))
@@ -189,7 +203,7 @@ class Nodes:
             _between_rows(self.centre, places),
             _between_rows(self.sd, places),
         )
-        return (*nodes.positions(), fine / fine.sum(axis=1, keepdims=True))
+        return nodes, fine
 
     def refined_rows(self, weight: Array, factor: int) -> tuple[Array, Array]:
         """The same for log noise alone."""

@@ -36,11 +36,14 @@ class Normals(NamedTuple):
             (log_noise - self.mean_log_noise) * np.exp(-self.log_sd_log_noise),
         )
 
-    def log_density(self, threshold: Array, log_noise: Array) -> Array:
+    def log_density(self, threshold: Array, unit: Array, log_noise: Array) -> tuple[Array, Array, Array]:
+        """At `threshold` + `unit` × x, it is a quadratic in x. These are its coefficients, the lowest first."""
         a, b = self.standardise(threshold, log_noise)
         cosh, sinh = np.cosh(self.atanh_correlation), np.sinh(self.atanh_correlation)
         constant = np.log(cosh / (2 * np.pi)) - self.log_sd_threshold - self.log_sd_log_noise
-        return constant - 0.5 * ((cosh * a - sinh * b) ** 2 + b * b)
+        residual = cosh * a - sinh * b
+        slope = unit * (cosh * np.exp(-self.log_sd_threshold))
+        return constant - 0.5 * (residual * residual + b * b), -residual * slope, -0.5 * slope * slope
 
     def threshold_given(self, b: Array) -> tuple[Array, Array]:
         """The mean and SD of threshold at each standardised log noise."""
@@ -86,8 +89,3 @@ class Normals(NamedTuple):
         ]
         full = [[upper[min(i, j)][abs(i - j)] for j in range(5)] for i in range(5)]
         return np.array(full).transpose(2, 0, 1)
-
-
-def features(a: Array, b: Array) -> list[Array]:
-    """Of the standardised threshold and log noise."""
-    return [a, b, a * a, b * b, a * b]

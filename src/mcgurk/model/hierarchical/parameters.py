@@ -105,10 +105,14 @@ class Layout:
 
     @cached_property
     def links(self) -> Array:
-        """People × `predictors` × the parameters after the disparities: the linear map to each person's own."""
-        links = np.zeros((len(self.group), len(self.predictors), self.size))
-        for row, (name, predictor) in enumerate(self.predictors.items()):
-            links[:, row, self[name]] = predictor
+        """The linear map to each person's own parameters: people × those × the parameters after the disparities.
+
+        They are the cell parameters, and then those of `Normals`.
+        """
+        own = [name for name in self.predictors if name != "logit_guessers"]
+        links = np.zeros((len(self.group), len(own), self.size))
+        for row, name in enumerate(own):
+            links[:, row, self[name]] = self.predictors[name]
         return np.ascontiguousarray(links[:, :, self.stimuli :])
 
     def normals(self, values: Array) -> Normals:
@@ -117,7 +121,10 @@ class Layout:
     def cell_parameters(self, values: Array) -> Array:
         """Groups × (log dispersion, and log lapse if there are lapses)."""
         names = ["log_dispersion", "log_lapse"] if self.lapses else ["log_dispersion"]
-        return np.column_stack([np.broadcast_to(values[self[name]], self.groups) for name in names])
+        parameters = np.empty((self.groups, len(names)))
+        for column, name in enumerate(names):
+            parameters[:, column] = values[self[name]]
+        return parameters
 
     def lapse(self, values: Array) -> Array:
         """Of each group."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from mcgurk.model.hierarchical.lookup import Located, Outcomes, Tables
+from mcgurk.model.hierarchical.lookup import Located, Outcomes, Tables, tables_at
 from mcgurk.model.hierarchical.nodes import Nodes, Weighed
 from mcgurk.model.hierarchical.normals import Normals
 from mcgurk.model.hierarchical.parameters import Layout
@@ -77,12 +77,10 @@ class Counts:
 
 
 class Posterior(NamedTuple):
-    """Of a batch of people. Node arrays are people × nodes."""
+    """Of a batch of people. `weight` is people × nodes."""
 
     people: slice
     nodes: Nodes
-    threshold: Array
-    log_noise: Array
     weight: Array
     log_evidence: Array
     better_nodes: Nodes
@@ -103,9 +101,10 @@ def posteriors(
     keep_freed_memory()
     disparity = values[layout["disparity"]]
     normals = layout.normals(values)
+    cell_parameters = tuple(map(tuple, layout.cell_parameters(values).tolist()))
     size = max(1, _LOOKUPS_AT_ONCE // (len(disparity) * nodes.grid.size))
     for block_start, outcomes in counts.blocks:
-        tables = Tables(outcomes, layout.cell_parameters(values), derivatives)
+        tables = tables_at(outcomes, cell_parameters, derivatives)
         for first in range(0, outcomes.codes.shape[1], size):
             some = slice(first, first + size)
             codes = outcomes.codes[:, some]
@@ -126,35 +125,26 @@ def _settled(
     nodes: Nodes,
     tolerance: float,
 ) -> Posterior:
-    def weigh(who: Indices | slice) -> tuple[Weighed, Located, Array, Array]:
+    def weigh(who: Indices | slice) -> tuple[Weighed, Located]:
         theirs = nodes[who]
-        threshold, log_noise = theirs.positions()
         where = tables.locate(
-            codes[:, who],
-            None if misheard is None else misheard[:, who],
-            disparity,
-            threshold,
-            np.exp(log_noise),
+            codes[:, who], None if misheard is None else misheard[:, who], disparity, theirs
         )
-        log_likelihood = tables.log_likelihood.at(where).sum(axis=0)
-        return (
-            theirs.weigh(log_likelihood + normals.rows(who).log_density(threshold, log_noise)),
-            where,
-            threshold,
-            log_noise,
+        log_density = theirs.along_rows(
+            *normals.rows(who).log_density(theirs.centre, theirs.sd, theirs.log_noise)
         )
+        log_density += tables.log_likelihood.at(where).sum(axis=0)
+        return theirs.weigh(log_density), where
 
-    found, where, threshold, log_noise = weigh(slice(None))
+    found, where = weigh(slice(None))
     for _ in range(_MOST_PASSES):
         unsettled = np.flatnonzero(found.misfit > tolerance)
         if not len(unsettled):
             break
         nodes[unsettled] = found.better[unsettled]
-        again, where_again, threshold[unsettled], log_noise[unsettled] = weigh(unsettled)
+        again, where_again = weigh(unsettled)
         for whole, part in zip(found, again, strict=True):
             whole[unsettled] = part  # type: ignore[index]
         where.update(unsettled, where_again)
         tolerance *= _RELENTING
-    return Posterior(
-        people, nodes, threshold, log_noise, found.weight, found.log_evidence, found.better, tables, where
-    )
+    return Posterior(people, nodes, found.weight, found.log_evidence, found.better, tables, where)
