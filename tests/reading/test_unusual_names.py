@@ -137,6 +137,7 @@ def test_senses_under_any_name(labels):
     "column",
     [
         {"Typ": ["McGurk", "Kontrolle"]},
+        {"Typ": ["McGurk", "AV"]},
         {"art": ["mismatch", "match"]},
         {"congruency": ["I", "C"]},
         {"illusion_trial": [1, 0]},
@@ -149,7 +150,9 @@ def test_other_types_beside_mcgurk_are_controls(column):
     assert totals(read(rows)) == (1, 1, 4, 10)
 
 
-@pytest.mark.parametrize("column", [{"Datei": ["m.mp4", "w.mp4"]}, {"talker_gender": ["male", "female"]}])
+@pytest.mark.parametrize(
+    "column", [{"Datei": ["m.mp4", "w.mp4"]}, {"talker_gender": ["male", "female"]}, {"model": ["m1", "f1"]}]
+)
 def test_talkers_without_a_column_of_talkers(column):
     rows = pd.DataFrame({"id": 1, "auditory": "ba", "visual": "ga", "response": ["da", "ba"]} | column)
     assert totals(read(rows)) == (1, 2, 1, 2)
@@ -167,6 +170,42 @@ def test_talkers_without_a_column_of_talkers(column):
 )
 def test_matrices(parse, text):
     assert totals(parse(text, trials=10)) == (3, 3, 45, 90)
+
+
+def test_codes_of_people_or_visits_are_no_talkers():
+    assert totals(read(TRIALS.assign(code=TRIALS.id.map({1: "F1", 2: "M1", 3: "F2"})))) == ALL
+    assert totals(read(TRIALS.assign(Messung=["M1", "M2"] * 9))) == ALL
+
+
+def test_av_beside_an_unknown_type_is_asked_about():
+    rows = pd.DataFrame(
+        {"id": 1, "art": ["MG", "AV", "A"], "stimulus": list("xyz"), "fused": [4, 1, 0], "n": 10}
+    )
+    with pytest.raises(DataError, match=r"both 'AV' and 'MG'.*where='art=MG'.*modality=''"):
+        read(rows)
+    assert totals(read(rows, where="art=MG")) == (1, 1, 4, 10)
+    assert totals(read(rows[:2], modality="")) == (1, 2, 5, 20)
+    assert totals(read(rows.assign(art=["AV noise", "AV", "A"]))) == (1, 2, 5, 20)
+
+
+def test_a_matrix_that_could_lie_either_way_is_asked_about(parse):
+    text = "filmpje,ppn1,ppn2,ppn3\nv1,1,2,3\nv2,5,7,9\n"
+    with pytest.raises(DataError, match=r"could be the people.*participant='filmpje'.*transpose"):
+        parse(text, trials=10)
+    assert totals(parse(text, trials=10, participant="filmpje")) == (2, 3, 27, 60)
+    assert totals(parse(text.replace("ppn", "clip"), trials=10)) == (2, 3, 27, 60)
+    assert totals(parse(text.replace("\nv", "\nP"), trials=10)) == (2, 3, 27, 60)
+
+
+def test_a_form_with_a_further_field(answered):
+    forms = [
+        '{"Q0":"da"}',
+        '{"Q0":"ba"}',
+        '{"Q0":"ba"}',
+        '{"note":"cough","Q0":"da"}',
+        '{"Q0":"","note":"da"}',
+    ]
+    assert totals(answered(*forms)) == (1, 1, 2, 4)
 
 
 def test_subtotals_in_counts(parse):

@@ -8,7 +8,15 @@ import pandas as pd
 
 from mcgurk.reading.columns.names import TIMING, usual_ranks
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.table import Column, TextTable, combinations, first_repeat, is_constant_within, name_key
+from mcgurk.reading.table import (
+    ROWS_TO_JUDGE,
+    Column,
+    TextTable,
+    combinations,
+    first_repeat,
+    is_constant_within,
+    name_key,
+)
 from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import DataError
 from mcgurk.support.notes import CAUTION, Note, note
@@ -20,7 +28,6 @@ _TOO_LONG_FOR_CHANCE = 20
 _FEWEST_TO_NUMBER = 3  # two rows that differ in a column may well be two blocks
 _SHORTEST_PASTE = 3
 _MEASURE = re.compile(r"[-0-9.,:/ TZ+]{3,}")
-_ROWS_TO_JUDGE = 200
 _MOST_ROWS_TO_SEARCH = 20_000
 _SHARE_DISTINCT = 0.4  # which a table that is there twice still has
 _REMEDY = "which would count twice. Name only the files to read, or move one away."
@@ -134,10 +141,10 @@ def _refuse_if_equal(table: TextTable, copy: Indices, original: Indices, measure
 
 def _is_measure(records: Records, name: str) -> bool:
     """Numbers or times of several digits, which the stimulus does not decide and which seldom recur."""
-    column = records.table.sample(name, slice(_ROWS_TO_JUDGE))
+    column = records.table.sample(name, slice(ROWS_TO_JUDGE))
     fine = list(filter(_MEASURE.fullmatch, column.present()))
     return len(fine) >= max(len(column.codes) * _SHARE_DISTINCT, _SHORTEST_PASTE) and not is_constant_within(
-        column.codes, records.stimulus.codes[:_ROWS_TO_JUDGE]
+        column.codes, records.stimulus.codes[:ROWS_TO_JUDGE]
     )
 
 

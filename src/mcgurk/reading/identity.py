@@ -11,7 +11,14 @@ from mcgurk.reading.columns.names import AGE, KIND_OF_PEOPLE, OCCASION, TRAIT, c
 from mcgurk.reading.columns.numbers import is_blank, numbers
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
-from mcgurk.reading.table import Column, combinations, first_repeat, is_constant_within, name_key
+from mcgurk.reading.table import (
+    ROWS_TO_JUDGE,
+    Column,
+    combinations,
+    first_repeat,
+    is_constant_within,
+    name_key,
+)
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError
 from mcgurk.support.notes import INFO, Note, note
@@ -22,7 +29,6 @@ _OF_THE_CLIP = re.compile("talker|speaker|actor|stim|face|voice|video|audio|mode
 _OF_THE_TRIAL = re.compile(
     "trial|block|item|cond|word|token|clip|movie|noise|mask|button|judg|perceiv|correct"
 )
-_ROWS_TO_JUDGE = 200
 _BIRTHDAY = 1  # by which an age may change
 
 
@@ -120,7 +126,7 @@ def _describes_people(records: Records, name: str) -> bool:
     words = words_of(name)
     if any(TRAIT.fullmatch(word) or AGE.fullmatch(word) for word in words) and not _OF_THE_TRIAL.search(key):
         return True
-    rows = slice(None, None, max(len(records) // _ROWS_TO_JUDGE, 1) | 1)
+    rows = slice(None, None, max(len(records) // ROWS_TO_JUDGE, 1) | 1)
     values = [value.casefold() for value in records.table.sample(name, rows).present() if not is_blank(value)]
     if 0 < len(values) <= 2 * sum(bool(KIND_OF_PEOPLE.fullmatch(value)) for value in values):
         return True

@@ -13,7 +13,12 @@ from mcgurk.reading import accounts
 from mcgurk.reading.assembly import assemble
 from mcgurk.reading.columns.describing import with_conditions, with_named_variables
 from mcgurk.reading.columns.factors import note_pooled_factors
-from mcgurk.reading.columns.labelled import SAID_CONGRUENT, SAID_NO_MCGURK, labelled_controls
+from mcgurk.reading.columns.labelled import (
+    SAID_CONGRUENT,
+    SAID_NO_MCGURK,
+    labelled_controls,
+    require_one_type_fitted,
+)
 from mcgurk.reading.columns.presented import Presented, presented_in
 from mcgurk.reading.columns.side_tables import answer_meanings
 from mcgurk.reading.columns.tallies import counts_categories
@@ -152,6 +157,7 @@ def read(
     )
     if not (fitted := presented.where(FITTED)).any():
         _nothing_to_fit(records, presented)
+    require_one_type_fitted(records, fitted & presented.lacks_syllables(), options)
     records = with_conditions(records, options)
     controls = accounts.control_table(records, presented, notes)
     if labelled := controls.stimulus[controls.reason.isin([SAID_CONGRUENT, SAID_NO_MCGURK])].tolist():

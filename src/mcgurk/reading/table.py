@@ -22,6 +22,8 @@ Texts = NDArray[np.object_]
 RawCells: TypeAlias = Texts | pd.Categorical
 
 
+ROWS_TO_JUDGE = 200  # enough to tell what a column holds
+
 _ALL = slice(None)
 _MOST_LISTED = 40
 # Below this, a code times the number of another column's values cannot overflow.

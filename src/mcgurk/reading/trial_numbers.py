@@ -13,7 +13,15 @@ from mcgurk.reading.copies import answers_vary, require_no_pasted_rows
 from mcgurk.reading.files.header import UNNAMED
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
-from mcgurk.reading.table import Column, combinations, first_repeat, has_repeats, is_constant_within, name_key
+from mcgurk.reading.table import (
+    ROWS_TO_JUDGE,
+    Column,
+    combinations,
+    first_repeat,
+    has_repeats,
+    is_constant_within,
+    name_key,
+)
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
@@ -22,7 +30,6 @@ from mcgurk.support.remedies import option
 _FEWEST_FOR_A_CLOCK = 20  # distinct values, for two equal times to be more than chance
 _MOST_BLOCKS = 100
 # For a column with no usual name to number the trials:
-_ROWS_TO_JUDGE = 200
 _FEWEST_TO_COUNT = 4
 _SHARE_OF_STEPS = 0.7
 _MOST_TRIALS = 20_000
@@ -61,14 +68,14 @@ def _counts(column: Column) -> bool:
 
 def _counts_rows(records: Records, name: str) -> bool:
     """Whether a column of any name goes up by one from trial to trial, and does not just number the stimuli."""
-    first = records.table.sample(name, slice(_ROWS_TO_JUDGE))
+    first = records.table.sample(name, slice(ROWS_TO_JUDGE))
     steps = np.diff(numbers(first.values)[first.codes])
     if len(first.present()) < _FEWEST_TO_COUNT or np.mean(steps == 1) < _SHARE_OF_STEPS:
         return False
     # Numbers for all the rows of a large file would be slow to index, and pasted rows show without them.
     last = records.table.sample(name, slice(-1, None)).at(0)
     return number(last) <= _MOST_TRIALS and not is_constant_within(
-        first.codes, records.stimulus.codes[:_ROWS_TO_JUDGE]
+        first.codes, records.stimulus.codes[:ROWS_TO_JUDGE]
     )
 
 

@@ -1,5 +1,6 @@
 """Columns of the design that vary within a person's trials of one stimulus: talkers, and factors that are pooled."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,7 +21,7 @@ from mcgurk.reading.columns.names import (
 from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.table import combinations, is_constant_within, join, name_key
+from mcgurk.reading.table import ROWS_TO_JUDGE, combinations, is_constant_within, join, name_key
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
@@ -29,6 +30,7 @@ from mcgurk.support.remedies import option
 _MOST_LEVELS = 20
 _FEWEST_CELLS = 4  # for balance to be more than chance
 _SHARE_BALANCED = 0.8
+_TALKER_CODE = re.compile("(f|m|w|(fe)?male|(wo)?man)[0-9]{1,2}")
 
 
 def by_talker(records: Records, options: Options, notes: list[Note]) -> Records:
@@ -36,7 +38,9 @@ def by_talker(records: Records, options: Options, notes: list[Note]) -> Records:
     conditions = set(map(records.table.find, options.condition))
     names = [] if records.wide else records.table.names
     talkers = [name for name in names if TALKER.fullmatch(name_key(name))]
-    for name in talkers or filter(_describes_talkers, names):
+    for name in talkers or [
+        name for name in names if _describes_talkers(name) or _codes_talkers(records, name)
+    ]:
         if name in conditions or name in records.roles.values():
             continue
         talker = records.table[name].map(lambda cell: "" if is_blank(cell) else cell).in_one_case()
@@ -52,6 +56,15 @@ def _describes_talkers(name: str) -> bool:
     """Talkers of two sexes or ages are two talkers."""
     words = words_of(name)
     return any(map(TALKER.fullmatch, words)) and any(TRAIT.fullmatch(w) or AGE.fullmatch(w) for w in words)
+
+
+def _codes_talkers(records: Records, name: str) -> bool:
+    """Under any name, f1 and m2 are talkers if one person meets both sexes."""
+    cells = records.table.sample(name, slice(ROWS_TO_JUDGE)).present()
+    if not cells or not all(_TALKER_CODE.fullmatch(name_key(cell)) for cell in cells):
+        return False
+    sex = records.table[name].map(lambda cell: cell[:1].casefold())
+    return "m" in sex.present() and not is_constant_within(sex.codes, records.person.codes)
 
 
 def note_pooled_factors(records: Records, fitted: Mask, notes: list[Note]) -> None:

@@ -10,10 +10,10 @@ from mcgurk.reading.columns.names import OUTCOME, TIMING, modality_of, usual_ran
 from mcgurk.reading.columns.numbers import is_blank, number
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.table import Column, combinations, is_constant_within, name_key
+from mcgurk.reading.table import Column, combinations, find_name, is_constant_within, name_key
 from mcgurk.scoring.syllables import single_in_name
 from mcgurk.support.arrays import Mask
-from mcgurk.support.errors import listing
+from mcgurk.support.errors import DataError, listing
 from mcgurk.support.notes import INFO, Note, note
 from mcgurk.support.remedies import option
 
@@ -107,7 +107,7 @@ def labels_of(records: Records, options: Options) -> tuple[Column | None, str | 
 def _are_senses(column: Column, records: Records) -> bool:
     """Whether all its labels are modalities, and they are not a coding of the answers."""
     labels = column.present()
-    if not (all(map(modality_of, labels)) and any(_BOTH_SENSES.fullmatch(name_key(each)) for each in labels)):
+    if not (all(map(modality_of, labels)) and any(map(_is_only_audiovisual, labels))):
         return False
     return not is_constant_within(column.codes, combinations(records.stimulus.codes, records.value.codes)[0])
 
@@ -138,7 +138,31 @@ def _beside_mcgurk(labels: list[str]) -> dict[str, str]:
     others = [
         label for label in labels if not (is_blank(label) or _says(_MCGURK, label) or _says(_ILLUSORY, label))
     ]
-    return dict.fromkeys(others, SAID_NO_MCGURK)
+    return dict.fromkeys([*others, *filter(_is_only_audiovisual, labels)], SAID_NO_MCGURK)
+
+
+def _is_only_audiovisual(label: str) -> bool:
+    return bool(_BOTH_SENSES.fullmatch(name_key(label)))
+
+
+def require_one_type_fitted(records: Records, by_label: Mask, options: Options) -> None:
+    """Beside a type such as MG, "AV" may be the congruent clips. `by_label` are fitted with no syllables known."""
+    if options.modality == "" or not by_label.any():
+        return
+    chosen = [*options.condition, *(each.column for each in options.where if each.keeps)]
+    for name, column in _label_columns(records, lambda _, labels: any(map(_is_only_audiovisual, labels))):
+        labels = column[by_label].present()
+        plain = list(filter(_is_only_audiovisual, labels))
+        others = [label for label in labels if not (is_blank(label) or _says(_BOTH_SENSES, label))]
+        if find_name(name, chosen) or not (plain and others):
+            continue
+        if is_constant_within(column.codes, records.stimulus.codes):
+            raise DataError(
+                f"{records.table.title}: '{name}' has both '{plain[0]}' and '{others[0]}', and one of them may be "
+                f"the congruent clips. Keep the McGurk clips, as with {option('where', f'{name}={others[0]}')}, or "
+                f"fit all with {option('modality', '')}.",
+                "where",
+            )
 
 
 def _kinds(name: str, labels: list[str]) -> dict[str, str]:

@@ -78,6 +78,8 @@ def matrix_records(table: TextTable, options: Options, roles: Roles, notes: list
                 f"{table.title}: the rows are stimuli. Transpose it, so that each row is a person."
             )
         require_row_per_person(table, ids, options)
+        if unsettled:
+            _require_clear_direction(table, first, names)
     require_size(len(table), len(names))
     records = melt("matrix", table, options, roles, names)
     if of_names := column_of_names(table, *personal):
@@ -109,6 +111,29 @@ def has_people_in_columns(table: TextTable, options: Options) -> bool:
         pair_in_name(v) or CLIP.search(v) for v in labels or [""]
     )
     return are_clips and not any(map(pair_in_name, others))
+
+
+def _require_clear_direction(table: TextTable, first: str, names: list[str]) -> None:
+    """Studies seldom have more stimuli than people. Where this one would, some name must say that it is so."""
+    rows = _word_of_series(table[first].present())
+    columns = _word_of_series(names)
+    if len(names) <= len(table) or not rows or not columns or any(map(pair_in_name, names)):
+        return
+    are_rows_people = "participant" in usual_ranks(rows) or _NUMBER_OF_PERSON.fullmatch(table[first].at(0))
+    are_columns_stimuli = usual_ranks(columns) or TALKER.fullmatch(columns) or len(columns) == 1
+    if not (are_rows_people or are_columns_stimuli):
+        raise DataError(
+            f"{table.title}: either the rows ({listing(table[first].present(), 2)}) or the columns "
+            f"({listing(names, 2)}) could be the people. If the rows are, use {option('participant', first)}. If the "
+            "columns are, transpose the table.",
+            "participant",
+        )
+
+
+def _word_of_series(labels: list[str]) -> str | None:
+    """The word that labels such as ppn1 and ppn2 share."""
+    words = {"".join(words_of(label)) for label in labels}
+    return words.pop() if len(words) == 1 and len(labels) > 1 and all(map(_is_numbered, labels)) else None
 
 
 def _is_two_syllables(label: str) -> bool:

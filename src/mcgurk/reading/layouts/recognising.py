@@ -12,12 +12,10 @@ from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.layouts.scored import are_single_trials
 from mcgurk.reading.layouts.survey import survey_key, survey_records
 from mcgurk.reading.options import Options
-from mcgurk.reading.table import TextTable
+from mcgurk.reading.table import ROWS_TO_JUDGE, TextTable
 from mcgurk.scoring.syllables import pair_in_name
 from mcgurk.support.errors import DataError
 from mcgurk.support.notes import Note
-
-_ROWS_TO_JUDGE = 200
 
 
 def records_of(
@@ -49,7 +47,7 @@ def _require_header(table: TextTable) -> None:
     if any(map(usual_ranks, table.names)):
         return
     for name in filter(lambda name: isnan(number(name)), table.names):
-        below = table.sample(name, slice(_ROWS_TO_JUDGE)).present()
+        below = table.sample(name, slice(ROWS_TO_JUDGE)).present()
         if name in below or (below and all(map(pair_in_name, [name, *below]))):
             raise DataError(
                 f"{table.title} has no header: its first row ({table.listed}) holds data. Add a row above it that "

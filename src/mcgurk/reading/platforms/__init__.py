@@ -113,4 +113,6 @@ def bookkeeping_columns(table: TextTable) -> list[str]:
 
 def trials_of_screens(table: TextTable, stimulus: Column, answer: Column) -> tuple[Column, Column]:
     """Each row's stimulus and answer, where a trial takes several rows. Only one of them keeps the stimulus."""
-    return jspsych.clips_with_answers(table, gorilla.one_response_each(table, stimulus, answer), answer)
+    stimulus = gorilla.one_response_each(table, stimulus, answer)
+    stimulus, answer = jspsych.clips_with_answers(table, stimulus, answer)
+    return stimulus, jspsych.with_usual_field(stimulus, answer)

@@ -1,5 +1,6 @@
 """jsPsych: a row for each screen, so that a clip and its answer may be on different rows."""
 
+import json
 import re
 
 import numpy as np
@@ -67,6 +68,28 @@ def clips_with_answers(table: TextTable, stimulus: Column, answer: Column) -> tu
     is_screen[questions] = False
     is_screen[clips] = True
     return Column(names, stimulus.values).emptied(is_screen), Column(answers, answer.values)
+
+
+def with_usual_field(stimulus: Column, answer: Column) -> Column:
+    """Where most trials' forms have one field, such as {"Q0": "da"}, it is the answer in those with more too."""
+    forms = {cell: fields for cell in answer.values if (fields := _fields(cell))}
+    if all(len(fields) == 1 for fields in forms.values()):
+        return answer
+    only_field = {cell: next(iter(fields)) for cell, fields in forms.items() if len(fields) == 1}
+    alone = answer[stimulus.test(bool)].map(lambda cell: only_field.get(cell, ""))
+    usual = alone.values[alone.counts.argmax()]
+    if not usual:
+        return answer
+    return answer.map(
+        lambda cell: json.dumps({usual: forms[cell][usual]}) if usual in forms.get(cell, ()) else cell
+    )
+
+
+def _fields(cell: str) -> dict[str, object]:
+    try:
+        return json.loads(cell) if cell.startswith('{"') else {}
+    except (ValueError, RecursionError):
+        return {}
 
 
 def _clip_before(table: TextTable, is_clip: Mask) -> Indices:
