@@ -64,6 +64,15 @@ def unfold(page, title):
     summary.evaluate("summary => summary.parentNode.open || summary.click()")  # an error may have opened it
 
 
+def retype(box, text):
+    """By the keyboard, since `fill` adds to a number in Firefox, and reports no change there."""
+    box.focus()
+    box.press("ControlOrMeta+a")
+    box.press("Backspace")
+    box.press_sequentially(text)
+    box.press("Tab")
+
+
 def tick(page, group, label):
     page.locator(f"#{group}").get_by_label(label, exact=True).check()
 

@@ -19,9 +19,10 @@ def small_study(first=0):
 
 def assert_the_command_repeats(files, folder):
     """Every table, estimate and figure, and the report itself."""
-    program, *words = shlex.split(files.pop("command.txt").decode().splitlines()[-1])
     with chdir(folder):
-        assert (program, run(*words).exit_code) == ("mcgurk", 0)
+        for line in files.pop("command.txt").decode().partition("\n\n")[2].splitlines():
+            program, *words = shlex.split(line)
+            assert (program, run(*words).exit_code) == ("mcgurk", 0)
     written = {
         path.relative_to(folder / "results").as_posix(): path for path in folder.glob("results/**/*.*")
     }

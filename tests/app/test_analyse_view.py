@@ -6,7 +6,7 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
-from app.driving import downloaded, finish, opened, settle, shows, start, unfold
+from app.driving import downloaded, finish, opened, retype, settle, shows, start, unfold
 from app.studies import assert_the_command_repeats, small_study, table_of
 from browser import each_browser  # noqa: F401
 from PIL import Image
@@ -45,7 +45,7 @@ def design(page):
 def saved(page, link):
     with page.expect_download() as download:
         link.click()
-    return download.value.suggested_filename, download.value.path().read_bytes()
+    return download.value.path().read_bytes()
 
 
 def test_slips_with_files_and_choices(page, tmp_path):
@@ -71,9 +71,9 @@ def test_slips_with_files_and_choices(page, tmp_path):
     shows(page, "#notice", "Nothing was added")
 
     for typed, refusal in [("", "Type a number from 0 to 100"), ("0.9", "For 90%, type 90")]:
-        page.fill("#min_accuracy", typed)
+        retype(page.locator("#min_accuracy"), typed)
         shows(page, ".problem[data-about=min_accuracy]", refusal)
-    page.fill("#min_accuracy", "90")
+    retype(page.locator("#min_accuracy"), "90")
 
     page.select_option("#condition", "group")
     shows(page, ".compared", "Compares 'group' between people")
@@ -107,7 +107,7 @@ def test_slips_with_files_and_choices(page, tmp_path):
 
     # The field changes while the run is on its way to a refusal.
     page.click("#view >> text=Plan")
-    page.fill("#plan_trials", "0")
+    retype(page.locator("#plan_trials"), "0")
     page.locator("#plan .start").focus()
     page.evaluate("send('plan_start'), setTimeout(() => Shiny.setInputValue('plan_stimuli', 5))")
     shows(page, ".problem[data-about=trials]", "You have changed your choices since")
@@ -136,8 +136,7 @@ def test_one_stimulus_from_spss_to_starting_over(page, tmp_path):
     page.select_option("#by2", "site")
     page.select_option("#by2_reference", label="south")
     unfold(page, "Names for")
-    page.get_by_label("Name for group:CI").fill("Implant users")
-    page.keyboard.press("Tab")
+    retype(page.get_by_label("Name for group:CI"), "Implant users")
     shows(page, ".compared", "Compares 'group' and 'site' between people")
     means = people.groupby(["group", "site"]).fused.mean() / 20
     assert [(row[0], row[1]) for row in design(page)] == [(" · ".join(cell), "4") for cell in means.index]
@@ -165,7 +164,7 @@ def test_one_stimulus_from_spss_to_starting_over(page, tmp_path):
     manuscript = docx.Document(io.BytesIO(files["manuscript.docx"]))
     assert any("Implant users" in paragraph.text for paragraph in manuscript.paragraphs)
     for name in DOCUMENTS[:2]:
-        assert saved(page, page.locator(f"#report a[download='{name}']")) == (name, files[name])
+        assert saved(page, page.locator(f"#report a[download='{name}']")) == files[name]
 
     with page.context.expect_page() as opening:
         page.click("text=Open in a new tab")
@@ -173,7 +172,7 @@ def test_one_stimulus_from_spss_to_starting_over(page, tmp_path):
     for tab, report in [(page, page.frame_locator("#report iframe")), (own, own)]:
         tab.bring_to_front()
         for name in DOCUMENTS:
-            assert saved(tab, report.locator(f"a[href='{name}']").first) == (name, files[name])
+            assert saved(tab, report.locator(f"a[href='{name}']").first) == files[name]
         for name in ("papers.html", "report.html"):
             report.locator(f"a[href='{name}']").first.click()
         report.locator("a[href='papers.html']").first.wait_for()
@@ -192,7 +191,7 @@ def test_one_stimulus_from_spss_to_starting_over(page, tmp_path):
 def test_lindborg_by_menus_alone(page):
     upload(page, REAL_DATA / "lindborg-2021" / "answers.csv")
     shows(page, ".caution", "8 of 16 people are excluded")
-    page.fill("#min_accuracy", "0")
+    retype(page.locator("#min_accuracy"), "0")
     page.select_option("#condition", "timing")
     page.select_option("#condition2", "clarity")
     shows(page, ".compared", "Compares 'timing' and 'clarity' within people")

@@ -25,6 +25,13 @@ Shiny.addCustomMessageHandler("state", ({ view, state, holds }) => {
   if (state === "blocked") section.querySelector(".start").disabled = holds;
 });
 
+// A choice that was made while a menu's new entries were on their way stands, though the server has not seen it yet.
+$(document).on("shiny:updateinput", ({ target, message }) => {
+  if (!target.matches("select") || !message.options) return;
+  const { options } = Object.assign(document.createElement("select"), { innerHTML: message.options });
+  if ([...options].some(({ value }) => value === target.value)) message.value = target.value;
+});
+
 const NOTICE_MILLISECONDS = 8000;
 let noticeTimer;
 
