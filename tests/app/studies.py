@@ -17,7 +17,7 @@ def small_study(first=0):
     return tables["trials"].merge(stimuli).merge(tables["participants"].iloc[first : first + 8])
 
 
-def assert_the_command_repeats(files, folder):
+def assert_the_command_repeats(files, folder, but=()):
     """Every table, estimate and figure, and the report itself."""
     with chdir(folder):
         for line in files.pop("command.txt").decode().partition("\n\n")[2].splitlines():
@@ -28,7 +28,9 @@ def assert_the_command_repeats(files, folder):
     }
     assert set(written) - {".mcgurk-files.json"} == set(files)
     assert [
-        name for name in files if written[name].read_bytes() != files[name] and name != "results.xlsx"
+        name
+        for name in files
+        if written[name].read_bytes() != files[name] and name not in ("results.xlsx", *but)
     ] == []
     return words
 

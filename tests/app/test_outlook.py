@@ -77,4 +77,5 @@ def test_the_clinical_example_has_commands_that_repeat_it(tmp_path, monkeypatch)
     request = FormRequest(example="clinical", options=one_clip, by=("group",))
     result = jobs.analyse(request, progress=lambda *step: None)
     assert result.data.simulated
-    assert_the_command_repeats(dict(result.files), tmp_path)
+    # The files that the first command writes have a column that marks them as simulated, which the audit lists.
+    assert_the_command_repeats(dict(result.files), tmp_path, but=["report.html", "tables/audit-columns.csv"])
