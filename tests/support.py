@@ -13,7 +13,6 @@ ROOT = Path(__file__).resolve().parents[1]
 REAL_DATA = ROOT.parent / "shared" / "data"
 needs_real_data = pytest.mark.skipif(not REAL_DATA.is_dir(), reason="the real data sets are not here")
 UNDER_WINE = sys.platform == "win32" and "WINEPREFIX" in os.environ
-needs_workers = pytest.mark.skipif(UNDER_WINE, reason="worker processes never start under Wine")
 
 
 def run(*arguments):

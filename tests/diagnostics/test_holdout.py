@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import norm, ttest_rel
-from support import REAL_DATA, needs_real_data, needs_workers
+from support import REAL_DATA, needs_real_data
 
 import mcgurk
 from mcgurk.diagnostics import left_out_people, predictors, refits, splits
@@ -151,7 +151,6 @@ def test_verdicts_follow_the_paired_test_and_the_words_follow_the_verdicts(seed)
         assert re.search(f"{phrase}[^;]* {BASELINE_NAMES[row.baseline]}", result.body()[-1])
 
 
-@needs_workers
 @pytest.mark.parametrize(("scheme", "people"), [("random-cell", 10), ("leave-one-out", 42)])
 def test_two_workers_give_the_same_numbers(scheme, people):
     one, two = (mcgurk.cross_validate(study(people), scheme=scheme, runs=3, jobs=jobs) for jobs in (1, 2))

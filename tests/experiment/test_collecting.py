@@ -15,7 +15,7 @@ import pytest
 from experiment.lab import collecting
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import run
+from support import UNDER_WINE, run
 
 import mcgurk
 from mcgurk.experiment.collecting.answer_files import AnswerRow, append_row, rows_in
@@ -81,10 +81,16 @@ def status_of(request):
     return 200
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="psutil sees no connections under Wine")
+def test_only_this_computer_can_connect(served):
+    started = psutil.Process(served[1].process.pid)
+    # On Windows, a virtual environment's python.exe starts the real one.
+    sockets = [each for process in (started, *started.children()) for each in process.net_connections()]
+    assert [each.laddr.ip for each in sockets if each.status == "LISTEN"] == ["127.0.0.1"]
+
+
 def test_only_this_computers_own_page_is_answered(served):
     study, server = served
-    listening = psutil.Process(server.process.pid).net_connections()
-    assert [each.laddr.ip for each in listening if each.status == "LISTEN"] == ["127.0.0.1"]
     row = msgspec.to_builtins(study.row("foreign", 1))
     assert status_of(lambda: server.post("answer", row, Origin="http://example.org")) == 403
     assert status_of(lambda: server.post("answer", row, Host="example.org")) == 403

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from support import needs_workers
+from support import UNDER_WINE
 
 import mcgurk
 from mcgurk import McGurkError, Population, power, simulate
@@ -275,7 +275,7 @@ def test_two_stimuli_on_a_curve_can_show_threshold_but_not_noise(parameter, test
     assert result.curves.query("value == 2")["test"].tolist() == tests
 
 
-@needs_workers
+@pytest.mark.skipif(UNDER_WINE, reason="Dask never finishes setting its clock under Wine")
 def test_a_dask_cluster_gives_the_same_numbers():
     distributed = pytest.importorskip("distributed")
     request = partial(power, effect=0.3, people=60, stimuli=4, studies=20)

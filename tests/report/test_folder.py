@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from support import needs_workers
 
 import mcgurk
 from mcgurk.plot.drawing import Chart, render
@@ -135,7 +134,6 @@ def test_the_result_prints_its_findings_and_cannot_be_changed(report):
         report.files["report.html"] = b""
 
 
-@needs_workers
 def test_workers_and_matplotlib_settings_change_no_byte(report, awkward, few_runs):
     tasks = set()
     with matplotlib.rc_context({"font.size": 30, "savefig.bbox": "tight", "text.usetex": True}):
