@@ -414,3 +414,9 @@ def test_broken_characters_do_not_stop_printing(write):
 def test_a_long_file_with_numbers_for_names(parse):
     data = parse(",1.1,1.10\n" + "".join(f"{row:06},0.5,1\n" for row in range(21_000)))
     assert (data.stimulus_ids, data.participant_ids[7]) == (("1.1", "1.10"), "000007")
+
+
+def test_a_large_file_with_one_accent_at_its_end(write):
+    """The library looks at only the start of a file past ten megabytes, before it checks the rest."""
+    text = "id,stimulus,response,remark\n" + f"p,AbaVga,ba,{'x' * 1000}\n" * 11_000 + "Renée,AbaVga,da,\n"
+    assert "Renée" in read(write(text, encoding="cp1252"), participant="id").participant_ids

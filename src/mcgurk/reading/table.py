@@ -78,9 +78,17 @@ class Column:
         values = list(map(change, self.values))
         return self if values == self.values else Column.of(values)[self.codes]
 
+    def tidied(self) -> "Column":
+        """Most columns need no change, which one look at all their text shows."""
+        text = "".join(self.values)
+        is_tidy = text.isascii() and text.isprintable() and " " not in text and "'" not in text
+        return self if is_tidy else self.map(tidy)
+
     def test(self, holds: Callable[[str], object]) -> Mask:
         each = np.array([bool(holds(value)) for value in self.values], dtype=bool)
-        return each.take(self.codes) if each.any() else np.zeros(len(self.codes), bool)
+        if each.all() or not each.any():
+            return np.full(len(self.codes), each.any())
+        return each.take(self.codes)
 
     def emptied(self, rows: Mask) -> "Column":
         return Column.of([*self.values, ""])[np.where(rows, len(self.values), self.codes)]
@@ -187,7 +195,7 @@ class TextTable:
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._columns:
-            self._columns[name] = Column.of(self.cells[name]).map(tidy)
+            self._columns[name] = Column.of(self.cells[name]).tidied()
         return self._columns[name][self.rows]
 
     @property
@@ -216,7 +224,7 @@ class TextTable:
     def sample(self, name: str, rows: Any) -> Column:
         """A few rows of a column, without the cost of indexing all of it."""
         cells = self.cells[name][rows if isinstance(self.rows, slice) else self.rows[rows]]
-        return Column.of(np.asarray(cells)).map(tidy)
+        return Column.of(np.asarray(cells)).tidied()
 
     def find(self, name: str) -> str | None:
         return find_name(name, self.cells)

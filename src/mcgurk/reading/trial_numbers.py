@@ -62,7 +62,7 @@ def require_each_trial_once(records: Records, options: Options, notes: list[Note
 
 
 def _counts(column: Column) -> bool:
-    values = numbers([value for value in column.values if not is_blank(value)])
+    values = numbers([value for value in column.values[:_MOST_TRIALS] if not is_blank(value)])
     return len(values) > 1 and bool((values % 1 == 0).all())
 
 

@@ -7,7 +7,8 @@ from mcgurk.support.errors import DataError, OptionError, listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
+_ALREADY_UTF8 = ("ascii", "utf_8")
+_ENCODINGS = [*_ALREADY_UTF8, "utf_16", "utf_32", "cp932", "cp1252"]
 _KNOWN_AS = {"cp932": "Shift-JIS", "cp1252": "Windows-1252", "utf-16": "UTF-16", "utf-32": "UTF-32"}
 # Past the library's scale of 0 to 1, so that its measures for prose reject no table.
 _ACCEPT_ANY = 9
@@ -24,20 +25,20 @@ def as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str
         "encoding",
     )
     try:
-        encoding = codecs.lookup(encoding or _guess(content)).name
-        text = content.decode(encoding).encode()
+        guessed = None if encoding else _guess(content)
+        encoding = codecs.lookup(encoding or guessed or "utf-8").name
+        text = content if guessed in _ALREADY_UTF8 else content.decode(encoding).encode()
     except LookupError:
         raise OptionError(f"Unknown encoding '{encoding}'. Try utf-8, cp1252 or cp932.", "encoding") from None
     except ValueError:
         raise unreadable from None
     if b"\0" in text:
         raise unreadable
-    return text.removeprefix(codecs.BOM_UTF8), "utf-8" if encoding == "ascii" else encoding.removesuffix(
-        "-sig"
-    )
+    encoding = "utf-8" if encoding == "ascii" else encoding.removesuffix("-sig")
+    return text.removeprefix(codecs.BOM_UTF8), encoding
 
 
-def _guess(content: bytes) -> str:
+def _guess(content: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     match = from_bytes(
@@ -49,7 +50,7 @@ def _guess(content: bytes) -> str:
         language_threshold=_ACCEPT_ANY,
         preemptive_behaviour=False,
     ).best()
-    return match.encoding if match else "utf-8"
+    return match.encoding if match else None
 
 
 def encoding_notes(encodings: dict[str, str], *, named: bool) -> list[Note]:

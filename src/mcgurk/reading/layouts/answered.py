@@ -57,6 +57,12 @@ class Scores:
     def times_at(self, rows: Mask | Indices | slice) -> Array | None:
         return None if self.times is None else self.times[rows]
 
+    def count(self, rows: Mask | Indices) -> float:
+        """How many trials these records are."""
+        if self.times is not None:
+            return float(self.times[rows].sum())
+        return np.count_nonzero(rows) if rows.dtype == bool else len(rows)
+
     def trials_of(self, *categories: str, rows: Mask | Indices | slice = slice(None)) -> Array:
         share = self.share(*categories, rows=rows)
         return share if self.times is None else share * self.times[rows]
@@ -80,10 +86,10 @@ class Scores:
 
     def amounts(self, scorer: Scorer) -> Amounts:
         not_fused = self.answer[self.scored & (self.share("fusion") == 0)].present() if scorer.fusion else []
-        fused = np.where(self.scored, self.trials_of(*scorer.fused_categories), np.nan)
-        return Amounts(
-            fused, np.ones(len(fused)) if self.times is None else self.times, scorer.describe(not_fused)
-        )
+        fused = self.trials_of(*scorer.fused_categories)
+        fused[~self.scored] = np.nan
+        trials = np.broadcast_to(1.0, len(fused)) if self.times is None else self.times
+        return Amounts(fused, trials, scorer.describe(not_fused))
 
 
 def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
@@ -101,9 +107,9 @@ def score(records: Records, presented: Presented, scorer: Scorer) -> Scores:
         counted = (records.times * scored).reshape(-1, len(records.header.values))
         scored &= np.repeat(counted.any(axis=1), counted.shape[1])
 
-    vague = (
-        np.array([not isinstance(meaning, str) for meaning in meanings])[code] & presented.lacks_syllables()
-    )
+    vague = presented.lacks_syllables()
+    if vague.any():
+        vague &= np.array([not isinstance(meaning, str) for meaning in meanings])[code]
     if scorer.coded:
         vague |= answer.test(scorer.is_bare_code)
     if "other" in meanings and not table[:, [CATEGORIES.index("auditory"), CATEGORIES.index("visual")]].any():
@@ -201,28 +207,34 @@ def _check_understood(records: Records, scores: Scores, fitted: Mask, scorer: Sc
 
 def _require_mostly_scored(records: Records, presented: Presented, scores: Scores, scorer: Scorer) -> None:
     """Refuses the input if most answers to fitted and congruent stimuli are unscored."""
-    unscored = scores.category.test(UNSCORED.__eq__)
-    if not unscored.any():
-        return
     judged = presented.where(FITTED) | presented.where(CONGRUENT)
-    times = judged if scores.times is None else judged * scores.times
-    unscored &= judged & ~scores.answer.test(lambda text: plain(text) in scorer.table)  # as the user has said
-    is_ascii = scores.answer.test(str.isascii)
+    rows = np.flatnonzero(judged & scores.category.test(UNSCORED.__eq__))
+    rows = rows[
+        scores.answer[rows].test(lambda text: plain(text) not in scorer.table)
+    ]  # unless the user said so
+    answer = scores.answer[rows]
+    is_ascii = answer.test(str.isascii)
     # A remark that is typed once comes of no fault in the input, as a label or garbled text does.
-    recurs = np.bincount(scores.answer.codes, unscored * times)[scores.answer.codes] > 1
-    unscored &= recurs | ~is_ascii
-    scored = scores.scored * times
+    recurs = np.bincount(answer.codes, scores.times_at(rows))[answer.codes] > 1
+    lost = rows[recurs | ~is_ascii]
+    scored = judged & scores.scored
     where = records.table.title
-    if (unscored * times).sum() <= scored.sum():
+    if scores.count(lost) <= scores.count(scored):
         # One file may be in another encoding. One person who is often unsure is no reason to stop.
+        lost = rows[~is_ascii]
         files = records.table.files
-        unscored &= ~is_ascii
-        is_garbled = np.bincount(files.codes, unscored * times) > np.bincount(files.codes, scored)
-        if not is_garbled.any():
+        if len(files.values) == 1 or not len(lost):
             return
-        where = files.values[is_garbled.argmax()]
-        unscored &= files.codes == is_garbled.argmax()
-    answers = scores.answer[unscored].present()
+        garbled, fine = (
+            np.bincount(files.codes[each], scores.times_at(each), len(files.values))
+            for each in (lost, scored)
+        )
+        if not (garbled > fine).any():
+            return
+        file = (garbled > fine).argmax()
+        where = files.values[file]
+        lost = lost[files.codes[lost] == file]
+    answers = scores.answer[lost].present()
     examples = listing(map(shortened, answers), _EXAMPLES)
     raise DataError(
         f"{where}: most answers cannot be scored, such as {examples}. If they look garbled, the likely "

@@ -12,7 +12,7 @@ from mcgurk.reading.columns.roles import Roles
 from mcgurk.reading.files.limits import require_within
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
-from mcgurk.reading.table import Column, TextTable, first_repeat, tidy
+from mcgurk.reading.table import Column, TextTable, first_repeat
 from mcgurk.support.notes import Note
 from mcgurk.support.remedies import option
 
@@ -23,7 +23,7 @@ def melt(layout: str, table: TextTable, options: Options, roles: Roles, names: l
     person = table[roles["participant"]] if "participant" in roles else _ids_by_place(table, options)
     rows = np.repeat(np.arange(len(table)), len(names))
     header = Column(np.tile(np.arange(len(names)), len(table)), names)
-    cells = Column.of(np.column_stack([table.cells[name][table.rows] for name in names]).ravel()).map(tidy)
+    cells = Column.of(np.column_stack([table.cells[name][table.rows] for name in names]).ravel()).tidied()
     return Records(layout, roles, table.take(rows), person[rows], header, cells, header)
 
 
