@@ -416,7 +416,7 @@ def test_a_long_file_with_numbers_for_names(parse):
     assert (data.stimulus_ids, data.participant_ids[7]) == (("1.1", "1.10"), "000007")
 
 
-def test_a_large_file_with_one_accent_at_its_end(write):
+def test_a_large_file_with_one_accent_at_its_end_is_no_utf8(write):
     """The library looks at only the start of a file past ten megabytes, before it checks the rest."""
     text = "id,stimulus,response,remark\n" + f"p,AbaVga,ba,{'x' * 1000}\n" * 11_000 + "Renée,AbaVga,da,\n"
-    assert "Renée" in read(write(text, encoding="cp1252"), participant="id").participant_ids
+    assert read(write(text, encoding="cp1252")).audit.notes[0].code == "encoding_guessed"

@@ -61,7 +61,7 @@ class Scores:
         """How many trials these records are."""
         if self.times is not None:
             return float(self.times[rows].sum())
-        return np.count_nonzero(rows) if rows.dtype == bool else len(rows)
+        return int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
 
     def trials_of(self, *categories: str, rows: Mask | Indices | slice = slice(None)) -> Array:
         share = self.share(*categories, rows=rows)
