@@ -75,10 +75,11 @@ def test_a_run_that_was_started_again_is_refused(people, write, tmp_path):
     aborted = study(1, 5, seed=3).assign(stimulus="AbaVga_2")
     with pytest.raises(DataError, match="started again"):
         read(pd.concat([aborted, study(people)]))
-    write(aborted.to_csv(index=False), "first.csv")
-    write(study(people).to_csv(index=False), "second.csv")
-    with pytest.raises(DataError, match=r"'first\.csv' looks like an aborted run"):
-        read(tmp_path)
+    for order in (1, -1):
+        write(aborted[::order].to_csv(index=False), "first.csv")
+        write(study(people)[::order].to_csv(index=False), "second.csv")
+        with pytest.raises(DataError, match=r"'first\.csv' looks like an aborted run"):
+            read(tmp_path)
 
 
 def test_trial_numbers_may_restart():

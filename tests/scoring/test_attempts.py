@@ -107,7 +107,6 @@ def test_consonants_are_no_menu(letters):
     assert totals(read(letters)) == (letters.count("d"), len(letters))
 
 
-@pytest.mark.parametrize("wrong", ["cp1252", "cp1250", "cp932", "mac_roman"])
 @pytest.mark.parametrize(
     ("answers", "right"),
     [
@@ -115,6 +114,7 @@ def test_consonants_are_no_menu(letters):
         ("大 巴", "gbk"), ("ดา บา", "cp874"), ("δα γα", "cp1253"), ("다 だ ダ да ба ða dá", "utf_8"),
     ],
 )  # fmt: skip
-def test_text_in_the_wrong_encoding_is_unscored(answers, right, wrong):
-    garbled = set(answers.encode(right).decode(wrong, errors="replace").split(" "))
-    assert right == wrong or set(classes(garbled)) == {"unscored"}
+def test_text_in_the_wrong_encoding_is_unscored(answers, right):
+    for wrong in {"cp1252", "cp1250", "cp932", "mac_roman"} - {right}:
+        garbled = set(answers.encode(right).decode(wrong, errors="replace").split(" "))
+        assert set(classes(garbled)) == {"unscored"}, wrong

@@ -1,7 +1,6 @@
 """Refusing files and rows that would count the same data twice."""
 
 import re
-from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from mcgurk.reading.table import (
     first_repeat,
     is_constant_within,
     name_key,
+    without_suffix,
 )
 from mcgurk.support.arrays import Indices
 from mcgurk.support.errors import DataError
@@ -39,7 +39,7 @@ def require_no_copies(records: Records) -> None:
     ids_from_names = "participant" not in records.roles and not records.wide
     seen: dict[object, str] = {}
     for origin in origins:
-        for mark in (PurePosixPath(origin.name).with_suffix(""), origin.digest):
+        for mark in (without_suffix(origin.name), origin.digest):
             first = seen.setdefault(mark, origin.name)
             by_chance = mark is origin.digest and ids_from_names and not _COPY.search(first + origin.name)
             if first != origin.name and not by_chance:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcgurk.reading.columns.id_columns import is_personal
 from mcgurk.reading.columns.names import AGE, KIND_OF_PEOPLE, OCCASION, TRAIT, candidates, words_of
-from mcgurk.reading.columns.numbers import is_blank, numbers
+from mcgurk.reading.columns.numbers import is_blank, numbers_by_row
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
 from mcgurk.reading.table import (
@@ -29,6 +29,7 @@ _OF_THE_CLIP = re.compile("talker|speaker|actor|stim|face|voice|video|audio|mode
 _OF_THE_TRIAL = re.compile(
     "trial|block|item|cond|word|token|clip|movie|noise|mask|button|judg|perceiv|correct"
 )
+_SHORTEST_STRETCH = 4  # rows of one sex, on average
 _BIRTHDAY = 1  # by which an age may change
 
 
@@ -134,9 +135,8 @@ def _describes_people(records: Records, name: str) -> bool:
         return False
     # Single letters may be keys, which change from trial to trial.
     changes = int(np.count_nonzero(np.diff(records.table[name].codes)))
-    return any(len(value) > 1 for value in values) or changes < min(
-        2 * len(records.person.values), len(records) / 4
-    )
+    is_steady = changes < min(2 * len(records.person.values), len(records) / _SHORTEST_STRETCH)
+    return is_steady or any(len(value) > 1 for value in values)
 
 
 def _meaning(cell: str, options: Options) -> str:
@@ -147,7 +147,7 @@ def _meaning(cell: str, options: Options) -> str:
 
 
 def _differ(column: Column, rows: Indices, others: Indices, leeway: float) -> Mask:
-    values = numbers(column.values)[column.codes]
+    values = numbers_by_row(column)
     return np.asarray(
         (column.codes[rows] != column.codes[others]) & ~(abs(values[rows] - values[others]) <= leeway)
     )

@@ -46,7 +46,7 @@ def of_numbers(records: Records, presented: Presented, options: Options, notes: 
         notes.append(exclusion_not_run("scored"))
     if idle := [name for name in options.changed() if name in _ONLY_FOR_ANSWERS]:
         notes.append(_scoring_options_idle(idle))
-    if _is_wide(options.rule):
+    if _counts_more_than_fusions(options.rule):
         notes.append(_rule_taken_on_trust(options.rule))
     amounts = with_categories(amounts_of(records, options), records, options, notes)
     answered = ~np.isnan(amounts.fused)
@@ -55,7 +55,7 @@ def of_numbers(records: Records, presented: Presented, options: Options, notes: 
     return ScoredRecords(amounts, answered & presented.where(FITTED))
 
 
-def _is_wide(rule: str) -> bool:
+def _counts_more_than_fusions(rule: str) -> bool:
     return RULES[rule][1] != ("fusion",)
 
 
@@ -94,7 +94,7 @@ def of_answers(
     answered = presented.where(FITTED) & scores.scored
     used = answered & kept
     details |= accounts.answer_tables(records, presented, scores, used, kept, notes)
-    if _is_wide(options.rule):
+    if _counts_more_than_fusions(options.rule):
         details["fusion_category"] = RULES["fusion"][0]
     fates = {"excluded": ~kept, "used": used, "unscored": scores.category.test(UNSCORED.__eq__)}
     amounts = scores.amounts(scorer)

@@ -27,7 +27,7 @@ from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.layouts.tallied import by_answer
 from mcgurk.reading.options import Options
 from mcgurk.reading.outcomes import of_answers, of_numbers
-from mcgurk.reading.row_order import require_no_unmarked_practice
+from mcgurk.reading.practice import require_no_unmarked_practice
 from mcgurk.reading.selection import select
 from mcgurk.scoring.rules import MIN_ACCURACY
 from mcgurk.scoring.scorer import Scorer, needs_syllables

@@ -17,7 +17,7 @@ from mcgurk.reading.columns.names import (
     OCCASION,
     words_of,
 )
-from mcgurk.reading.columns.numbers import numbers
+from mcgurk.reading.columns.numbers import numbers_by_row
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
 from mcgurk.reading.table import Column, combinations, find_name, has_repeats, is_constant_within, name_key
@@ -174,7 +174,7 @@ def _answer_alike(records: Records, parts: Column) -> bool:
     if records.layout == "trials":
         scores = pd.Series(value.codes == value.counts.argmax(), dtype=float)
     else:
-        scores = pd.Series(numbers(value.values)[value.codes])
+        scores = pd.Series(numbers_by_row(value))
     # The id may have decided which stimuli someone saw.
     scores -= scores.groupby([records.stimulus.codes, parts.codes]).transform("mean")
     means = scores.groupby([records.person.codes, parts.codes]).mean().unstack()

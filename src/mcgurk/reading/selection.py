@@ -8,7 +8,6 @@ import numpy as np
 
 from mcgurk.reading.columns.factors import by_talker
 from mcgurk.reading.columns.id_columns import with_joined_ids
-from mcgurk.reading.columns.labelled import without_practice
 from mcgurk.reading.columns.names import is_summary
 from mcgurk.reading.columns.numbers import is_blank
 from mcgurk.reading.columns.presented import presented_in
@@ -20,12 +19,13 @@ from mcgurk.reading.layouts.long import long_records
 from mcgurk.reading.layouts.recognising import records_of
 from mcgurk.reading.layouts.records import TALLIES, Records
 from mcgurk.reading.options import Filter, Options
-from mcgurk.reading.platforms import bookkeeping, own_study
+from mcgurk.reading.platforms import bookkeeping, bookkeeping_columns, own_study
+from mcgurk.reading.practice import without_practice
 from mcgurk.reading.reused_ids import require_ids_not_reused
-from mcgurk.reading.row_order import require_stimulus_on_each_trial
 from mcgurk.reading.table import Column, TextTable
 from mcgurk.reading.trial_numbers import require_each_trial_once
 from mcgurk.scoring.scorer import plain, unwrap
+from mcgurk.scoring.syllables import stimulus_syllables
 from mcgurk.scoring.trial_types import CONGRUENT
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import DataError, McGurkError, listing
@@ -56,7 +56,7 @@ def select(table: TextTable, options: Options, notes: list[Note]) -> Selection:
     may_repeat = not own_study.wrote(table)
     if may_repeat:
         require_no_copies(whole)
-    require_stimulus_on_each_trial(whole)
+    _require_stimulus_on_each_trial(whole)
     records = _with_side_tables(_trials_only(whole, options, notes), people, stimuli, notes)
     records = joined_records = by_talker(without_practice(records, options, notes), options, notes)
     everyone = whole.person.in_one_case()
@@ -105,6 +105,23 @@ def _wanted(filters: dict[Filter, Column], rows: int) -> Mask:
             f"No row is left after the filter {listing(filters)}. Loosen {option('where')}.", "where"
         )
     return wanted
+
+
+def _require_stimulus_on_each_trial(records: Records) -> None:
+    """Some people write a stimulus only where it changes. The trials below it would be lost."""
+    named = records.stimulus.test(bool)
+    if records.layout != "trials" or named.all() or bookkeeping_columns(records.table):
+        return
+    codes = records.value.codes
+    is_answer = np.isin(codes, codes[named]) & records.value.test(bool)
+    is_answer |= records.value.test(stimulus_syllables)
+    continued = (named & is_answer)[:-1] & (~named & is_answer)[1:]
+    if continued.sum() > max(named.sum() / 2, 1):
+        records.table.refuse(
+            continued.argmax() + 1,
+            f"there is an answer but no stimulus, as below most stimuli. Fill it in on every row, or leave out such "
+            f"rows with {option('where')}.",
+        )
 
 
 def _trials_only(records: Records, options: Options, notes: list[Note]) -> Records:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -22,7 +23,9 @@ Texts = NDArray[np.object_]
 RawCells: TypeAlias = Texts | pd.Categorical
 
 
-ROWS_TO_JUDGE = 200  # enough to tell what a column holds
+# Enough to tell what a column holds.
+ROWS_TO_JUDGE = 200
+VALUES_TO_JUDGE = 200
 
 _ALL = slice(None)
 _MOST_LISTED = 40
@@ -36,6 +39,10 @@ def tidy(cell: str) -> str:
     if not (cell.isascii() and cell.isprintable()):
         cell = _INVISIBLE.sub("", unicodedata.normalize("NFC", cell))
     return unguard(cell.strip())
+
+
+def without_suffix(file: str) -> str:
+    return str(PurePosixPath(file).with_suffix(""))
 
 
 def name_key(name: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mcgurk.reading.columns.names import BLOCK, OCCASION, OUTCOME, TIMING, TRIAL_NUMBER
-from mcgurk.reading.columns.numbers import is_blank, number, numbers
+from mcgurk.reading.columns.numbers import is_blank, number, numbers, numbers_by_row
 from mcgurk.reading.copies import answers_vary, require_no_pasted_rows
 from mcgurk.reading.files.header import UNNAMED
 from mcgurk.reading.layouts.records import Records
@@ -69,7 +69,7 @@ def _counts(column: Column) -> bool:
 def _counts_rows(records: Records, name: str) -> bool:
     """Whether a column of any name goes up by one from trial to trial, and does not just number the stimuli."""
     first = records.table.sample(name, slice(ROWS_TO_JUDGE))
-    steps = np.diff(numbers(first.values)[first.codes])
+    steps = np.diff(numbers_by_row(first))
     if len(first.present()) < _FEWEST_TO_COUNT or np.mean(steps == 1) < _SHARE_OF_STEPS:
         return False
     # Numbers for all the rows of a large file would be slow to index, and pasted rows show without them.
@@ -145,7 +145,7 @@ def _started_again(person: Column, trial: Indices) -> Mask:
 
 def _stopped_short(person: Column, counter: Column) -> Mask:
     """The records of people whose count starts again before it has reached its highest number."""
-    count = pd.Series(numbers(counter.values)[counter.codes])
+    count = pd.Series(numbers_by_row(counter))
     by_person = count.groupby(person.codes)
     stops = (by_person.shift(-1) <= count) & (count < by_person.transform("max"))
     return np.isin(person.codes, person.codes[stops])
@@ -177,16 +177,17 @@ def _require_no_aborted_run(records: Records, counters: list[str], parts: list[C
     table = records.table
     files = table.files
     trial = combinations(*(key.codes for key in [*(table[name] for name in counters), *parts]))[0]
-    runs = pd.Series(trial).groupby([records.person.codes, files.codes]).agg(frozenset)
+    by_file = pd.Series(trial).groupby([records.person.codes, files.codes])
+    runs = by_file.agg(frozenset)
     usual = Counter(runs)
-    # A file that lacks a trial here and there still reaches the last one.
-    last = pd.Series(trial).groupby([records.person.codes, files.codes]).last()
+    # A file that lacks a trial here and there still starts and ends as the other does.
+    ends = by_file.agg(lambda trials: (trials.iloc[0], trials.iloc[-1]))
     for person, own in runs.groupby(level=0):
         for (_, file), trials in own.items():
             fuller = [
                 other
                 for (_, other), more in own.items()
-                if trials < more and usual[trials] == 1 and last[person, file] != last[person, other]
+                if trials < more and usual[trials] == 1 and ends[person, file] != ends[person, other]
             ]
             if fuller:
                 raise DataError(

@@ -3,12 +3,11 @@
 import re
 from dataclasses import replace
 from itertools import chain
-from pathlib import PurePosixPath
 from string import digits
 
 from mcgurk.reading.columns.names import PERSONAL, candidates, is_summary, usual_ranks
 from mcgurk.reading.options import FILE_NAME, Options
-from mcgurk.reading.table import Column, TextTable, join, name_key
+from mcgurk.reading.table import VALUES_TO_JUDGE, Column, TextTable, join, name_key, without_suffix
 from mcgurk.scoring.syllables import pair_in_name
 from mcgurk.support.errors import DataError
 from mcgurk.support.notes import INFO, Note, note
@@ -18,7 +17,6 @@ _EMAIL = r"\S{1,64}@\S+\.\w+"
 _IPV4 = r"([0-9]{1,3}\.){3}[0-9]{1,3}"
 _IPV6 = r"([0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}"
 _ADDRESS = re.compile(f"{_EMAIL}|{_IPV4}|{_IPV6}")
-_VALUES_TO_JUDGE = 200
 _SHORTEST_NAME = 3  # fewer letters are initials
 
 
@@ -34,7 +32,7 @@ def with_joined_ids(table: TextTable, options: Options) -> TextTable:
         if found := table.find(part):
             columns.append(whole[found])
         elif part == FILE_NAME:
-            columns.append(whole.files.map(lambda file: str(PurePosixPath(file).with_suffix(""))))
+            columns.append(whole.files.map(without_suffix))
         else:
             return table
     ids = join(lambda *cells: "-".join(cells) if all(cells) else "", *columns)
@@ -51,7 +49,7 @@ def is_personal(table: TextTable, name: str) -> bool:
 
 def are_names(values: list[str]) -> bool:
     """Codes have a number, are initials, or differ only in a letter or two ("Control A", "Control B")."""
-    values = [value for value in values[:_VALUES_TO_JUDGE] if not is_summary(value)]
+    values = [value for value in values[:VALUES_TO_JUDGE] if not is_summary(value)]
     names = [_words(value) for value in values if _is_name(value)]
     varied = len({words[0] for words in names}) > len(names) / 2
     spelled_out = all(len(words[-1]) >= _SHORTEST_NAME for words in names)

@@ -1,4 +1,4 @@
-"""Rows that the data themselves label as practice, as congruent, or as of one sense alone."""
+"""Rows that the data themselves label as congruent, or as of one sense alone."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,18 +14,13 @@ from mcgurk.reading.table import Column, combinations, find_name, is_constant_wi
 from mcgurk.scoring.syllables import single_in_name
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import DataError, listing
-from mcgurk.support.notes import INFO, Note, note
+from mcgurk.support.notes import INFO, note
 from mcgurk.support.remedies import option
 
 # Reasons for being a control.
 SAID_CONGRUENT = "labelled congruent"
 SAID_NO_MCGURK = "labelled as no McGurk stimulus"
 
-_PRACTICE = re.compile(
-    r"pra[ck]t?|pr[aá]cti[cs][ea]s?|prati(que|ca)|warm ?up|(ü|ue)bung\w*|oefen\w*|練習\w*|练习|연습"
-)
-# These may also be the very thing that is studied.
-_MAYBE_PRACTICE = re.compile(r"train(ing)?|entra[iî]nement|familiari[sz]ation|demo|example|tutorial")
 _NEGATIONS = {"no", "non", "not", "in", "pre", "post", "before", "after", "end"}
 _CONGRUENT = re.compile("(av)?([ck]ong|[ck]ongr|[ck]ongruente?)|avc(on)?|一致")
 _BOTH_SENSES = re.compile("av|audi(o|tory)vi(su[ae]l+e?|deo)|bimodal")
@@ -35,47 +30,13 @@ _SENSE_FIRST = re.compile("audio|auditory|visual", re.IGNORECASE)
 _ONE_SENSE = re.compile("(a|aud|audio|auditory|v|vis|video|visual)(only|alone)|ao|vo")
 _NAME_OF_KIND = re.compile("(trial|stim|stimulus|av)?(congruen(t|ce|cy)|kind|category)")
 _MOST_LABELS = 30
-_MOST_WORDS = 4
 _ROWS_TO_JUDGE = 1000
 
 
-def without_practice(records: Records, options: Options, notes: list[Note]) -> Records:
-    """Practice is a part of each person's trials. A label that covers whole people is that of a group."""
-    labelled = [(name, name, column) for name, column in _label_columns(records, _may_mark_practice)]
-    labelled += [("", records.roles.get("stimulus", ""), records.stimulus), ("", "", records.table.files)]
-    for name, header, column in labelled:
-        filters = [each for each in options.where if name_key(each.column) == name_key(header) and each.keeps]
-        is_condition = name_key(name) in map(name_key, options.condition)
-        practice = _practice_rows(name, column, surely=is_condition)
-        if filters or not practice.any():
-            continue
-        practised = set(records.person[practice].present())
-        if len(practised & set(records.person[~practice].present())) > len(practised) / 2:
-            notes.append(_practice_left_out(header, column[practice].present()))
-            return without_practice(records.take(~practice), options, notes)
-    return records
-
-
-def _says(pattern: re.Pattern[str], label: str) -> bool:
+def says(pattern: re.Pattern[str], label: str) -> bool:
+    """Whether the label has such a word, and none such as "non" that would deny it."""
     words = words_of(label)
     return any(map(pattern.fullmatch, [*words, "".join(words)])) and _NEGATIONS.isdisjoint(words)
-
-
-def _may_mark_practice(name: str, labels: list[str]) -> bool:
-    return _says(_PRACTICE, name) or any(_says(_PRACTICE, v) or _says(_MAYBE_PRACTICE, v) for v in labels)
-
-
-def _practice_rows(name: str, column: Column, *, surely: bool) -> Mask:
-    if _says(_PRACTICE, name) and name_key(name).endswith("thisn"):  # the counter of a PsychoPy loop
-        return column.test(lambda cell: not is_blank(cell))
-    if _PRACTICE.fullmatch(re.sub("^is|(trial|block|mode|phase)s?$", "", name_key(name))):
-        return column.test(lambda cell: number(cell, truth=True) == 1 or _says(_PRACTICE, cell))
-    labels = {label for label in column.values if not name or len(words_of(label)) <= _MOST_WORDS}
-    practice = column.test(lambda label: label in labels and _says(_PRACTICE, label))
-    if surely or practice.any() or not name:
-        return practice
-    maybe = column.test(lambda label: label in labels and _says(_MAYBE_PRACTICE, label))
-    return maybe if maybe.mean() <= 1 / 2 else practice
 
 
 def labels_of(records: Records, options: Options) -> tuple[Column | None, str | None]:
@@ -83,7 +44,7 @@ def labels_of(records: Records, options: Options) -> tuple[Column | None, str | 
     if options.modality == "":
         return None, None
     conditions = set(map(name_key, options.condition))
-    for name, column in _label_columns(records, _may_mark_kinds):
+    for name, column in label_columns(records, _may_mark_kinds):
         # A context may be congruent too, and an answer auditory. Neither goes with the stimulus.
         is_usual = "modality" in usual_ranks(name) or _NAME_OF_KIND.fullmatch(name_key(name))
         if name_key(name) in conditions or not (
@@ -119,7 +80,7 @@ def _kind_of_stimulus(name: str) -> str:
 
 
 def kind_in_name(stimulus: str) -> str:
-    if _says(_CONGRUENT, stimulus) and not _says(re.compile("in[ck]on.*|mcgurk"), stimulus):
+    if says(_CONGRUENT, stimulus) and not says(re.compile("in[ck]on.*|mcgurk"), stimulus):
         return SAID_CONGRUENT
     words = words_of(stimulus)
     within = [part for part in [*words, *map("".join, pairwise(words))] if part.endswith(("only", "alone"))]
@@ -136,7 +97,7 @@ def _beside_mcgurk(labels: list[str]) -> dict[str, str]:
     if not any(_MCGURK.fullmatch(name_key(label)) for label in labels):
         return {}
     others = [
-        label for label in labels if not (is_blank(label) or _says(_MCGURK, label) or _says(_ILLUSORY, label))
+        label for label in labels if not (is_blank(label) or says(_MCGURK, label) or says(_ILLUSORY, label))
     ]
     return dict.fromkeys([*others, *filter(_is_only_audiovisual, labels)], SAID_NO_MCGURK)
 
@@ -150,10 +111,10 @@ def require_one_type_fitted(records: Records, by_label: Mask, options: Options) 
     if options.modality == "" or not by_label.any():
         return
     chosen = [*options.condition, *(each.column for each in options.where if each.keeps)]
-    for name, column in _label_columns(records, lambda _, labels: any(map(_is_only_audiovisual, labels))):
+    for name, column in label_columns(records, lambda _, labels: any(map(_is_only_audiovisual, labels))):
         labels = column[by_label].present()
         plain = list(filter(_is_only_audiovisual, labels))
-        others = [label for label in labels if not (is_blank(label) or _says(_BOTH_SENSES, label))]
+        others = [label for label in labels if not (is_blank(label) or says(_BOTH_SENSES, label))]
         if find_name(name, chosen) or not (plain and others):
             continue
         if is_constant_within(column.codes, records.stimulus.codes):
@@ -186,7 +147,7 @@ def _kinds(name: str, labels: list[str]) -> dict[str, str]:
     return kinds
 
 
-def _label_columns(
+def label_columns(
     records: Records, may_mark: Callable[[str, list[str]], bool]
 ) -> Iterator[tuple[str, Column]]:
     """Columns of the data and of the stimulus table whose values, in a sample of the rows, pass `may_mark`."""
@@ -202,13 +163,6 @@ def _label_columns(
             labels = table.sample(name, rows).present()
             if may_mark(name, labels if len(labels) <= _MOST_LABELS else []):
                 yield name, table[name]
-
-
-@note(INFO)
-def _practice_left_out(column: str, labels: list[str]) -> str:
-    where = f" in '{column}'" if column else ""
-    remedy = f"list every value to keep in {option('where')}" if column else "rename them"
-    return f"Trials that are marked as practice{where} ({listing(labels, 4)}) are skipped. To fit them, {remedy}."
 
 
 @note(INFO)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from mcgurk.reading.table import Column
 from mcgurk.scoring.scorer import NOTHING
 from mcgurk.support.arrays import Array
 
@@ -32,6 +33,10 @@ def number(cell: str, *, truth: bool = False) -> float:
 
 def numbers(cells: Iterable[str], *, truth: bool = False) -> Array:
     return np.array([number(cell, truth=truth) for cell in cells], dtype=float)
+
+
+def numbers_by_row(column: Column, *, truth: bool = False) -> Array:
+    return numbers(column.values, truth=truth)[column.codes]
 
 
 def maybe_thousands(cells: Iterable[str]) -> str | None:

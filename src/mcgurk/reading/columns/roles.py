@@ -24,14 +24,14 @@ from mcgurk.reading.columns.names import (
     usual_ranks,
     words_of,
 )
-from mcgurk.reading.columns.numbers import is_blank, number, numbers
+from mcgurk.reading.columns.numbers import is_blank, number, numbers, numbers_by_row
 from mcgurk.reading.columns.side_tables import answer_meanings
 from mcgurk.reading.columns.tallies import counts_categories, tally_roles
 from mcgurk.reading.files.header import repeats_of
 from mcgurk.reading.options import FILE_NAME, ROLES, Options
 from mcgurk.reading.platforms import bids
 from mcgurk.reading.platforms.adaptive_history import is_adaptive_history
-from mcgurk.reading.table import TextTable, combinations, is_constant_within, name_key
+from mcgurk.reading.table import VALUES_TO_JUDGE, TextTable, combinations, is_constant_within, name_key
 from mcgurk.scoring.scorer import plain, unwrap
 from mcgurk.scoring.sounds import is_word, sound_key, sound_of
 from mcgurk.scoring.syllables import is_remark, stem, stimulus_syllables
@@ -42,8 +42,7 @@ Roles = dict[str, str]  # role to column
 
 # The rank of a name that says its role outright, such as "response". Likelier names have lower ranks.
 _OUTRIGHT = 0
-# A column is judged by this many of its distinct values, of which this share must suit the role.
-_VALUES_TO_JUDGE = 200
+# Of a column's distinct values, this share must suit the role.
 _SHARE_TO_SUIT = 0.5
 
 _NAME_OF_FLAG = re.compile("(is)?(mcgurk|illusion)|isfusion")
@@ -99,7 +98,7 @@ def fill_word_roles(
     """
 
     def sounds_in(name: str | None) -> set[str]:
-        cells = table[name].present()[:_VALUES_TO_JUDGE] if name else []
+        cells = table[name].present()[:VALUES_TO_JUDGE] if name else []
         return {sound_key(unwrap(cell)) for cell in cells if not is_absent(cell)}
 
     def usual(role: str) -> str | None:
@@ -175,7 +174,7 @@ def _fill_stimulus_roles(table: TextTable, options: Options, roles: Roles) -> No
 def _column_of_clips(table: TextTable, roles: Roles) -> str | None:
     """A column of any name whose video files tell apart stimuli of the same syllables, as two talkers' do."""
     for name in (name for name in table.names if name not in roles.values()):
-        files = [cell for cell in table.sample(name, slice(_VALUES_TO_JUDGE)).present() if not is_blank(cell)]
+        files = [cell for cell in table.sample(name, slice(VALUES_TO_JUDGE)).present() if not is_blank(cell)]
         if not files or not all(CLIP.search(unwrap(cell, first=True)) for cell in files):
             continue
         clip = table[name]
@@ -270,10 +269,8 @@ def _describes_design(table: TextTable, roles: Roles) -> bool:
     shown = [
         table[roles[role]].codes for role in ("stimulus", "auditory", "visual", "modality") if role in roles
     ]
-    if not shown or not set(numbers(filter(lambda v: not is_blank(v), column.present()), truth=True)) <= {
-        0,
-        1,
-    }:
+    flags = numbers((value for value in column.present() if not is_blank(value)), truth=True)
+    if not shown or not set(flags) <= {0, 1}:
         return False
     stimulus, firsts = combinations(*shown)
     filled = column.test(bool)
@@ -287,7 +284,7 @@ def _tallies(table: TextTable, options: Options, roles: Roles) -> Roles:
         return {}
     known = {*options.fusion, *answer_meanings(options)}
     for side in roles.keys() & {"auditory", "visual"}:
-        known |= {sound_key(unwrap(cell)) for cell in table[roles[side]].present()[:_VALUES_TO_JUDGE]}
+        known |= {sound_key(unwrap(cell)) for cell in table[roles[side]].present()[:VALUES_TO_JUDGE]}
     taken = [name for role, name in roles.items() if role != "fused"]
     try:
         return tally_roles(table, taken, set(map(plain, known)))
@@ -302,8 +299,8 @@ def _tallies_are_whole(table: TextTable, options: Options, roles: Roles, tallies
     if not any(chain(*candidates("fused", tallies.values()))):
         return True
     name = roles.get("trials") or (guess(table, "trials") if options.trials is None else None)
-    trials = numbers(table[name].values)[table[name].codes] if name else number(options.trials or "")
-    counts = [numbers(table[each].values)[table[each].codes] for each in tallies.values()]
+    trials = numbers_by_row(table[name]) if name else number(options.trials or "")
+    counts = [numbers_by_row(table[each]) for each in tallies.values()]
     return not (np.round(np.nansum(counts, axis=0)) < trials).any()
 
 
@@ -338,7 +335,7 @@ def _rivals(table: TextTable, role: str, best: list[str]) -> list[str]:
 def _suits(table: TextTable, name: str, role: str, rank: int) -> bool:
     if role == "participant":
         return bool(table[name].present()) and not is_personal(table, name)
-    values = [value for value in table[name].present() if not is_blank(value)][:_VALUES_TO_JUDGE]
+    values = [value for value in table[name].present() if not is_blank(value)][:VALUES_TO_JUDGE]
     match role:
         case "auditory" | "visual":
             return _mostly(values, lambda value: is_absent(value) or stimulus_syllables(unwrap(value)))

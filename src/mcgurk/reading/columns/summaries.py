@@ -15,9 +15,8 @@ def sums_up(last: Array, others: Array, evidence: int = 1) -> bool:
     last, others = last[filled], others[:, filled]
     if len(last) < 2 or np.count_nonzero(np.nanmax(others, axis=0) > np.nanmin(others, axis=0)) < evidence:
         return False
-    has_parts = (
-        int(np.count_nonzero(np.nansum(others, axis=1))) > 1
-    )  # any row is the sum of its like and zeros
+    # Any row is the sum of its like and zeros.
+    has_parts = int(np.count_nonzero(np.nansum(others, axis=1))) > 1
     return has_parts and any(
         np.allclose(last, total(others, axis=0), 0, _ROUNDING) for total in (np.nansum, np.nanmean)
     )

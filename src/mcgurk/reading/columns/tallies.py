@@ -12,7 +12,7 @@ import numpy as np
 
 from mcgurk.reading.columns.names import TRIAL_DETAIL, usual_ranks
 from mcgurk.reading.columns.numbers import is_blank, numbers
-from mcgurk.reading.table import TextTable
+from mcgurk.reading.table import VALUES_TO_JUDGE, TextTable
 from mcgurk.scoring.scorer import UNANSWERED
 from mcgurk.scoring.syllables import stimulus_syllables
 from mcgurk.support.errors import DataError, listing
@@ -32,7 +32,6 @@ _CATEGORY_WORDS = {
     UNANSWERED: "miss|missed|missing|none|noresp|timeouts?|unanswered",
 }
 _NO_ANSWER = re.compile("all|sum|valid|answered|responses|answers|incorrect|wrong|errors?")
-_VALUES_TO_JUDGE = 200
 
 
 class Family(NamedTuple):
@@ -67,7 +66,7 @@ def answers_counted(roles: Mapping[str, str]) -> dict[str, str]:
 
 
 def counts_categories(roles: Mapping[str, str]) -> bool:
-    return {"auditory", "fusion", "visual"}.intersection(answers_counted(roles).values()) != set()
+    return not {"auditory", "fusion", "visual"}.isdisjoint(answers_counted(roles).values())
 
 
 def _families(names: list[str]) -> Iterator[Family]:
@@ -129,5 +128,5 @@ def _are_categories(labels: Collection[str]) -> bool:
 
 
 def _holds_numbers(table: TextTable, name: str) -> bool:
-    values = [value for value in table[name].present() if not is_blank(value)][:_VALUES_TO_JUDGE]
+    values = [value for value in table[name].present() if not is_blank(value)][:VALUES_TO_JUDGE]
     return np.isnan(numbers(values)).sum() <= len(values) / 2 and bool(values or not table[name].present())

@@ -1,7 +1,6 @@
 """The layouts with a row for each trial, or for each person and stimulus."""
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 from unicodedata import normalize
 
 import numpy as np
@@ -14,7 +13,7 @@ from mcgurk.reading.columns.tallies import answers_counted
 from mcgurk.reading.layouts.records import TALLIES, Records, constant
 from mcgurk.reading.options import FILE_NAME, Options
 from mcgurk.reading.platforms import bids, trials_of_screens
-from mcgurk.reading.table import Column, TextTable, combinations, join, name_key
+from mcgurk.reading.table import Column, TextTable, combinations, join, name_key, without_suffix
 from mcgurk.scoring.scorer import unwrap
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
@@ -52,11 +51,8 @@ def stimulus_ids(table: TextTable, roles: Roles) -> Column:
     if "stimulus" not in roles:
         return join(_pair_name, table[roles["auditory"]], table[roles["visual"]])
     ids = table[roles["stimulus"]].map(lambda cell: unwrap(cell, first=True))  # jsPsych lists each format
-    ids = (
-        ids
-        if "response" not in roles
-        else ids.map(lambda name: "" if name != "na" and is_blank(name) else name)
-    )
+    if "response" in roles:
+        ids = ids.map(lambda name: "" if name != "na" and is_blank(name) else name)
     if {"auditory", "visual"} <= roles.keys():
 
         def named(name: str, auditory: str, visual: str) -> str:
@@ -105,7 +101,7 @@ def _people(table: TextTable, options: Options, roles: Roles, notes: list[Note])
             )
         if not all(map(bids.subject_in, names)):
             notes.append(_each_file_is_a_person())
-    stems = [str(PurePosixPath(name).with_suffix("")) for name in names]
+    stems = map(without_suffix, names)
     named = [bids.subject_in(stem) or stem for stem in stems]
     return Column.of(named)[table.files.codes]
 

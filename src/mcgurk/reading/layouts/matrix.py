@@ -22,7 +22,7 @@ from mcgurk.reading.columns.names import (
     usual_ranks,
     words_of,
 )
-from mcgurk.reading.columns.numbers import is_blank, numbers
+from mcgurk.reading.columns.numbers import is_blank, numbers, numbers_by_row
 from mcgurk.reading.columns.roles import Roles, fill_roles
 from mcgurk.reading.columns.summaries import sums_up
 from mcgurk.reading.files.header import UNNAMED, repeats_of
@@ -199,7 +199,7 @@ def _without_margins(
 
     @cache
     def grid() -> Array:
-        return np.array([numbers(table[name].values)[table[name].codes] for name in names])
+        return np.array([numbers_by_row(table[name]) for name in names])
 
     if not _is_numbered(names[-1]) and not pair_in_name(names[-1]) and len(table) >= _FEWEST_FOR_A_MARGIN:
         *others, last = grid()

@@ -59,6 +59,7 @@ class Records:
             name: getattr(self, name)[rows] for name in ("person", "stimulus", "value", "header")
         }
         columns["times"] = None if self.times is None else self.times[rows]
+        columns["levels"] = {name: level[rows] for name, level in self.levels.items()}
         tables = {name: getattr(self, name) for name in ("table", "about_people", "about_stimuli")}
         return replace(self, **columns, **{name: t.take(rows) for name, t in tables.items() if t is not None})
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from mcgurk.data.dataset import MAX_TRIALS_PER_CELL
 from mcgurk.reading.columns.names import RATE
-from mcgurk.reading.columns.numbers import is_blank, maybe_thousands, number, numbers
+from mcgurk.reading.columns.numbers import is_blank, maybe_thousands, number, numbers, numbers_by_row
 from mcgurk.reading.layouts.records import Records, constant
 from mcgurk.reading.options import Options
 from mcgurk.reading.platforms.adaptive_history import is_adaptive_history
@@ -29,9 +29,8 @@ class Amounts:
     fused: Array
     trials: Array | None
     description: str
-    answers: Array | None = (
-        None  # records × `ANSWERS`, where they stand beside counts that are already scored
-    )
+    # Records × `ANSWERS`, where they stand beside counts that are already scored.
+    answers: Array | None = None
 
 
 def are_single_trials(records: Records, options: Options) -> bool:
@@ -136,7 +135,7 @@ def trials_of(records: Records, options: Options, empty: Mask) -> Array | None:
 def numbers_in(records: Records, options: Options, *, truth: bool = False) -> Array:
     column = records.value
     blank = column.test(lambda cell: is_blank(cell, options.missing))
-    values = np.where(blank, np.nan, numbers(column.values, truth=truth)[column.codes])
+    values = np.where(blank, np.nan, numbers_by_row(column, truth=truth))
     remedy = f"Correct it, or list it in {option('missing')} if it means no data."
     refuse_any(records, np.isnan(values) & ~blank, f"is not a number. {remedy}")
     refuse_any(records, values < 0, f"is negative. {remedy}")

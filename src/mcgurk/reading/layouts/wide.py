@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from math import isnan
-from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from mcgurk.reading.columns.roles import Roles
 from mcgurk.reading.files.limits import require_within
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import FILE_NAME, Options
-from mcgurk.reading.table import Column, TextTable, first_repeat
+from mcgurk.reading.table import Column, TextTable, first_repeat, without_suffix
 from mcgurk.support.notes import Note
 from mcgurk.support.remedies import option
 
@@ -38,7 +37,7 @@ def with_names_numbered(
 
 
 def _ids_by_place(table: TextTable, options: Options) -> Column:
-    files = table.files.map(lambda name: str(PurePosixPath(name).with_suffix("")))
+    files = table.files.map(without_suffix)
     if options.participant == FILE_NAME or len(files.present()) == len(table) > 1:
         return files
     places = table.place[table.rows]

@@ -4,14 +4,14 @@ import io
 import re
 import zipfile
 import zlib
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mcgurk.reading.columns.names import candidates
 from mcgurk.reading.files.limits import require_within
-from mcgurk.reading.table import Column, TextTable, combinations, join
+from mcgurk.reading.table import Column, TextTable, combinations, join, without_suffix
 from mcgurk.support.errors import DataError
 
 # A column that numbers the runs of a file, from when it is parsed until the files are stacked.
@@ -71,7 +71,7 @@ def ids_of_runs(table: TextTable) -> dict[str, Column]:
 def _run_name(file: str, number: str = "") -> str:
     if in_archive := _IN_ARCHIVE.fullmatch(file):
         return in_archive[1]
-    return f"{PurePosixPath(file).with_suffix('')} run {number or 1}"
+    return f"{without_suffix(file)} run {number or 1}"
 
 
 def _spread(ids: Column, run: Column) -> Column:

@@ -18,6 +18,7 @@ _CLIPS = ("video-", "audio-")
 _SCREENS = ("survey", "html-", "image-", "canvas-")
 _RATINGS = ("slider", "likert")
 _FIRST_BUTTON = "0"
+_MOST_TIME_OUTS = 0.5  # as a share of the answers to a question
 # What plugins record of their own accord, and leave empty on other plugins' rows.
 _OWN_COLUMNS = {"rt", "stimulus", "response", "responses", "rt_key_duration", "question_order"}
 # How well a kind of screen suits being the question.
@@ -137,7 +138,11 @@ def _suits(answer: Column) -> int:
     given = _given(answer)
     if only_go_on(given):
         return _NEVER_ANSWERED
-    return _ASKS if given != {_FIRST_BUTTON} and answer.test(is_blank).mean() < 0.5 else _SELDOM_OR_ALIKE
+    return (
+        _ASKS
+        if given != {_FIRST_BUTTON} and answer.test(is_blank).mean() < _MOST_TIME_OUTS
+        else _SELDOM_OR_ALIKE
+    )
 
 
 def _described(table: TextTable, rows: Indices) -> Indices:

@@ -1,26 +1,67 @@
-"""What the order of the rows gives away, whatever the columns are called and in whatever language."""
+"""Practice trials: left out where a label marks them, and asked about where only their place suggests them."""
 
 import re
 from string import ascii_lowercase
 
 import numpy as np
 
-from mcgurk.reading.columns.labelled import kind_in_name
-from mcgurk.reading.columns.names import BEFORE_OR_AFTER, FACTOR, OCCASION, OUTCOME, TALKER, TIMING
+from mcgurk.reading.columns.labelled import kind_in_name, label_columns, says
+from mcgurk.reading.columns.names import BEFORE_OR_AFTER, FACTOR, OCCASION, OUTCOME, TALKER, TIMING, words_of
+from mcgurk.reading.columns.numbers import is_blank, number
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.platforms import bookkeeping_columns, own_study
-from mcgurk.reading.table import combinations, find_name, is_constant_within, name_key
-from mcgurk.scoring.syllables import stimulus_syllables
+from mcgurk.reading.platforms import own_study
+from mcgurk.reading.table import Column, combinations, find_name, is_constant_within, name_key
 from mcgurk.support.arrays import Indices, Mask
-from mcgurk.support.errors import DataError
+from mcgurk.support.errors import DataError, listing
+from mcgurk.support.notes import INFO, Note, note
 from mcgurk.support.remedies import option
 
+_PRACTICE = re.compile(
+    r"pra[ck]t?|pr[aá]cti[cs][ea]s?|prati(que|ca)|warm ?up|(ü|ue)bung\w*|oefen\w*|練習\w*|练习|연습"
+)
+# These may also be the very thing that is studied.
+_MAYBE_PRACTICE = re.compile(r"train(ing)?|entra[iî]nement|familiari[sz]ation|demo|example|tutorial")
+_MOST_WORDS = 4  # of a label
 _MOST_PARTS = 20
 _MOST_PRACTICE_TRIALS = 24
 _SHARE_OF_PEOPLE = 0.8
 _SHORTEST_FULL_BLOCK = 0.2  # as a share of all the trials
 _NAME_OF_VISIT = re.compile(f"(?!phase){OCCASION.pattern}")
+
+
+def without_practice(records: Records, options: Options, notes: list[Note]) -> Records:
+    """Practice is a part of each person's trials. A label that covers whole people is that of a group."""
+    labelled = [(name, name, column) for name, column in label_columns(records, _may_mark_practice)]
+    labelled += [("", records.roles.get("stimulus", ""), records.stimulus), ("", "", records.table.files)]
+    for name, header, column in labelled:
+        filters = [each for each in options.where if name_key(each.column) == name_key(header) and each.keeps]
+        is_condition = name_key(name) in map(name_key, options.condition)
+        practice = _practice_rows(name, column, surely=is_condition)
+        if filters or not practice.any():
+            continue
+        practised = set(records.person[practice].present())
+        if len(practised & set(records.person[~practice].present())) > len(practised) / 2:
+            notes.append(_practice_left_out(header, column[practice].present()))
+            return without_practice(records.take(~practice), options, notes)
+    return records
+
+
+def _may_mark_practice(name: str, labels: list[str]) -> bool:
+    return says(_PRACTICE, name) or any(says(_PRACTICE, v) or says(_MAYBE_PRACTICE, v) for v in labels)
+
+
+def _practice_rows(name: str, column: Column, *, surely: bool) -> Mask:
+    if says(_PRACTICE, name) and name_key(name).endswith("thisn"):  # the counter of a PsychoPy loop
+        return column.test(lambda cell: not is_blank(cell))
+    if _PRACTICE.fullmatch(re.sub("^is|(trial|block|mode|phase)s?$", "", name_key(name))):
+        return column.test(lambda cell: number(cell, truth=True) == 1 or says(_PRACTICE, cell))
+    labels = {label for label in column.values if not name or len(words_of(label)) <= _MOST_WORDS}
+    practice = column.test(lambda label: label in labels and says(_PRACTICE, label))
+    if surely or practice.any() or not name:
+        return practice
+    maybe = column.test(lambda label: label in labels and says(_MAYBE_PRACTICE, label))
+    return maybe if maybe.mean() <= 1 / 2 else practice
 
 
 def require_no_unmarked_practice(records: Records, fitted: Mask, options: Options) -> None:
@@ -96,18 +137,8 @@ def _is_part_of_the_study(records: Records, opens: Mask) -> bool:
     return bool(has_each_twice and opens.mean() > _SHORTEST_FULL_BLOCK)
 
 
-def require_stimulus_on_each_trial(records: Records) -> None:
-    """Some people write a stimulus only where it changes. The trials below it would be lost."""
-    named = records.stimulus.test(bool)
-    if records.layout != "trials" or named.all() or bookkeeping_columns(records.table):
-        return
-    codes = records.value.codes
-    is_answer = np.isin(codes, codes[named]) & records.value.test(bool)
-    is_answer |= records.value.test(stimulus_syllables)
-    continued = (named & is_answer)[:-1] & (~named & is_answer)[1:]
-    if continued.sum() > max(named.sum() / 2, 1):
-        records.table.refuse(
-            continued.argmax() + 1,
-            f"there is an answer but no stimulus, as below most stimuli. Fill it in on every row, or leave out such "
-            f"rows with {option('where')}.",
-        )
+@note(INFO)
+def _practice_left_out(column: str, labels: list[str]) -> str:
+    where = f" in '{column}'" if column else ""
+    remedy = f"list every value to keep in {option('where')}" if column else "rename them"
+    return f"Trials that are marked as practice{where} ({listing(labels, 4)}) are skipped. To fit them, {remedy}."
