@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+from playwright.sync_api import TimeoutError
 from timing import REAL_SETS, first_seed, print_table, run_measured
 
 import mcgurk
@@ -22,6 +23,7 @@ sys.path += [str(Path(__file__).resolve().parents[1] / folder) for folder in ("t
 from browser import chromium
 from driving import finish, opened, start, started
 
+RUNS = 3  # of each input. The one with the median ratio is shown.
 # Milliseconds from a change in a field to the server's new output.
 ROUND_TRIP = """() => new Promise((resolve) => {
   const began = performance.now();
@@ -66,15 +68,22 @@ def time_app(path, *, rule=None, min_accuracy=None):
                 while True:
                     responses.append(page.evaluate(ROUND_TRIP) / 1000)
                     memory.append(_megabytes(psutil.Process(server.process.pid)))
-                    if not page.locator("#analyse.is-running").count():
+                    if _has_ended(page):
                         break
-                    time.sleep(0.5)
                 finish(page)
                 seconds = time.perf_counter() - began
     peaks = map(max, zip(*memory, strict=True))
     return AppTimes(
         began - launched, seconds, command.seconds, statistics.median(responses), max(responses), *peaks
     )
+
+
+def _has_ended(page):
+    """Waits for up to half a second, and no longer than the run does."""
+    with suppress(TimeoutError):
+        page.wait_for_selector("#analyse:not(.is-running)", timeout=500)
+        return True
+    return False
 
 
 def _megabytes(server):
@@ -96,7 +105,8 @@ def _inputs(folder, seed):
 
 
 def _row(name, path, options):
-    times = time_app(path, **options)
+    runs = sorted((time_app(path, **options) for _ in range(RUNS)), key=lambda each: each.ratio)
+    times = runs[RUNS // 2]
     return [
         name,
         f"{times.command:.1f} s",

@@ -3,6 +3,7 @@
 import io
 from itertools import permutations
 
+import pandas as pd
 import pytest
 
 pytest.importorskip("shiny")
@@ -46,6 +47,18 @@ def test_two_levels_cannot_share_a_name(tmp_path):
     found = inspected(small_study(), tmp_path, by=("group",), labels={"group:A": "B", "gone:x": "X"})
     assert found.problem.option == "labels"
     assert "would both be called 'B'" in str(found.problem)
+
+
+def test_a_column_cannot_be_both_groups_and_a_condition(tmp_path):
+    problem = inspected(small_study(), tmp_path, options={"condition": ["group"]}, by=("group",)).problem
+    assert (problem.option, "already a condition" in str(problem)) == ("by", True)
+
+
+def test_counted_answers_can_be_ticked_before_their_syllables_are_known(tmp_path):
+    counts = pd.DataFrame({"participant": [1, 2], "stimulus": "clip", "n_G": 3, "n_D": 5, "n_B": 2})
+    found = inspected(counts, tmp_path)
+    assert (found.problem.option, [answer for answer, _, _ in found.answers]) == ("fusion", ["g", "d", "b"])
+    assert inspected(counts, tmp_path, options={"fusion": ["d"]}).outlook.cells[0].fusion == 0.5
 
 
 def test_a_wrong_encoding_is_named(tmp_path):

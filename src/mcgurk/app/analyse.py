@@ -62,17 +62,12 @@ def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
             # An encoding describes one set of files. Applied to others, it would garble them unnoticed.
             input.encoding.freeze()
             ui.update_select("encoding", selected="")
-        begin()
+        version.set(uploads.version)
 
     @reactive.effect
     @reactive.event(input.example)
     def load_example() -> None:
         example.set(input.example()[1])
-        begin()
-
-    def begin() -> None:
-        if version() is None:
-            job.worker.prepare()
         version.set(uploads.version)
 
     @reactive.effect
@@ -113,7 +108,7 @@ def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
         return await worker.run(jobs.analyse, wanted)
 
     job = Job(VIEW, session, uploads.folder, request, analyse)
-    job.worker.start()
+    job.worker.prepare()
 
     @reactive.effect
     def offer() -> None:

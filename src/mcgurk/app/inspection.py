@@ -17,6 +17,7 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.data.labels import natural_key
 from mcgurk.planning.example import example_tables
 from mcgurk.reading.columns.side_tables import side_table
+from mcgurk.reading.columns.tallies import answers_counted
 from mcgurk.reading.options import Options
 from mcgurk.reading.preview import Preview, distinct_values, preview
 from mcgurk.support.errors import McGurkError
@@ -115,6 +116,8 @@ def _answers(found: Inspection, source: Any, opening: dict[str, Any]) -> list[tu
     if found.preview is not None and "response" in found.preview.roles and found.preview.layout != "survey":
         listed = distinct_values(source, found.preview.roles["response"], **opening)
         return [(answer, count, "") for answer, count in listed.itertuples(index=False)]
+    if found.preview is not None and (counted := answers_counted(found.preview.roles)):
+        return [(answer, 0, "") for answer in counted.values()]
     if found.preview is not None and found.preview.layout == "survey":
         cells = pd.Series(found.preview.rows.to_numpy().ravel()).value_counts()
         return [(str(answer), 0, "") for answer in cells.index]

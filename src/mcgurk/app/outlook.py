@@ -12,6 +12,7 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import StudyDesign
 from mcgurk.data.fixed_conditions import fixed_conditions
 from mcgurk.data.naming import Labels
+from mcgurk.data.variables import participant_variables
 from mcgurk.inference.caveats import caveats_of
 from mcgurk.inference.comparison import notes_on_exclusions
 from mcgurk.inference.evidence import Evidence
@@ -62,6 +63,7 @@ class Outlook:
 
 def outlook_of(data: Dataset, request: FormRequest) -> Outlook:
     """Refuses what `analyze` would refuse at its start."""
+    participant_variables(data, request.by, "by")
     calibration = request.read_calibration()
     labels = Labels.of(data, request.labels)
     asked = Request(

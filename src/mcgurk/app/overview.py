@@ -15,7 +15,7 @@ from mcgurk.support.wording import fine_percent
 _LONGEST_LEVEL = 24
 _FATES = {
     "used": "fitted",
-    "control": "controls",
+    "control": "control trials",
     "filtered": "filtered out",
     "excluded": "of excluded people",
 }

@@ -1,7 +1,7 @@
 """Long work in a process of its own, which shares no settings with other tabs and can be stopped at once."""
 
 import asyncio
-import importlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mcgurk.support.errors import McGurkError
-from mcgurk.workflow.workers import workers_starting
+from mcgurk.workflow.workers import import_for_good, workers_starting
 
 
 class JobStep(NamedTuple):
@@ -52,11 +52,11 @@ class Worker:
             spawn = multiprocessing.get_context("spawn")
             self._pipe, theirs = spawn.Pipe()
             with theirs:
-                self._process = spawn.Process(target=_work, args=(theirs, self._folder))
+                self._process = spawn.Process(target=_work, args=(theirs, self._folder, gc.get_threshold()))
                 self._process.start()
 
     def prepare(self) -> None:
-        """Has it start its own workers, ahead of the first job."""
+        """Has it import the library and start its own workers, while the user is still choosing."""
         self.start()
         self._pipe.send(None)
 
@@ -109,18 +109,21 @@ def _signal_family(leader: int) -> None:
             os.killpg(leader, signal.SIGTERM)
 
 
-def _work(pipe: Any, folder: Path) -> None:
+def _work(pipe: Any, folder: Path, thresholds: tuple[int, int, int]) -> None:
+    """`thresholds` are the server's for collecting garbage, which a new process does not inherit."""
     if sys.platform != "win32":
         os.setsid()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # joblib's janitor outlives a stopped worker to tidy up, and would report that as a leak.
     os.environ |= {"JOBLIB_TEMP_FOLDER": str(folder), "PYTHONWARNINGS": "ignore:resource_tracker"}
     threading.Thread(target=_end_with_server, daemon=True).start()
-    importlib.import_module("mcgurk.workflow.running")  # while the user is still choosing
+    gc.set_threshold(*thresholds)
     with suppress(EOFError, OSError), ExitStack() as background:
         while True:
             if (message := pipe.recv()) is None:
                 background.enter_context(workers_starting(-1))
+                import_for_good("mcgurk.workflow.running")
+                import_for_good("mcgurk.app.jobs")
                 continue
             job, arguments = message
             pipe.send(attempt(job, *arguments, progress=lambda *step: pipe.send(JobStep(*step))))

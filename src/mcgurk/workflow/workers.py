@@ -17,11 +17,13 @@ def workers_starting(jobs: int) -> Iterator[None]:
     count = joblib.cpu_count() if jobs == -1 else jobs
     with ThreadPoolExecutor(1) as background:
         if 1 < count <= MAX_JOBS:
-            background.submit(run_all, _import, ["mcgurk.papers.reduced"] * count, task="Workers", jobs=jobs)
+            background.submit(
+                run_all, import_for_good, ["mcgurk.papers.reduced"] * count, task="Workers", jobs=jobs
+            )
         yield
 
 
-def _import(module: str) -> None:
+def import_for_good(module: str) -> None:
     """Modules stay, so the collector need never look through them."""
     gc.disable()
     import_module(module)
