@@ -45,6 +45,11 @@ def test_variables_stay_with_their_people_when_these_are_sorted():
         Dataset.from_matrix(np.eye(3), participant_variables={"age": [20, 30]})
 
 
+def test_trials_of_another_shape_are_refused():
+    with pytest.raises(DataError, match="same shape"):
+        Dataset.from_matrix(np.eye(3), [10, 10])
+
+
 def test_a_part_has_its_own_controls_and_not_the_whole_samples_audit():
     data = mcgurk.example_data()
     part = data.select([3, 1])

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from support import REAL_DATA, needs_real_data
 
 import mcgurk
 from mcgurk import DataError, Dataset, NotEstimableError, OptionError
+from mcgurk.model.group_model import GroupModel
 
 DESIGNS = REAL_DATA.parent / "cases" / "designs"
 SCORES = np.array(
@@ -95,7 +97,7 @@ def test_equal_shifts_near_the_ceiling_explain_an_interaction(visits):
     assert row(result, "group:visit", "fusion").p_value < 0.001
     assert row(result, "group:visit", "threshold").p_value > 0.05
     assert row(result, "visit", "threshold").low < 0.4 < row(result, "visit", "threshold").high
-    assert "Equal shifts of threshold explain" in result.findings[-1]
+    assert "Equal shifts of threshold would give most" in result.findings[-1]
 
 
 def test_a_shift_in_one_group_is_no_ceiling_effect(visits):
@@ -163,6 +165,41 @@ def test_groups_with_no_stimulus_in_common_get_their_rates_and_the_reason(visits
     assert row(mcgurk.compare(apart, "group", calibration=known), "group", "fusion").p_value > 0.05
 
 
+@pytest.mark.parametrize("factors", ["on other stimuli", "changing together"])
+def test_rates_that_are_called_observed_are_not_adjusted(visits, factors):
+    is_b = np.arange(60) >= 30
+    data = visits([[0], [0]], site=np.where(is_b, "x", "y"))
+    data = replace(
+        data, participant_variables=data.participant_variables.assign(age=50 * data.rates[:, 2] + 15 * is_b)
+    )
+    if factors == "on other stimuli":
+        data = data.without_cells(is_b[:, None] == (np.arange(6) < 3))
+    result = mcgurk.compare(
+        data, "group" if factors == "on other stimuli" else ["group", "site"], covariates="age"
+    )
+    (sentence,) = (each for each in result.findings if "As observed" in each)
+    observed = np.nanmean(data.rates, axis=1).reshape(2, 30).mean(axis=1)
+    assert re.findall(r"[\d.]+%", sentence) == [f"{rate:.1%}" for rate in observed]
+    assert np.abs(result.means["fusion"] - observed).min() > 0.01
+
+
+def test_a_model_that_did_not_converge_is_quoted_nowhere(visits, monkeypatch):
+    monkeypatch.setattr(GroupModel, "converged", False)
+    data = visits([[0], [0]], age=np.append(np.linspace(19, 25, 59), 80))
+    result = mcgurk.compare(
+        data.without_cells((np.arange(60) < 30)[:, None] & (np.arange(6) < 2)), "group", covariates="age"
+    )
+    notes = {note.code: note for note in result.notes}
+    assert list(notes["great_leverage"].fields["without"]) == ["fusion"]
+    assert "threshold" not in " ".join(result.findings)
+    assert "fusion on common stimuli" in notes["comparison_not_converged"]
+
+
+def test_noise_that_was_played_is_kept_apart_from_the_models(visits):
+    result = mcgurk.compare(visits([[0]], noise_exposure=np.arange(30) % 7), covariates="noise_exposure")
+    assert ", and sensory noise " in result.findings[-1]
+
+
 def test_partly_different_stimuli_are_put_on_common_ones(visits):
     data = visits([[0], [0]], people=150)
     hidden = np.where((np.arange(300) < 150)[:, None], np.arange(6) < 2, np.arange(6) > 3)
@@ -182,6 +219,16 @@ def test_dropouts_are_counted_and_the_means_describe_the_rest(visits):
     assert len(note.fields["participants"]) == keen.sum()
     assert result.means["fusion"].tolist() == pytest.approx(by_visit(data)[~keen].mean(axis=0))
     assert result.means["people"].tolist() == [(~keen).sum()] * 2
+
+
+def test_dropouts_are_not_the_only_people_left_out(visits):
+    data = visits([[0, 0]], age=np.append(np.arange(27.0) % 9, [np.nan] * 3))
+    result = mcgurk.compare(
+        data.with_cells((data.cells.person >= 4) | (data.cells.level[:, 0] == 0)), covariates="age"
+    )
+    (note,) = (note for note in result.notes if note.code == "dropouts")
+    assert result.means["people"].tolist() == [23, 23]
+    assert note.endswith("describe 23 of the others.")
 
 
 def test_controls_who_came_once_leave_the_simple_effects(visits):

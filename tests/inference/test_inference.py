@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -122,6 +124,9 @@ def test_impossible_comparisons_say_why():
     data = study(30)
     with pytest.raises(OptionError, match="not a variable"):
         mcgurk.compare_groups(data, "diagnosis")
+    twice = Dataset.from_matrix(np.dstack([data.rates] * 2), 10, levels={"visit": ["pre", "post"]})
+    with pytest.raises(OptionError, match="gives the groups"):
+        mcgurk.compare_groups(twice, None)
     with pytest.raises(NotEstimableError, match="use regress"):
         mcgurk.compare_groups(data, "age")
     with pytest.raises(NotEstimableError, match="Each group needs 3"):
@@ -150,7 +155,13 @@ def test_a_conditions_shift_is_recovered(two_conditions):
     shift = result.effects.iloc[0]
     assert 0 < shift["low"] < 0.2 < shift["high"]
     assert len(result.stimuli) == 16
-    assert shift["direction"] == "There is less fusion with level = noisy than with clear."
+    assert shift["direction"] == "Fusion is lower with level = noisy than with clear."
+
+
+def test_a_conditions_sentence_says_what_a_wide_rule_counted(two_conditions):
+    data = replace(mcgurk.read(two_conditions, condition="level"), reading_options={"rule": "non-auditory"})
+    (sentence,) = mcgurk.compare_conditions(data).effects["direction"]
+    assert sentence.startswith("The share of non-auditory answers is lower")
 
 
 def test_reliabilities_are_near_the_truth(two_conditions):

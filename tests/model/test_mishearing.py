@@ -6,6 +6,8 @@ import pytest
 from scipy import stats
 
 import mcgurk
+from mcgurk.inference.comparison import evidence_for
+from mcgurk.inference.scores import Misfits, person_scores
 from mcgurk.model.mishearing import misheard_rates
 
 DISPARITY = np.linspace(0.1, 1.5, 6)
@@ -55,6 +57,19 @@ def test_mishearing_does_not_pass_for_threshold_or_noise(clinic):
         True,
         False,
     ]
+
+
+def test_peoples_scores_do_not_depend_on_how_their_group_was_typed(clinic):
+    clean = clinic[0].with_variables(["group"])
+    groups = clean.participant_variables["group"].astype(str)
+    typed = replace(
+        clean, participant_variables=groups.mask(np.arange(120) % 9 == 0, groups.str.upper()).to_frame()
+    )
+    expected, found = (
+        person_scores(data, evidence_for(data, "group", None, None, None), None, Misfits()).participants
+        for data in (clean, typed)
+    )
+    assert found[["misheard", "threshold"]].equals(expected[["misheard", "threshold"]])
 
 
 def test_a_corrected_fit_tracks_the_truth_predicts_the_answers_and_opens_whole(clinic, tmp_path):

@@ -138,7 +138,7 @@ def test_conditions_categories_and_controls_come_back_but_no_typed_answer(tmp_pa
         pd.testing.assert_frame_equal(getattr(back, table), getattr(data, table), check_exact=True)
     assert (back.levels, back.syllables) == (data.levels, data.syllables)
     text = (tmp_path / "fit.json").read_text(encoding="utf-8")
-    assert not any(word in text for word in ("zuzu", "Kim", "bah", "private", "address"))
+    assert not any(word in text for word in ("zaza", "Kim", "bah", "private", "address"))
 
 
 def test_flags_and_the_reason_for_the_method_come_back(tmp_path):

@@ -66,7 +66,10 @@ def test_reduced_models_against_plain_formulas(fit):
     result = mcgurk.reduced_models(fit, runs=2)
     people = result.participants
     for row in result.summary.itertuples():
-        error = np.nansum((solve(fit.data.rates, shared=row.shared).predicted - fit.data.rates) ** 2)
+        rates = fit.data.rates
+        means = np.nanmean(rates, axis=1, keepdims=True)
+        predicted = means if row.shared == "disparity" else solve(rates, shared=row.shared).predicted
+        error = np.nansum((predicted - rates) ** 2)
         assert row.reduction == pytest.approx(1 - np.sqrt(fit.squared_error / error), abs=1e-4)
         test = stats.ttest_rel(people[f"shared_{row.shared}"], people["full"])
         assert (row.t, row.df, row.p_value) == pytest.approx((test.statistic, test.df, test.pvalue))

@@ -143,7 +143,14 @@ class Dataset(Result):
                 "the levels of each condition."
             )
         if trials is not None:
-            trials = np.where(np.isnan(rates), 0.0, np.asarray(trials, dtype=float))
+            try:
+                trials = np.where(
+                    np.isnan(rates), 0.0, np.broadcast_to(np.asarray(trials, dtype=float), rates.shape)
+                )
+            except ValueError:
+                raise DataError(
+                    "Trials must be one number, or a table of the same shape as the rates."
+                ) from None
             rates[(trials == 0) & (rates >= 0) & (rates <= 1)] = np.nan
         people = checked_ids(participant_ids, rates.shape[0], "participant")
         stimuli = checked_ids(stimulus_ids, rates.shape[1], "stimulus")

@@ -65,7 +65,9 @@ def study_design(
 
     kept = np.asarray((groups >= 0).all(axis=1))
     everyone = _arranged(_part(data, kept), between, groups[kept])
-    tested, gap_notes = _without_dropouts(everyone)
+    complete = _complete(everyone)
+    gaps_are_planned = _too_few_complete(everyone, complete)
+    tested = complete | gaps_are_planned
     usable = predictors(variables[others][kept][tested], "participants") if others else None
     if usable:
         tested[tested] = usable.rows
@@ -78,7 +80,11 @@ def study_design(
         covariates=tuple(usable.variables.values()) if usable else (),
     )
     require_testable(design)
-    notes += [*gap_notes, *(usable.notes if usable else ()), *covariate_notes(design)]
+    if gaps_are_planned:
+        notes.append(few_complete(int(complete.sum()), len(complete), _conditions(everyone)))
+    elif not complete.all():
+        notes.append(_note_on_dropouts(everyone, complete, int(tested.sum())))
+    notes += [*(usable.notes if usable else ()), *covariate_notes(design)]
     return replace(design, notes=tuple(notes))
 
 
@@ -122,26 +128,38 @@ def _arranged(data: Dataset, between: Sequence[Factor], groups: Indices) -> Stud
     return StudyDesign(data, tuple(factors), (), levels[firsts], person, cell, row)
 
 
-def _without_dropouts(design: StudyDesign) -> tuple[Mask, list[Note]]:
-    """Who has every condition of their group. A change in a mean is then a change in people, not in who came."""
-    group_of_cell = np.empty(len(design.cells), np.intp)
-    group_of_cell[design.cell] = design.group[design.person]
-    complete = np.bincount(design.person) == np.bincount(group_of_cell)[design.group]
-    if complete.all():
-        return complete, []
-    sizes = np.bincount(design.group)
-    remaining = np.bincount(design.group, complete).astype(int)
-    conditions = [factor.name for factor in design.factors if factor.within]
-    if (remaining < np.maximum(FEWEST_IN_GROUP, _LEAST_COMPLETE * sizes)).any():
-        return np.ones_like(complete), [few_complete(int(complete.sum()), len(complete), conditions)]
+def _group_of_cell(design: StudyDesign) -> Indices:
+    group = np.empty(len(design.cells), np.intp)
+    group[design.cell] = design.group[design.person]
+    return group
+
+
+def _conditions(design: StudyDesign) -> list[str]:
+    return [factor.name for factor in design.factors if factor.within]
+
+
+def _complete(design: StudyDesign) -> Mask:
+    """Who has every condition of their group. A change in their mean is a change in people, not in who came."""
+    return np.bincount(design.person) == np.bincount(_group_of_cell(design))[design.group]
+
+
+def _too_few_complete(design: StudyDesign, complete: Mask) -> bool:
+    least = np.maximum(FEWEST_IN_GROUP, _LEAST_COMPLETE * np.bincount(design.group))
+    return not complete.all() and bool((np.bincount(design.group, complete) < least).any())
+
+
+def _note_on_dropouts(design: StudyDesign, complete: Mask, tested: int) -> Note:
     between = [factor for factor in design.factors if not factor.within]
+    levels = np.empty((design.group.max() + 1, len(between)), np.intp)
+    levels[_group_of_cell(design)] = design.cells[:, : len(between)]
+    lost = np.bincount(design.group[~complete], minlength=len(levels)).tolist()
     by_group = {
-        describe_levels(between, design.cells[group_of_cell == group][0, : len(between)]): (size - left, size)
-        for group, (size, left) in enumerate(zip(sizes.tolist(), remaining.tolist(), strict=True))
+        describe_levels(between, levels[group]): (lost[group], size)
+        for group, size in enumerate(np.bincount(design.group).tolist())
         if between
     }
     ids = np.array(design.data.participant_ids, dtype=object)[~complete].tolist()
-    return complete, [dropouts(ids, len(complete), conditions, by_group)]
+    return dropouts(ids, len(complete), _conditions(design), by_group, tested)
 
 
 def _with_references(factors: Sequence[Factor], given: References) -> tuple[Factor, ...]:
@@ -193,13 +211,16 @@ def dropouts(
     total: int,
     conditions: Sequence[str],
     by_group: Mapping[str, tuple[int, int]],
+    tested: int,
 ) -> str:
     counts = [f"{lost:,} of {size:,} in {group}" for group, (lost, size) in by_group.items()]
     split = f" ({'; '.join(counts)})" if counts else ""
     verb = "lacks" if len(participants) == 1 else "lack"
+    # Some of the others may lack a covariate.
+    rest = f"the other {tested:,}" if tested == total - len(participants) else f"{tested:,} of the others"
     return (
         f"{len(participants):,} of {total:,} participants {verb} some level of {quoted(conditions, 'or')}{split}: "
-        f"{listing(participants, 4)}. The means and tests describe the other {total - len(participants):,}."
+        f"{listing(participants, 4)}. The means and tests describe {rest}."
     )
 
 

@@ -11,6 +11,7 @@ from mcgurk.data.cells import Cells
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import MAX_GROUPS
 from mcgurk.data.labels import labelled
+from mcgurk.data.one_sense import SENSE_VARIABLES
 from mcgurk.data.variables import as_categories, as_variable
 from mcgurk.support.arrays import Indices
 
@@ -44,12 +45,8 @@ def with_everyone(data: Dataset) -> Dataset:
         syllables={**others.syllables, **data.syllables},
         controls=pd.concat([part.controls for part in parts], ignore_index=True),
         confusions=pd.concat([part.confusions for part in parts], ignore_index=True),
-        participant_variables=_extended(
-            data.participant_variables, _of_people(others), others.participant_ids
-        ),
-        unnamed_participant_columns=_extended(
-            data.unnamed_participant_columns, _of_people(others), others.participant_ids
-        ),
+        participant_variables=_with_excluded(data.participant_variables, others),
+        unnamed_participant_columns=_with_excluded(data.unnamed_participant_columns, others),
         stimulus_variables=_extended(data.stimulus_variables, of_stimuli, new_stimuli),
         unnamed_stimulus_columns=_extended(data.unnamed_stimulus_columns, of_stimuli, new_stimuli),
         reading_options={**data.reading_options, "min_accuracy": 0.0},
@@ -64,7 +61,7 @@ def exclusions_by(data: Dataset, by: Sequence[str]) -> pd.DataFrame:
     if others is None or not by:
         return pd.DataFrame(columns=["tested", "excluded", "share"])
     own = data.with_variables(by).participant_variables[list(by)]
-    variables = _extended(own, _of_people(others), others.participant_ids)
+    variables = _with_excluded(own, others)
     is_excluded = pd.Series(variables.index.isin(others.participant_ids), variables.index)
     groups = is_excluded.groupby([as_categories(variables[name]) for name in by], observed=True)
     table = groups.agg(tested="size", excluded="sum", share="mean")
@@ -83,15 +80,16 @@ def makes_groups(data: Dataset, name: str) -> bool:
     """Whether a participant variable has a few categories, or just two numbers."""
     assert data.excluded_part is not None
     others = data.excluded_part
-    variable = as_variable(
-        _extended(data.participant_variables[[name]], _of_people(others), others.participant_ids)[name]
-    )
+    variable = as_variable(_with_excluded(data.participant_variables[[name]], others)[name])
     return 2 <= variable.nunique() <= (2 if pd.api.types.is_numeric_dtype(variable) else MAX_GROUPS)
 
 
-def _of_people(data: Dataset) -> pd.DataFrame:
-    tables = [data.participant_variables, data.unnamed_participant_columns, data.sense_variables]
-    return pd.concat(tables, axis="columns")
+def _with_excluded(table: pd.DataFrame, others: Dataset) -> pd.DataFrame:
+    """A table of participant variables, with the rows of these other people."""
+    sources = [others.participant_variables, others.unnamed_participant_columns]
+    if table.columns.isin(SENSE_VARIABLES).any():
+        sources.append(others.sense_variables)
+    return _extended(table, pd.concat(sources, axis="columns"), others.participant_ids)
 
 
 def _extended(table: pd.DataFrame, source: pd.DataFrame, ids: Sequence[str]) -> pd.DataFrame:

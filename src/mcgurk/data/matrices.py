@@ -17,6 +17,11 @@ class Coded(NamedTuple):
     reference: str = ""
 
     @property
+    def usual_change(self) -> float:
+        """What an effect size is given for: one SD of a quantity, or the step from one category to another."""
+        return 1.0 if self.levels else float(self.columns.std())
+
+    @property
     def labels(self) -> list[str]:
         return [contrast_label(self.name, level, self.reference) for level in self.levels or [""]]
 

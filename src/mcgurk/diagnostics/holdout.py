@@ -31,7 +31,7 @@ from mcgurk.support.parallel import Progress
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block
 from mcgurk.support.statistics import jackknife, pearson, ratio, t_p_value
-from mcgurk.support.wording import LEVEL, joined
+from mcgurk.support.wording import LEVEL, capitalised, estimator_phrase, joined
 
 MAX_RUNS = 1_000
 # Squared errors closer than this are called equal.
@@ -337,12 +337,6 @@ def _design_notes(refits: Refits, folds: int | None) -> Iterator[Note]:
             yield calibration_saw_held_out_cells()
 
 
-def _subject(method: str) -> str:
-    return {"least-squares": "Least squares", "hierarchical": "The hierarchical model"}.get(
-        method, f"The {method} fit"
-    )
-
-
 def _figures(scheme: str, error: float, baseline_error: float, p_value: float) -> str:
     test = "" if np.isnan(p_value) else f"; p = {p_value:.2g}"
     return f"held-out squared error {error:.4f} against {baseline_error:.4f}, {scheme}{test}"
@@ -353,7 +347,7 @@ def baseline_not_beaten(
     method: str, baseline: str, scheme: str, error: float, baseline_error: float, p_value: float
 ) -> str:
     return (
-        f"{_subject(method)} predicts worse than {BASELINE_NAMES[baseline]} "
+        f"{capitalised(estimator_phrase(method))} predicts worse than {BASELINE_NAMES[baseline]} "
         f"({_figures(scheme, error, baseline_error, p_value)}). {_IF_WORSE[baseline]}"
     )
 
@@ -363,7 +357,7 @@ def baseline_not_reliably_beaten(
     method: str, baseline: str, scheme: str, error: float, baseline_error: float, p_value: float
 ) -> str:
     return (
-        f"{_subject(method)} is not reliably better or worse than {BASELINE_NAMES[baseline]} "
+        f"{capitalised(estimator_phrase(method))} is not reliably better or worse than {BASELINE_NAMES[baseline]} "
         f"({_figures(scheme, error, baseline_error, p_value)}). {_IF_UNCLEAR[baseline]}"
     )
 

@@ -56,7 +56,7 @@ def caveats_of(evidence: Evidence, terms: Sequence[Term]) -> Iterator[Note]:
 def _of_model(evidence: Evidence, model: GroupModel) -> Iterator[Note]:
     design = evidence.design
     if not model.converged:
-        yield comparison_not_converged()
+        yield comparison_not_converged(evidence.on_common_stimuli)
     if model.too_few_stimuli:
         yield too_few_stimuli_for_noise()
     elif not model.shows_noise:
@@ -126,11 +126,15 @@ def no_model(reason: str) -> str:
 
 
 @note(WARNING)
-def comparison_not_converged() -> str:
+def comparison_not_converged(on_common_stimuli: bool) -> str:
+    results = (
+        "threshold and noise, and for fusion on common stimuli,"
+        if on_common_stimuli
+        else "threshold and noise"
+    )
     return (
-        "The model of this comparison did not converge, so its intervals and p-values for threshold and noise may "
-        "be wrong. The data probably say too little about some parameter: use fewer variables, or more people or "
-        "stimuli."
+        f"The model of this comparison did not converge, so its intervals and p-values for {results} may be wrong. "
+        "The data probably say too little about some parameter: use fewer variables, or more people or stimuli."
     )
 
 

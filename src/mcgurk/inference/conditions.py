@@ -13,10 +13,11 @@ from mcgurk.inference.comparison import evidence_for, main_effect
 from mcgurk.inference.evidence import Effect, Evidence
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitting import require_dataset
+from mcgurk.scoring.rules import fusion_name
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block, table_of
-from mcgurk.support.wording import LEVEL
+from mcgurk.support.wording import LEVEL, capitalised
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -118,6 +119,7 @@ def conditions_of(evidence: Evidence) -> ConditionComparison:
     return ConditionComparison(
         estimator="hierarchical",
         simulated=design.data.simulated,
+        rule=design.data.rule,
         notes=(*design.notes, *caveats_of(evidence, [term])),
         condition=factor.name,
         effects=_shifts(evidence, term),
@@ -134,6 +136,7 @@ def _shifts(evidence: Evidence, term: Term) -> pd.DataFrame:
         table_of(evidence.effects([term], ["threshold"]), Effect).set_index(pair).reindex(fusion.index)
     )
     people, items = evidence.design.data.rates.shape
+    subject = capitalised(fusion_name(evidence.design.data.rule))
     columns = {
         "items": items,
         "participants": people,
@@ -144,9 +147,9 @@ def _shifts(evidence: Evidence, term: Term) -> pd.DataFrame:
         "fusion_difference": fusion["estimate"],
         "raw_p_value": fusion["p_value"],
         "direction": [
-            f"There is {'more' if estimate > 0 else 'less'} fusion with {term.name} = {level} than with {reference}."
+            f"{subject} is {'higher' if estimate > 0 else 'lower'} with {term.name} = {level} than with {reference}."
             if p_holm < LEVEL
-            else f"Fusion with {term.name} = {level} does not differ significantly from that with {reference}."
+            else f"{subject} with {term.name} = {level} does not differ significantly from that with {reference}."
             for (level, reference), estimate, p_holm in fusion[["estimate", "p_holm"]].itertuples()
         ],
     }

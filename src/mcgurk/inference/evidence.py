@@ -120,6 +120,13 @@ class Evidence:
             return self.shares
         return [*self.shares, "threshold", *(["noise"] if self.model.shows_noise else [])]
 
+    @property
+    def quotable(self) -> list[str]:
+        """Those of threshold and noise that a sentence may speak of: none if the model did not converge."""
+        if self.model is None or not self.model.converged:
+            return []
+        return [parameter for parameter in self.parameters if parameter not in SHARES]
+
     @cached_property
     def _known(self) -> dict[str, Coefficients]:
         return {}

@@ -18,7 +18,7 @@ from mcgurk.model.constants import PARAMETERS
 from mcgurk.model.fitting import fit, require_dataset
 from mcgurk.model.group_model import GroupModel
 from mcgurk.support.arrays import Array, Indices
-from mcgurk.support.errors import NotEstimableError, listing
+from mcgurk.support.errors import NotEstimableError, OptionError, listing
 from mcgurk.support.notes import CAUTION, INFO, note
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block, table_of
@@ -119,6 +119,8 @@ def compare_groups(
     >>> mcgurk.compare_groups(mcgurk.example_data(), "group").crossings
     """
     require_dataset(data)
+    if not by:
+        raise OptionError(f"Name the variable that gives the groups with {option('by')}.", "by")
     return groups_of(evidence_for(data, by, covariates, reference, calibration), seed)
 
 

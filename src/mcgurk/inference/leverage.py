@@ -7,8 +7,7 @@ import numpy as np
 from mcgurk.data.contrasts import terms_of
 from mcgurk.data.design_setup import study_design
 from mcgurk.inference.evidence import Evidence
-from mcgurk.inference.sentences import slope_clause
-from mcgurk.model.constants import PARAMETERS
+from mcgurk.inference.sentences import slope_clause, subject_of
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import NotEstimableError, listing
 from mcgurk.support.notes import CAUTION, Note, note
@@ -32,9 +31,7 @@ def leverage_notes(evidence: Evidence) -> list[Note]:
             ids = np.array(design.data.participant_ids, dtype=object)[extreme].tolist()
             without = _slopes_without(evidence, term.name, extreme)
             notes.append(
-                great_leverage(
-                    term.name, ids, float(share[extreme].sum()), without, evidence.design.data.rule
-                )
+                great_leverage(term.name, ids, float(share[extreme].sum()), without, design.data.rule)
             )
     return notes
 
@@ -47,9 +44,10 @@ def _slopes_without(evidence: Evidence, covariate: str, people: Mask) -> dict[st
     except NotEstimableError:
         return {}
     terms = [term for term in terms_of(rest) if term.name == covariate and not term.factors]
+    without = Evidence(rest, evidence.calibration)
     return {
         row.parameter: {"estimate": row.estimate, "low": row.low, "high": row.high, "p_value": row.p_value}
-        for row in Evidence(rest, evidence.calibration).effects(terms, ["fusion", *PARAMETERS])
+        for row in without.effects(terms, ["fusion", *without.quotable])
     }
 
 
@@ -61,7 +59,10 @@ def great_leverage(
     without: Mapping[str, Mapping[str, float]],
     rule: str,
 ) -> str:
-    slopes = [slope_clause(rule, parameter, covariate, **test) for parameter, test in without.items()]
+    slopes = [
+        slope_clause(subject_of(parameter, rule), parameter, covariate, **test)
+        for parameter, test in without.items()
+    ]
     rest = joined(slopes) if slopes else "it cannot be tested"
     return (
         f"The '{covariate}' of {listing(participants)} is so far from the others' that it has {percent(share)} of "

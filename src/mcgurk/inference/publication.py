@@ -126,7 +126,7 @@ def _contrasts(evidence: Evidence, comparison: Comparison, terms: list[Term]) ->
         for term in terms
         for contrast in term.contrasts
     }
-    steps = {each.name: 1.0 if each.levels else each.columns.std() for each in design.covariates}
+    steps = {each.name: each.usual_change for each in design.covariates}
 
     @cache
     def variance(share: str, cells: tuple[int, ...]) -> float:

@@ -17,6 +17,7 @@ from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import combinations_of
 from mcgurk.data.fixed_conditions import as_participant_variables, fixed_conditions
 from mcgurk.data.labels import labelled
+from mcgurk.data.variables import category_codes, participant_variables
 from mcgurk.inference.evidence import Evidence
 from mcgurk.model import flags as flag
 from mcgurk.model.fitted import Fit
@@ -127,8 +128,10 @@ def person_scores(
 
 def _by_row(data: Dataset, row: Indices, names: list[str], by: list[str]) -> Dataset:
     """With each person's conditions as people of their own. Mishearing still goes by their group, as it must."""
-    groups = data.participant_variables.groupby(by, dropna=False, observed=True).ngroup() if by else None
-    misheard = misheard_rates(data, None if groups is None else groups.to_numpy())
+    variables = participant_variables(data, by, "by")
+    # One is added so that people without a group are one more.
+    levels = [category_codes(variables[name])[0] + 1 for name in by]
+    misheard = misheard_rates(data, combinations_of(np.column_stack(levels))[1] if by else None)
     cells = replace(data.cells, person=row, level=data.cells.level[:, :0], misheard=misheard)
     return Dataset(
         tuple(names), data.stimulus_ids, cells, simulated=data.simulated, reading_options=data.reading_options

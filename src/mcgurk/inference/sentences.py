@@ -45,14 +45,14 @@ def subject_of(parameter: str, rule: str) -> str:
 
 
 def slope_clause(
-    rule: str, parameter: str, covariate: str, estimate: float, low: float, high: float, p_value: float
+    subject: str, parameter: str, covariate: str, estimate: float, low: float, high: float, p_value: float
 ) -> str:
     """Such as: the threshold rose with 'age' (0.034 a unit, 95% CI 0.020 to 0.048; p < 0.001)."""
     unit = {"threshold": "", "noise": " in its logarithm"}.get(parameter, " points")
     value, low_end, high_end = (shown_slope(parameter, each) for each in (estimate, low, high))
     verdict = "did not go reliably" if p_value >= LEVEL else "rose" if estimate > 0 else "fell"
     figures = f"{value}{unit} a unit, 95% CI {low_end} to {high_end}; {p_phrase(p_value)}"
-    return f"{subject_of(parameter, rule)} {verdict} with '{covariate}' ({figures})"
+    return f"{subject} {verdict} with '{covariate}' ({figures})"
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,8 @@ class Narrator:
         return {(row.term, row.parameter): row for row in self.overall}
 
     def _subject(self, parameter: str) -> str:
-        if parameter == "noise" and any("noise" in factor.name.lower() for factor in self.design.factors):
+        names = [each.name for each in self.design.factors] + [each.name for each in self.design.covariates]
+        if parameter == "noise" and any("noise" in name.lower() for name in names):
             return "sensory noise"  # not the noise that was played
         return subject_of(parameter, self.design.data.rule)
 
@@ -107,6 +108,11 @@ class Narrator:
 
     def _mean(self, share: str, at: Mapping[int, int]) -> float:
         return float(margin(self.design, at) @ self.means[share])
+
+    @property
+    def _observed_fusion(self) -> Array:
+        """Of each cell, before any adjustment."""
+        return self.means.get("fusion_observed", self.means["fusion"])
 
     def _is_pairwise(self, term: Term) -> bool:
         return all(len(self.design.factors[position].levels) == 2 for position in term.factors)
@@ -229,7 +235,7 @@ class Narrator:
         if not rows:
             rates = [
                 f"{fine_percent(rate)} for {self.design.describe_cell(cell)}"
-                for cell, rate in enumerate(self.means["fusion"])
+                for cell, rate in enumerate(self._observed_fusion)
             ]
             yield (
                 f"The levels of {quoted([factor.name for factor in self.design.factors])} change together, so "
@@ -243,7 +249,7 @@ class Narrator:
             (position,) = term.factors
             factor = self.design.factors[position]
             rates = [
-                f"{fine_percent(self._mean('fusion', {position: code}))} for '{level}'"
+                f"{fine_percent(float(margin(self.design, {position: code}) @ self._observed_fusion))} for '{level}'"
                 for code, level in enumerate(factor.levels)
             ]
             yield (
@@ -253,25 +259,21 @@ class Narrator:
 
     def _covariate(self, term: Term) -> Iterator[str]:
         opening = self._opening(term, of_answers=False)
-        for parameters in (self.evidence.reported_shares(term), self._of_model):
+        for parameters in (self.evidence.reported_shares(term), self.evidence.quotable):
             clauses = [clause for parameter in parameters if (clause := self._slope(term, parameter))]
             if clauses:
                 held = "" if "fusion" in parameters else self._assumptions
                 yield capitalised(f"{opening}{held}{', and '.join(clauses)}.")
 
     def _slope(self, term: Term, parameter: str) -> str:
-        rows, test, subject = (
-            self._rows(term, parameter),
-            self._overall(term, parameter),
-            self._subject(parameter),
-        )
+        test = self._overall(term, parameter)
         if test is None:
             return ""
+        rows = self._rows(term, parameter)
+        subject = self._subject(parameter)
         if not rows[0].level:
             row = rows[0]
-            return slope_clause(
-                self.design.data.rule, parameter, term.name, row.estimate, row.low, row.high, row.p_value
-            )
+            return slope_clause(subject, parameter, term.name, row.estimate, row.low, row.high, row.p_value)
         clear = [
             f"{_direction(row)} for {term.name} '{row.level}' than for '{row.reference}' ({_test(row, 'difference')})"
             for row in rows
@@ -288,21 +290,14 @@ class Narrator:
     # Why?
 
     @property
-    def _of_model(self) -> list[str]:
-        model = self.evidence.model
-        if model is None or not model.converged:
-            return []
-        return ["threshold", "noise"] if model.shows_noise else ["threshold"]
-
-    @property
     def _assumptions(self) -> str:
-        clauses = [] if "noise" in self._of_model else ["with noise held equal"]
+        clauses = [] if "noise" in self.evidence.quotable else ["with noise held equal"]
         if self.evidence.require_model().misheard is not None:
             clauses.append("allowing for mishearing")
         return f"{joined(clauses)}, " if clauses else ""
 
     def _why(self, term: Term) -> Iterator[str]:
-        tests = {name: test for name in self._of_model if (test := self._overall(term, name))}
+        tests = {name: test for name in self.evidence.quotable if (test := self._overall(term, name))}
         if not tests:
             return
         # What is reliable comes first.
@@ -355,8 +350,8 @@ def _equal_shifts(row: Explanation) -> str:
         else f" Alone, they would give {shown_difference('fusion', row.value)} points."
     )
     return (
-        "Equal shifts of threshold explain this interaction, since a shift changes the answers less near the floor "
-        f"or the ceiling.{size}"
+        "Equal shifts of threshold would give most of this interaction, since a shift changes the answers less near "
+        f"the floor or the ceiling.{size}"
     )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mcgurk.model.fitted import MAX_DISPARITY, Fit, checked_disparities
 from mcgurk.model.group_fit import GroupFit
+from mcgurk.scoring.syllables import stem
 from mcgurk.support.output import PathLike
 
 Calibration = Fit | GroupFit | Mapping[str, float]
@@ -17,8 +18,6 @@ def disparities_of(calibration: Calibration, stimuli: Sequence[str] = ()) -> dic
     Failing an exact match, letter case is ignored, and then a file's folder and extension, if only one name of
     each side is then the same.
     """
-    from mcgurk.scoring.syllables import stem
-
     given = (
         calibration.disparities
         if isinstance(calibration, Fit | GroupFit)

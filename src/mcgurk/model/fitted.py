@@ -400,7 +400,7 @@ def _noise_not_measured(count: int, people: int) -> str:
 @note(INFO)
 def _disparity_not_measured(stimuli: Sequence[str]) -> str:
     return (
-        f"Nobody, or everybody, fused {listing(stimuli)} on every trial, so the data give only a limit for the "
+        f"No trial was fused, or every trial, for {listing(stimuli)}, so the data give only a limit for the "
         "disparity. Do not interpret its value."
     )
 

@@ -64,12 +64,9 @@ def solve(
 ) -> LeastSquaresSolution:
     """`rates` is people × stimuli, NaN where unseen; every row and column needs a rate.
 
-    `known` has a disparity for each stimulus, NaN where it is to be fitted. `shared` ("disparity", "threshold"
-    or "noise") fits one value of that parameter for all.
+    `known` has a disparity for each stimulus, NaN where it is to be fitted. `shared` ("threshold" or "noise")
+    fits one value of that parameter for all.
     """
-    if shared == "disparity":
-        # The middle of the bounds lets each person match their own mean, which no other value can beat.
-        return solve_people(rates, np.ones(rates.shape[1]))
     return solve_each(rates[None], known=known, shared=shared, seed=seed, published=published)[0]
 
 

@@ -16,6 +16,11 @@ from mcgurk.support.wording import LEVEL
 
 _CELLS_AT_ONCE = 200_000
 _LARGE_STUDY_CELLS = 50_000
+_SHUFFLES = 999
+_SHUFFLES_OF_LARGE_STUDY = 199
+# With fewer, no p-value could reach 0.05.
+_FEWEST_SHUFFLES = 19
+_MOST_SHUFFLES = 1_000_000
 _COLUMNS = ["ranking_of", "n", "left_out", "mean", "sem", "null_mean", "null_sd", "p_value", "shuffles"]
 
 
@@ -63,8 +68,8 @@ def rank_consistency(data: Dataset, *, shuffles: int | None = None, seed: int = 
     """
     require_dataset(data)
     if shuffles is None:
-        shuffles = 999 if data.rates.size <= _LARGE_STUDY_CELLS else 199
-    require_count("shuffles", shuffles, 19, 1_000_000)
+        shuffles = _SHUFFLES if data.rates.size <= _LARGE_STUDY_CELLS else _SHUFFLES_OF_LARGE_STUDY
+    require_count("shuffles", shuffles, _FEWEST_SHUFFLES, _MOST_SHUFFLES)
     require_seed(seed)
     if min(data.rates.shape) < 2:
         raise NotEstimableError("Comparing rankings takes at least two participants and two stimuli.")

@@ -160,7 +160,7 @@ def _effects(evidence: Evidence) -> pd.DataFrame:
         evidence.effects([term for term in evidence.terms if not term.factors], PARAMETERS), Effect
     )
     tests = tests.sort_values("parameter", ascending=False, kind="stable", ignore_index=True)
-    steps = {each.name: 1.0 if each.levels else each.columns.std() for each in design.covariates}
+    steps = {each.name: each.usual_change for each in design.covariates}
     columns = {
         "parameter": tests["parameter"],
         "variable": tests["term"],

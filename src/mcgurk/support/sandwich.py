@@ -26,7 +26,10 @@ from mcgurk.support.statistics import TAILS, t_p_value
 _NO_VARIANCE = 1e-22
 # Nobody counts for more in a variance than the person of this rank in their group.
 _RANK_OF_LIMIT = 3
+# Beyond this condition number, a covariance is not inverted.
 _WORST_CONDITION = 1e10
+# Added to both sides of a ratio, so that 0 / 0 is 1.
+_TINY = 1e-150
 _UNIT_NODES, _UNIT_WEIGHTS = np.polynomial.hermite_e.hermegauss(11)
 # In SDs of the unit's logarithm: where an interval's end is looked for. They reach past the nodes.
 _STRETCHES = 5.2 * np.linspace(-1, 1, 21) ** 3
@@ -110,7 +113,7 @@ class Sandwich:
         leverage = np.atleast_2d(self.leverage).T
         whole = self._by_person(squared_weights)
         limit = np.array([np.sort(whole[each > 0], axis=0)[-_RANK_OF_LIMIT:][0] for each in members])
-        restraint = np.minimum((limit[self.group] + 1e-150) / (whole + 1e-150), 1)
+        restraint = np.minimum((limit[self.group] + _TINY) / (whole + _TINY), 1)
         shown = restraint * self._by_person(squared_weights * (1 - leverage))
         total = members @ shown
         # In a model, a group that has no weight in a contrast can still move it, through the disparities.
@@ -184,7 +187,7 @@ class Sandwich:
 
 
 def _welch_df(variances: Array, df: Array) -> Array:
-    shares = (variances + 1e-150) / (variances + 1e-150).sum(axis=0)
+    shares = (variances + _TINY) / (variances + _TINY).sum(axis=0)
     return 1 / (shares**2 / df).sum(axis=0)
 
 

@@ -16,6 +16,8 @@ DECIMALS = 10
 # Every interval is a central 95% one.
 TAILS = (0.025, 0.975)
 Z_95 = float(ndtri(TAILS[1]))
+# Up to this many pairs, every order of them is tried.
+_MOST_FOR_EXACT_TEST = 8
 
 
 def mean_and_sem(matrix: Array, axis: int) -> tuple[Array, Array]:
@@ -101,12 +103,12 @@ def pearson(first: Array, second: Array) -> float:
 
 
 def spearman(first: Array, second: Array) -> tuple[float, float]:
-    """The correlation and its two-sided p-value: exact up to 8 pairs, and from Student's t beyond."""
+    """The correlation and its two-sided p-value: exact for a few pairs, and from Student's t beyond."""
     x, y = standardised(mid_ranks(first)), standardised(mid_ranks(second))
     r, count = float(np.clip(x @ y, -1, 1)), len(x)
     if np.isnan(r):
         return r, r
-    if count <= 8:
+    if count <= _MOST_FOR_EXACT_TEST:
         return r, float(np.mean(np.abs(np.array(list(permutations(x))) @ y) >= abs(r) - 1e-9))
     approximate = t_p_value(r * np.sqrt((count - 2) / max(1 - r * r, 1e-300)), count - 2)
     # No ordering is rarer than one in n!, whatever the approximation says.

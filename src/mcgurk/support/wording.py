@@ -46,11 +46,6 @@ def points(value: float, unit: str = " percentage points") -> str:
     return number(100 * value, 1) + unit
 
 
-def plus_minus(value: float, sem: float) -> str:
-    """A proportion as a percentage, with its SEM when it has one."""
-    return fine_percent(value) + ("" if pd.isna(sem) else f" ± {fine_percent(sem)}")
-
-
 def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else precise(value)
 
@@ -108,7 +103,9 @@ def estimator_name(method: str) -> str:
 
 def estimator_phrase(method: str) -> str:
     """As the subject of a sentence."""
-    return "the " * (method == "hierarchical") + estimator_name(method)
+    return {"hierarchical": "the hierarchical model", "published": "the published fit"}.get(
+        method, estimator_name(method)
+    )
 
 
 def model_name(model: str) -> str:

@@ -38,9 +38,8 @@ class Model:
     prior_mean: Array
     prior_precision: Array
     own_scale: bool  # False when known disparities fix the scale
-    trusted: float = (
-        0.0  # the squared distance within which the search stops, and leaves its step to `after_step`
-    )
+    # The squared distance within which the search stops, and leaves its step to `after_step`.
+    trusted: float = 0.0
 
     def objective(self, at: Evaluation) -> float:
         penalty = self.free * self.prior_precision * (at.values - self.prior_mean) ** 2

@@ -87,5 +87,5 @@ class Normals(NamedTuple):
             [q * ab - 2 * p * bb, 2 * q * bb - r * ab],
             [1 / p - r * (aa + bb) + 4 * q * ab],
         ]
-        full = [[upper[min(i, j)][abs(i - j)] for j in range(5)] for i in range(5)]
+        full = [[upper[min(i, j)][abs(i - j)] for j in range(len(upper))] for i in range(len(upper))]
         return np.array(full).transpose(2, 0, 1)
