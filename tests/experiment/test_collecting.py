@@ -225,6 +225,21 @@ def test_an_edited_file_is_left_alone(edit, build):
     assert path.read_text(encoding="utf-8") == edited
 
 
+def test_one_persons_short_test_is_analysed_on_its_own_scale_and_never_into_the_study(build, pilot, tmp_path):
+    study = build(calibration=pilot, trials=8, congruent=0)
+    clips = [each.clip for each in study.document.procedure.trials for _ in range(each.repetitions)]
+    for number, clip in enumerate(clips, start=1):
+        study.sessions().record(study.row("p1", number, "da" if number % 3 else "ba", clip))
+    outcome = run("analyze", study.folder, "--out", tmp_path / "results", "--jobs", 1)
+    assert outcome.exit_code == 0, outcome.stderr
+    assert mcgurk.load(tmp_path / "results/least-squares/fit.json").disparities == pytest.approx(
+        pilot.disparities
+    )
+    for command in ("analyze", "score"):
+        assert "holds a study" in run(command, study.folder, "--out", study.folder).stderr
+    assert (study.folder / "index.html").exists()
+
+
 def test_the_short_tests_estimate_is_a_calibrated_fit_and_doubts_the_inattentive(build, pilot):
     study = build(calibration=pilot, trials=8, congruent=2)
     typed = {"AbaVga_1": "da", "AbaVga_2": "ba", "AbaVga_3": "ba", "AbaVba": "ba", "AdaVda": "ga"}

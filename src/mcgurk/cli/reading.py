@@ -74,6 +74,14 @@ def _parameters() -> Iterator[Callable[..., Any]]:
             )
 
 
+def _calibration_of_study(files: tuple[str, ...]) -> Path | None:
+    from mcgurk.reading.platforms.own_study import own_calibration
+
+    if found := own_calibration(files):
+        tell(["The study's own calibration fixes the scale."])
+    return found
+
+
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds FILE... and the reading options to a command, which receives them as one `source`."""
 
@@ -90,6 +98,8 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
             if options["answers"] or not all("=" in each for each in answer):
                 raise click.UsageError("Write --answer as ANSWER=MEANING, and do not give --answers with it.")
             options["answers"] = dict(each.rsplit("=", 1) for each in answer)
+        if "calibration" in others and others["calibration"] is None:
+            others["calibration"] = _calibration_of_study(files)
         return command(*args, source=Source(files, options), **others)
 
     for parameter in reversed(list(_parameters())):

@@ -6,7 +6,8 @@ from typing import Literal
 import msgspec
 
 from mcgurk.model.saved.documents import Document, DocumentKind, Number, Saved
-from mcgurk.reading.platforms.own_study import STUDY_FILE, STUDY_FORMAT
+from mcgurk.reading.platforms.own_study import STUDY_FORMAT
+from mcgurk.support.output import STUDY_FILE
 
 BUILT_STUDY = DocumentKind(STUDY_FORMAT, newest=1)
 CALIBRATION_PEOPLE = DocumentKind("mcgurk-calibration-people", newest=1)

@@ -20,6 +20,8 @@ from mcgurk.support.remedies import option
 
 # Lists what we wrote into a folder, with checksums, so that a file the user has edited counts as theirs.
 MANIFEST = ".mcgurk-files.json"
+# Marks the folder of a built study, which only another build may replace.
+STUDY_FILE = "study.json"
 # Begins the name of whatever holds content on its way in or out.
 _HIDDEN = ".mcgurk-"
 _STAGE = re.escape(_HIDDEN) + r"\w{8}"
@@ -77,6 +79,13 @@ def check_folder(folder: PathLike, names: Iterable[str], inputs: Iterable[PathLi
     with _reported(root):
         if root.exists() and not root.is_dir():
             raise OutputError(f"'{root}' is a file. Name a folder for the results.", "out")
+        names = list(names)
+        if STUDY_FILE in _listed(root) and STUDY_FILE not in names:
+            raise OutputError(
+                f"Nothing was written: '{root}' holds a study, which this would replace. Choose another folder with "
+                f"{option('out')}.",
+                "out",
+            )
         protected = {Path(path).resolve() for path in inputs}
         ours = {name for name in _unchanged_files(root) if (root / name).resolve() not in protected}
         in_the_way = [name for name in names if name not in ours and os.path.lexists(root / name)]

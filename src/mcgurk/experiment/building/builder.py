@@ -196,12 +196,7 @@ def build_experiment(
         width=int(width),
         height=composing.height_for(videos.values(), width),
     )
-    scoring = (
-        calibrating.scoring_files(calibration, mcgurk, budget)
-        if isinstance(calibration, HierarchicalFit)
-        else {}
-    )
-
+    scoring = {} if calibration is None else calibrating.calibration_files(calibration, mcgurk, budget)
     study = StudyDocument(
         format=BUILT_STUDY.name,
         format_version=BUILT_STUDY.newest,

@@ -4,6 +4,8 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from mcgurk.data.dataset import Spoken
 from mcgurk.experiment.adaptive import AdaptiveTest
 from mcgurk.experiment.scheduling import schedule
@@ -15,8 +17,11 @@ from mcgurk.experiment.study_format import (
     readable_json,
 )
 from mcgurk.model.calibration import Calibration, disparities_of
+from mcgurk.model.fitted import Fit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.reading.platforms.own_study import DISPARITIES_FILE
 from mcgurk.scoring.scorer import Scorer
+from mcgurk.support.csv_text import csv_bytes
 from mcgurk.support.errors import OptionError, listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.version import VERSION
@@ -54,7 +59,20 @@ def short_test(
     return plan.repetitions
 
 
-def scoring_files(fit: HierarchicalFit, clips: Mapping[str, Spoken], trials: int) -> dict[str, bytes]:
+def calibration_files(calibration: Calibration, clips: Mapping[str, Spoken], trials: int) -> dict[str, bytes]:
+    """Its disparities, for the analysis. A hierarchical fit also gives the means to score one person."""
+    table = pd.DataFrame(disparities_of(calibration).items(), columns=["stimulus", "disparity"])
+    files = {
+        DISPARITIES_FILE: csv_bytes(
+            table, simulated=isinstance(calibration, Fit) and calibration.data.simulated
+        )
+    }
+    return files | (
+        _scoring_files(calibration, clips, trials) if isinstance(calibration, HierarchicalFit) else {}
+    )
+
+
+def _scoring_files(fit: HierarchicalFit, clips: Mapping[str, Spoken], trials: int) -> dict[str, bytes]:
     """A test with no answers yet, and the thresholds to compare with. Neither has anybody's id or answers."""
     options = fit.data.reading_options
     rule = options.get("rule", "fusion")

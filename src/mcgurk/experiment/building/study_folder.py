@@ -18,8 +18,9 @@ from mcgurk.experiment.study_format import (
     StudyDocument,
     readable_json,
 )
-from mcgurk.reading.platforms.own_study import DATA_FOLDER, STUDY_FILE
+from mcgurk.reading.platforms.own_study import DATA_FOLDER
 from mcgurk.support.errors import OutputError
+from mcgurk.support.output import STUDY_FILE
 from mcgurk.support.remedies import option
 
 _PACKAGE = Path(__file__).parents[1]

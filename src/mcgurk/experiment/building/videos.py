@@ -61,7 +61,7 @@ def videos_in(folder: Path) -> dict[str, Video]:
     """By name. A file that cannot be played is passed over if a converted copy lies beside it."""
     versions = _versions_in(folder)
     if not versions:
-        raise DataError(f"'{folder}' is not a folder with video clips, such as AbaVga.mp4, in it.", "clips")
+        raise DataError(f"There are no video clips, such as AbaVga.mp4, in '{folder}'.", "clips")
     if len(versions) > MAX_CLIPS:
         raise DataError(
             f"'{folder}' holds {len(versions):,} clips. A study takes up to {MAX_CLIPS}.", "clips"

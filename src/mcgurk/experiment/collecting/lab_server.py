@@ -16,10 +16,10 @@ from mcgurk.experiment.collecting.answer_files import AnswerRow, usable_id
 from mcgurk.experiment.collecting.sessions import Sessions
 from mcgurk.experiment.study_format import PAGE_FILE, PUBLIC_FOLDERS, TEXTS_FOR_PAGE, StudyDocument
 from mcgurk.experiment.texts import TEXTS_FILE, read_text, texts_in
-from mcgurk.reading.platforms.own_study import STUDY_FILE
 from mcgurk.support.errors import DataError, McGurkError, listing
 from mcgurk.support.loopback import serve_locally
 from mcgurk.support.notes import Note
+from mcgurk.support.output import STUDY_FILE
 
 _LONGEST_REQUEST = 10_000
 # Python would ask Windows' registry, where a script is often plain text, which browsers refuse to run.

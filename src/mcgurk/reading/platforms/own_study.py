@@ -17,12 +17,13 @@ from mcgurk.reading.table import Column, TextTable
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import DataError, listing
 from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.output import STUDY_FILE
 from mcgurk.support.remedies import option
 from mcgurk.support.wording import counted
 
-STUDY_FILE = "study.json"
 STUDY_FORMAT = "mcgurk-study"
 DATA_FOLDER = "data"
+DISPARITIES_FILE = "calibration/disparities.csv"
 SESSION = "session"
 _STUDY = "mcgurk_study"
 _RUN = "jatos_run"
@@ -36,6 +37,13 @@ def is_study_folder(folder: Path) -> bool:
     with suppress(OSError, ValueError, AttributeError, RecursionError):
         return bool(json.loads((folder / STUDY_FILE).read_bytes()).get("format") == STUDY_FORMAT)
     return False
+
+
+def own_calibration(files: Sequence[str]) -> Path | None:
+    """The disparities that a short or adaptive study was built with, if its folder is all that is being read."""
+    if len(files) != 1 or not is_study_folder(folder := Path(files[0])):
+        return None
+    return folder / DISPARITIES_FILE if (folder / DISPARITIES_FILE).is_file() else None
 
 
 def answer_files(folder: Path, files: list[Path]) -> list[Path]:
@@ -166,11 +174,13 @@ def _ids_with_several_sittings(ids: Sequence[str]) -> str:
 def _clips_chosen_adaptively() -> str:
     return (
         "An adaptive test chose each person's clips from their answers, so raw rates of fusion do not compare "
-        "people or clips, and checks of the model against those rates can mislead. "
-        f"Go by the thresholds, fitted with the test's own {option('calibration')}."
+        "people or clips, and checks of the model against those rates can mislead. Go by the thresholds."
     )
 
 
 @note(INFO)
 def _short_test_has_a_calibration() -> str:
-    return f"These are answers to a short test. Its {option('calibration')} puts people on that calibration's scale."
+    return (
+        f"These are answers to a short test. With the saved fit that it was built from as {option('calibration')}, "
+        "even one person's estimates have intervals."
+    )
