@@ -45,7 +45,14 @@ def test_variables_stay_with_their_people_when_these_are_sorted():
         Dataset.from_matrix(np.eye(3), participant_variables={"age": [20, 30]})
 
 
-def test_trials_of_another_shape_are_refused():
+def test_a_variable_may_be_named_by_a_number():
+    data = Dataset.from_matrix(np.eye(6), participant_variables={1: list("aaabbb")})
+    assert mcgurk.compare(data, [1]).by == ("1",)
+
+
+def test_arrays_of_the_wrong_shape_are_refused():
+    with pytest.raises(DataError, match="equal length"):
+        Dataset.from_matrix([[0.1, 0.2], [0.3]])
     with pytest.raises(DataError, match="same shape"):
         Dataset.from_matrix(np.eye(3), [10, 10])
 

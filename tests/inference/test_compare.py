@@ -324,6 +324,29 @@ def test_a_tiny_category_is_no_reference_and_codes_are_categories(visits):
     assert effects[["level", "reference"]].to_numpy().tolist() == [["male", "female"], ["2", "1"], ["3", "1"]]
 
 
+@pytest.mark.parametrize(("floored", "tested"), [("a", []), ("b", ["c"])])
+def test_a_category_that_never_fuses_has_no_threshold_to_test(visits, floored, tested):
+    people = visits([[0], [0], [0]], people=12)
+    rates = people.rates * (people.participants[["group"]] != floored).to_numpy()
+    data = Dataset.from_matrix(rates, 10, participant_variables=people.participant_variables)
+    result = mcgurk.regress(data, "group").hierarchical
+    assert result.comparison.effects.query("parameter == 'threshold'")["level"].tolist() == tested
+    assert len(result.effects) == 2 * len(tested)
+    (note,) = (note for note in result.notes if note.code == "cells_without_variation")
+    assert note.fields["cells"] == [f"group '{floored}'"]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_groups_that_never_and_always_fuse_differ_in_their_answers_alone():
+    is_b = np.arange(20) >= 10
+    data = Dataset.from_matrix(
+        np.outer(is_b, np.ones(4)), 10, participant_variables={"group": np.where(is_b, "b", "a")}
+    )
+    assert mcgurk.compare(data, "group").effects[["parameter", "estimate"]].to_numpy().tolist() == [
+        ["fusion", pytest.approx(1)]
+    ]
+
+
 def test_covariates_that_together_reproduce_the_groups_are_reported(visits):
     first = np.random.default_rng(0).normal(size=60)
     second = np.repeat([0, 1], 30) - first

@@ -135,7 +135,7 @@ class Dataset(Result):
         --------
         >>> data = mcgurk.Dataset.from_matrix([[0.9, 0.4], [0.6, 0.1]], 10)
         """
-        rates = np.array(rates, dtype=float)
+        rates = _numbers(rates, "Rates")
         levels = {str(name): tuple(map(str, each)) for name, each in (levels or {}).items()}
         if rates.ndim < 2 or rates.shape[2:] != tuple(len(set(each)) for each in levels.values()):
             raise DataError(
@@ -143,14 +143,7 @@ class Dataset(Result):
                 "the levels of each condition."
             )
         if trials is not None:
-            try:
-                trials = np.where(
-                    np.isnan(rates), 0.0, np.broadcast_to(np.asarray(trials, dtype=float), rates.shape)
-                )
-            except ValueError:
-                raise DataError(
-                    "Trials must be one number, or a table of the same shape as the rates."
-                ) from None
+            trials = np.where(np.isnan(rates), 0.0, _numbers(trials, "Trials", rates.shape))
             rates[(trials == 0) & (rates >= 0) & (rates <= 1)] = np.nan
         people = checked_ids(participant_ids, rates.shape[0], "participant")
         stimuli = checked_ids(stimulus_ids, rates.shape[1], "stimulus")
@@ -431,3 +424,16 @@ def require_size(people: int, stimuli: int) -> None:
                 f"The data have {count:,} {what}; the limit is {limit:,}. "
                 f"Check that {option('participant')} and {option('stimulus')} name the right columns."
             )
+
+
+def _numbers(values: ArrayLike, what: str, shape: tuple[int, ...] | None = None) -> Array:
+    try:
+        numbers = np.array(values, dtype=float)
+        return numbers if shape is None else np.broadcast_to(numbers, shape)
+    except (TypeError, ValueError):
+        layout = (
+            "in rows of equal length"
+            if shape is None
+            else "one for all cells, or in the same shape as the rates"
+        )
+        raise DataError(f"{what} must be numbers, {layout}.") from None

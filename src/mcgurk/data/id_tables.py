@@ -21,7 +21,7 @@ def id_order(ids: tuple[str, ...]) -> list[int]:
 
 
 def indexed_by_id(variables: Any, ids: tuple[str, ...], name: str) -> pd.DataFrame:
-    table = pd.DataFrame(variables)
+    table = pd.DataFrame(variables).rename(columns=str)
     if table.columns.empty:
         return table
     labels = table.index.map(str)

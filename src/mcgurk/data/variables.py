@@ -40,7 +40,7 @@ def participant_variables(data: Dataset, names: str | Iterable[str], keyword: st
 
 def names_of_participant_variables(data: Dataset, names: str | Iterable[str], keyword: str) -> list[str]:
     """Under the data's own spelling. Refuses a condition, or a variable of the stimuli."""
-    names = [names] if isinstance(names, str) else list(names)
+    names = [names] if isinstance(names, str) else list(map(str, names))
     for name in names:
         if name.strip().casefold() in map(str.casefold, data.conditions):
             raise OptionError(

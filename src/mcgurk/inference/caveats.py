@@ -1,6 +1,7 @@
 """What a reader should know about a comparison: what was not tested and why, and what limits the rest."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -61,8 +62,17 @@ def _of_model(evidence: Evidence, model: GroupModel) -> Iterator[Note]:
         yield too_few_stimuli_for_noise()
     elif not model.shows_noise:
         yield stimuli_too_alike_for_noise(*fusion_range(design.data))
-    if (unmeasured := np.flatnonzero(model.unmeasured_cells)).size:
-        yield cells_without_variation([design.describe_cell(cell) for cell in unmeasured.tolist()])
+    unmeasured = [design.describe_cell(cell) for cell in np.flatnonzero(model.unmeasured_cells).tolist()]
+    unmeasured += [
+        f"{covariate.name} '{level}'"
+        for covariate in design.covariates
+        if covariate.levels
+        for level in compress(
+            (covariate.reference, *covariate.levels), model.unmeasured_categories(covariate)
+        )
+    ]
+    if unmeasured:
+        yield cells_without_variation(unmeasured)
     if model.misheard is not None:
         yield corrected_for_mishearing(float(model.misheard.mean()))
     if model.guessers.any():

@@ -192,11 +192,10 @@ class Evidence:
         return self.on_common_stimuli or not self.design.confounded.intersection(term.factors)
 
     def determined(self, parameter: str, contrasts: Array) -> Mask:
-        """False for a contrast of threshold or noise that takes a cell in which the answers never vary."""
+        """False for a contrast of threshold or noise that takes a cell or category whose answers never vary."""
         if parameter in SHARES:
             return np.ones(len(contrasts), bool)
-        unmeasured = self.require_model().unmeasured_cells
-        return np.abs(contrasts[:, : len(unmeasured)]) @ unmeasured < 1e-12
+        return np.abs(contrasts) @ self.require_model().unmeasured < 1e-12
 
     def joint_test(self, term: Term, parameter: str) -> JointTest | None:
         if (

@@ -16,6 +16,8 @@ from scipy.special import expit, logit
 from mcgurk.data.clips import barely_differ
 from mcgurk.data.contrasts import deviations
 from mcgurk.data.design import StudyDesign
+from mcgurk.data.matrices import Coded
+from mcgurk.data.variables import FEWEST_IN_GROUP
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.constants import FEWEST_PEOPLE, POOLING_LEVEL
 from mcgurk.model.equation import with_mishearing
@@ -158,14 +160,33 @@ class GroupModel:
         """The people who, in every condition, seem to answer all stimuli at one chance rate."""
         return np.bincount(self.design.person, 1 - self._found.at.attentive < _SURELY_GUESSING) == 0
 
+    def _never_vary(self, rows: Mask) -> Mask:
+        """For each of sets × rows: whether no trial was fused, or every trial, which only limits the threshold."""
+        counts = self._found.model.counts
+        fused, trials = rows @ counts.fused.sum(axis=1), rows @ counts.trials.sum(axis=1)
+        return (fused == 0) | (fused == trials)
+
     @cached_property
     def unmeasured_cells(self) -> Mask:
-        """Where no trial was fused, or every trial, so that the data give only a limit for the threshold."""
-        counts = self._found.model.counts
-        share = np.bincount(counts.group, counts.fused.sum(axis=1)) / np.bincount(
-            counts.group, counts.trials.sum(axis=1)
-        )
-        return (share == 0) | (share == 1)
+        return self._never_vary(self.design.cell == np.arange(len(self.design.cells))[:, None])
+
+    def unmeasured_categories(self, covariate: Coded) -> Mask:
+        """The same for a covariate's reference, and then its other categories. A tiny one is never tested."""
+        others = covariate.columns.T > 0
+        people = np.vstack([~others.any(axis=0), others])
+        return self._never_vary(people[:, self.design.person]) & (people.sum(axis=1) >= FEWEST_IN_GROUP)
+
+    @cached_property
+    def unmeasured(self) -> Mask:
+        """The coefficients of the design matrix that rest on such a cell or category."""
+        masks = [self.unmeasured_cells]
+        for covariate in self.design.covariates:
+            slopes = np.zeros(1, bool)
+            if covariate.levels:
+                categories = self.unmeasured_categories(covariate)
+                slopes = categories[0] | categories[1:]
+            masks.append(slopes.repeat(self.design.condition.max() + 1))
+        return np.concatenate(masks)
 
     def coefficients(self, parameter: str) -> Coefficients:
         """Of "threshold", or of the log of "noise".
@@ -196,9 +217,11 @@ class GroupModel:
     def spreads_may_differ(self) -> bool:
         """Whether the data hint that thresholds spread more in some cells than in others."""
         contrasts = self.design.on_cells(deviations(len(self.design.cells)))
-        test = self.design.sandwich.joint_test(
-            self.log_spreads()._replace(held=None), contrasts, repeated=True
-        )
+        # Where all of each cell's people answer alike there is no variance, and so no p-value.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            test = self.design.sandwich.joint_test(
+                self.log_spreads()._replace(held=None), contrasts, repeated=True
+            )
         return test.p_value < POOLING_LEVEL
 
     def _linearised(self, values: Array, slopes: Array) -> Coefficients:
