@@ -46,7 +46,7 @@ def view() -> Tag:
     )
 
 
-def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
+def server(session: Session, uploads: Uploads, shelf: Shelf, started: Worker | None) -> Job:
     input = session.input
     menus = Menus(session)
     meanings: reactive.Value[dict[str, str]] = reactive.Value({})
@@ -107,7 +107,7 @@ def server(session: Session, uploads: Uploads, shelf: Shelf) -> Job:
     async def analyse(worker: Worker, wanted: FormRequest) -> Any:
         return await worker.run(jobs.analyse, wanted)
 
-    job = Job(VIEW, session, uploads.folder, request, analyse)
+    job = Job(VIEW, session, uploads.folder, request, analyse, started)
     job.worker.prepare()
 
     @reactive.effect

@@ -12,6 +12,7 @@ from starlette.routing import Mount, Route
 from mcgurk.app import analyse, build, explore, plan
 from mcgurk.app.build_form import STORE
 from mcgurk.app.clip_uploads import ClipUploads
+from mcgurk.app.processes import Worker
 from mcgurk.app.shelf import Shelf
 from mcgurk.app.uploads import Uploads, receive
 
@@ -20,14 +21,15 @@ _VIEWS = {"Analyse": analyse, "Explore": explore, "Plan": plan, "Experiment": bu
 _UNUSED = ("bootstrap-datepicker", "ionrangeslider", "selectize", "shiny-busy-indicators", "strftime")
 
 
-def application(root: Path) -> Starlette:
-    """`root` takes a folder for each tab."""
+def application(root: Path, first_worker: Worker) -> Starlette:
+    """`root` takes a folder for each tab. The first tab gets the worker that is already running."""
     tabs: dict[str, Uploads] = {}
     shelf = Shelf()
+    waiting = [first_worker]
 
     def server(input: Inputs, output: Outputs, session: Session) -> None:
         uploads = tabs[session.id] = Uploads(root)
-        analysis = analyse.server(session, uploads, shelf)
+        analysis = analyse.server(session, uploads, shelf, waiting.pop() if waiting else None)
         explore.server(session, analysis)
         plan.server(session, uploads.folder, analysis)
         clips = tabs[STORE + session.id] = ClipUploads(root)

@@ -18,6 +18,10 @@ from typing import Any, NamedTuple
 from mcgurk.support.errors import McGurkError
 from mcgurk.workflow.workers import import_for_good, workers_starting
 
+# What a worker can be sent beside a job.
+_IMPORT = "import"
+_START_WORKERS = "start workers"
+
 
 class JobStep(NamedTuple):
     task: str = "Starting"
@@ -55,10 +59,16 @@ class Worker:
                 self._process = spawn.Process(target=_work, args=(theirs, self._folder, gc.get_threshold()))
                 self._process.start()
 
-    def prepare(self) -> None:
-        """Has it import the library and start its own workers, while the user is still choosing."""
+    def preload(self) -> None:
+        """Has it import the library, ahead of the first job."""
         self.start()
-        self._pipe.send(None)
+        self._pipe.send(_IMPORT)
+
+    def prepare(self) -> None:
+        """Has it start its own workers too."""
+        self.start()
+        self._pipe.send(_START_WORKERS)
+        self.preload()
 
     def stop(self) -> None:
         if self._process is not None:
@@ -120,13 +130,15 @@ def _work(pipe: Any, folder: Path, thresholds: tuple[int, int, int]) -> None:
     gc.set_threshold(*thresholds)
     with suppress(EOFError, OSError), ExitStack() as background:
         while True:
-            if (message := pipe.recv()) is None:
+            message = pipe.recv()
+            if message == _START_WORKERS:
                 background.enter_context(workers_starting(-1))
+            elif message == _IMPORT:
                 import_for_good("mcgurk.workflow.running")
                 import_for_good("mcgurk.app.jobs")
-                continue
-            job, arguments = message
-            pipe.send(attempt(job, *arguments, progress=lambda *step: pipe.send(JobStep(*step))))
+            else:
+                job, arguments = message
+                pipe.send(attempt(job, *arguments, progress=lambda *step: pipe.send(JobStep(*step))))
 
 
 def _end_with_server() -> None:

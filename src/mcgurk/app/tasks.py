@@ -75,8 +75,9 @@ class Job:
         folder: Path,
         wanted: Callable[[], Any],
         work: Callable[[Worker, Any], Awaitable[Any]],
+        worker: Worker | None = None,
     ) -> None:
-        self.worker = Worker(folder)
+        self.worker = worker or Worker(folder)
         self.result: reactive.Value[Any] = reactive.Value(None)
         self._wanted = wanted
         self._began = 0.0
