@@ -116,8 +116,9 @@ def _add_derivatives(found: Evaluation, batch: Posterior, links: Array, normals:
     terms -= means.T[:, :, None].astype(np.float32)
     terms *= np.sqrt(counted)
     by_person = terms.transpose(1, 0, 2)
-    with_terms = (by_person @ by_person[:, rest].mT).astype(float).mT  # people × the other terms × terms
-    by_stimulus = terms[disparities].reshape(stimuli, -1)
+    covariance = by_person @ by_person.mT
+    with_terms = covariance[:, rest].astype(float)  # people × the other terms × terms
+    among_disparities = covariance[:, disparities, disparities].sum(axis=0, dtype=float)
 
     # 3. The scores, E[∂ℓ/∂φ].
     slopes, constants = normals.score_coefficients()
@@ -146,7 +147,7 @@ def _add_derivatives(found: Evaluation, batch: Posterior, links: Array, normals:
     own_with_disparities = to_own @ with_terms[:, :, disparities]
     own_with_disparities[:, of_cells] += by_cell_and_disparity
     across = _stacked(links).T @ _stacked(own_with_disparities)
-    found.information[disparities, disparities] -= np.diag(by_disparity) + by_stimulus @ by_stimulus.T
+    found.information[disparities, disparities] -= np.diag(by_disparity) + among_disparities
     found.information[rest, disparities] -= across
     found.information[disparities, rest] -= across.T
     found.information[rest, rest] -= _stacked(links).T @ _stacked(own_with_own @ links)

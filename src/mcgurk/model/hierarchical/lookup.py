@@ -43,10 +43,11 @@ _LOGS_PER_GAMMA = 4
 _LOGS_PER_FACTOR = 0.5
 # A product of this many factors of a rising factorial cannot overflow.
 _FACTORS_AT_ONCE = 16
-# Finite differences, for one cell parameter and for two: the shifts of the parameters, in steps; and the weights on the
+# Finite differences, by how many cell parameters vary: the shifts of the parameters, in steps; and the weights on the
 # shifted values that give each first derivative, and then the second derivative by each of `_PAIRS`.
 _SHIFTS = {
-    1: np.array([[0], [1], [-1]]),
+    0: np.array([[0, 0]]),
+    1: np.array([[0, 0], [1, 0], [-1, 0]]),
     2: np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1], [1, 1]]),
 }
 _FIRST_DIFFERENCES = {
@@ -222,18 +223,17 @@ def _margins(steps_per_unit: int) -> Array:
 class Tables:
     """Lookups for one value of the cell parameters: groups × (log dispersion, and log lapse if there are lapses).
 
-    With `derivatives`, `first` has the value and slope of the log-likelihood's derivative by each cell parameter, and
-    `second` the value of that by each pair.
+    For the first so many `kinds` of them, `first` has the value and slope of the log-likelihood's derivative by each,
+    and `second` the value of that by each pair.
     """
 
-    def __init__(self, outcomes: Outcomes, parameters: Array, derivatives: bool) -> None:
+    def __init__(self, outcomes: Outcomes, parameters: Array, kinds: int) -> None:
         self.steps_per_unit = outcomes.steps_per_unit
-        kinds = parameters.shape[1]
-        shifts = _SHIFTS[kinds] if derivatives else np.zeros((1, kinds))
+        shifts = _SHIFTS[kinds][:, : parameters.shape[1]]
         shifted = outcomes.log_likelihood(parameters + _DELTA * shifts[:, None])
         self._half = shifted.shape[2] // 2 - 1
         self.log_likelihood = Quadratics.through(shifted[0])
-        if not derivatives:
+        if not kinds:
             return
         differences = np.vstack([_FIRST_DIFFERENCES[kinds], _SECOND_DIFFERENCES[kinds]])
         by_parameters = (differences @ shifted.reshape(len(shifts), -1)).astype(np.float32)
@@ -247,11 +247,16 @@ class Tables:
         self, codes: Indices, misheard_codes: Indices | None, disparity: Array, nodes: Nodes
     ) -> Located:
         """As stimuli × people × nodes."""
-        steps = (
-            nodes.along_rows(nodes.centre, nodes.sd, dtype=np.float32)
-            - disparity.astype(np.float32)[:, None, None]
+        # The margins, (threshold − disparity) / noise, are quickest as a matrix product.
+        per_unit = self.steps_per_unit * np.exp(-nodes.log_noise)
+        of_nodes = np.stack(
+            [
+                nodes.along_rows(nodes.centre * per_unit, nodes.sd * per_unit, dtype=np.float32),
+                nodes.along_rows(per_unit, dtype=np.float32),
+            ]
         )
-        steps *= nodes.along_rows(self.steps_per_unit * np.exp(-nodes.log_noise), dtype=np.float32)
+        of_stimuli = np.stack([np.ones_like(disparity), -disparity], axis=1, dtype=np.float32)
+        steps = (of_stimuli @ of_nodes.reshape(2, -1)).reshape(len(disparity), *of_nodes.shape[1:])
         if misheard_codes is None:
             return Located.of(steps, codes, self._half)
         before = Located.of(steps, misheard_codes, self._half)
@@ -260,9 +265,9 @@ class Tables:
 
 
 @lru_cache(maxsize=1)
-def tables_at(outcomes: Outcomes, parameters: tuple[tuple[float, ...], ...], derivatives: bool) -> Tables:
+def tables_at(outcomes: Outcomes, parameters: tuple[tuple[float, ...], ...], kinds: int) -> Tables:
     """The last are kept, since a finer grid or another origin of the scale needs the same again."""
-    return Tables(outcomes, np.array(parameters), derivatives)
+    return Tables(outcomes, np.array(parameters), kinds)
 
 
 def look_up(table: Single, where: Located) -> Single:

@@ -107,7 +107,7 @@ def estimate_population(counts: Counts, known: Array | None = None, grid: Grid |
     """Of one population, with lapses if the data show them."""
     plain = estimate(counts, Layout.plain(*counts.trials.shape), known, grid)
     with one_thread():
-        return net_of_lapses(with_lapses_if_shown(plain, glance_at_lapses(plain, known)) or plain)
+        return net_of_lapses(with_lapses_if_shown(plain, glance_at_lapses(plain), known) or plain)
 
 
 def estimate_calibrated(counts: Counts, values: Array, lapses: bool) -> Estimate:
@@ -181,7 +181,6 @@ def _start_dispersion(counts: Counts) -> float:
 class Glance(NamedTuple):
     """One evaluation of a model with a few lapses. Unmodelled, they would make precise people look noisy."""
 
-    model: Model
     at: Evaluation
     gain: float  # in log-likelihood over the plain model, once the other parameters have followed
 
@@ -190,18 +189,17 @@ class Glance(NamedTuple):
         return not self.gain < LAPSE_EVIDENCE - _ERROR_OF_A_GLANCE
 
 
-def glance_at_lapses(plain: Estimate, known: Array | None) -> Glance:
-    model, _ = set_up(plain.model.counts, replace(plain.model.layout, lapses=True), known)
-    place = model.layout["log_lapse"].start
-    values = np.insert(plain.values, place, np.log(_TRIAL_LAPSE))
-    held = replace(model, free=np.insert(plain.model.free, place, False))
-    found = maximise(held, values, plain.at.better_nodes.copy(), most_steps=0)
+def glance_at_lapses(plain: Estimate) -> Glance:
+    model = replace(plain.model, layout=replace(plain.model.layout, fixed_lapse=_TRIAL_LAPSE))
+    found = maximise(model, plain.values, plain.at.better_nodes.copy(), most_steps=0)
     gain = found.log_likelihood - plain.log_likelihood + (found.step.distance - plain.step.distance) / 2
-    return Glance(model, found.at, gain)
+    return Glance(found.at, gain)
 
 
-def with_lapses_if_shown(plain: Estimate, glance: Glance) -> Estimate | None:
+def with_lapses_if_shown(plain: Estimate, glance: Glance, known: Array | None = None) -> Estimate | None:
     if not glance.is_promising:
         return None
-    found = maximise(glance.model, glance.at.values, glance.at.better_nodes)
+    model, _ = set_up(plain.model.counts, replace(plain.model.layout, lapses=True), known)
+    values = np.insert(glance.at.values, model.layout["log_lapse"].start, np.log(_TRIAL_LAPSE))
+    found = maximise(model, values, glance.at.better_nodes)
     return found if found.converged and found.log_likelihood > plain.log_likelihood + LAPSE_EVIDENCE else None

@@ -46,6 +46,7 @@ class Layout:
     groups: int = 1
     reference: int = 0  # the group whose mean threshold is the scale's origin
     lapses: bool = False
+    fixed_lapse: float = 0.0  # a rate of lapses that is no parameter, in place of those
     guessers: bool = False  # whether a share of each group answers everything by chance
     common: frozenset[str] = frozenset()
 
@@ -109,7 +110,7 @@ class Layout:
 
         They are the cell parameters, and then those of `Normals`.
         """
-        own = [name for name in self.predictors if name != "logit_guessers"]
+        own = [*self.cell_names, *Normals._fields]
         links = np.zeros((len(self.group), len(own), self.size))
         for row, name in enumerate(own):
             links[:, row, self[name]] = self.predictors[name]
@@ -118,17 +119,28 @@ class Layout:
     def normals(self, values: Array) -> Normals:
         return Normals(*(self.predictors[name] @ values[self[name], None] for name in Normals._fields))
 
+    @property
+    def cell_names(self) -> list[str]:
+        """Of the parameters that shape the answers in a cell."""
+        return ["log_dispersion", "log_lapse"] if self.lapses else ["log_dispersion"]
+
     def cell_parameters(self, values: Array) -> Array:
         """Groups × (log dispersion, and log lapse if there are lapses)."""
-        names = ["log_dispersion", "log_lapse"] if self.lapses else ["log_dispersion"]
-        parameters = np.empty((self.groups, len(names)))
-        for column, name in enumerate(names):
-            parameters[:, column] = values[self[name]]
+        columns = [values[self[name]] for name in self.cell_names]
+        if self.fixed_lapse:
+            columns.append(np.log(self.fixed_lapse))
+        parameters = np.empty((self.groups, len(columns)))
+        for place, column in enumerate(columns):
+            parameters[:, place] = column
         return parameters
 
     def lapse(self, values: Array) -> Array:
         """Of each group."""
-        return np.exp(self.cell_parameters(values)[:, 1]) if self.lapses else np.zeros(self.groups)
+        return (
+            np.exp(self.cell_parameters(values)[:, 1])
+            if self.lapses
+            else np.full(self.groups, self.fixed_lapse)
+        )
 
     def mean_fusion(self, values: Array, disparity: Array) -> Array:
         """People × disparities: the average over each one's population."""

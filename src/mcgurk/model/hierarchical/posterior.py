@@ -104,7 +104,7 @@ def posteriors(
     cell_parameters = tuple(map(tuple, layout.cell_parameters(values).tolist()))
     size = max(1, _LOOKUPS_AT_ONCE // (len(disparity) * nodes.grid.size))
     for block_start, outcomes in counts.blocks:
-        tables = tables_at(outcomes, cell_parameters, derivatives)
+        tables = tables_at(outcomes, cell_parameters, len(layout.cell_names) if derivatives else 0)
         for first in range(0, outcomes.codes.shape[1], size):
             some = slice(first, first + size)
             codes = outcomes.codes[:, some]

@@ -39,7 +39,7 @@ class Nearby(NamedTuple):
     @classmethod
     def of(cls, counts: Counts) -> "Nearby":
         plain = estimate(counts, Layout.plain(*counts.trials.shape), None)
-        glance = glance_at_lapses(plain, None)
+        glance = glance_at_lapses(plain)
         lapsing = with_lapses_if_shown(plain, glance)
         if lapsing and lapsing.log_likelihood > plain.log_likelihood + _CLEAR_GAIN:
             return cls(lapsing, lapses_decided=True)
@@ -61,7 +61,7 @@ def refit(counts: Counts, nearby: Nearby | None) -> Estimate:
         found = maximise(model, nearby.found.values, nearby.found.at.better_nodes.copy())
     else:
         found = maximise(model, values, Nodes.over(layout.normals(values), Grid.of()))
-    if not (nearby and nearby.lapses_decided) and (glance := glance_at_lapses(found, None)).is_promising:
+    if not (nearby and nearby.lapses_decided) and (glance := glance_at_lapses(found)).is_promising:
         # A close contest takes the exact maximum of both models.
         found = maximise(replace(model, trusted=0.0), *found.after_step())
         found = with_lapses_if_shown(found, glance) or found
