@@ -46,7 +46,7 @@ def test_a_fit_comes_back_whole(data, method, tmp_path):
     ):
         pd.testing.assert_frame_equal(table(back), table(fit))
     pd.testing.assert_frame_equal(back.data.participants, data.participants)
-    assert "private" not in (tmp_path / "fit.json").read_text()
+    assert "private" not in (tmp_path / "fit.json").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("method", ["least-squares", "hierarchical"])
