@@ -234,6 +234,15 @@ def test_a_quote_that_never_closes(parse, later):
         )
 
 
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+@pytest.mark.parametrize(
+    "text",
+    ['"a\nb",c\n0.1,NA\n\n,\n  \n,0\n', '\n"a" "b"\n"1" 0.1 0.9\n"2" 0.5 1\n', "a,b\n0.1,0.2\n0.3,0.4\n\x1a"],
+)
+def test_line_ends_change_nothing(parse, cells, text, end):
+    assert cells(parse(text.replace("\n", end))) == cells(parse(text))
+
+
 def test_extra_cells_far_down(parse):
     with pytest.raises(DataError, match="line 102: 5 cells"):
         parse("id,stimulus,response\n" + "1,AbaVga,da\n" * 100 + "1,AbaVga,da,da,da\n")

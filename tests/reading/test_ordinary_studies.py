@@ -116,6 +116,11 @@ def test_a_folder_or_file_for_each_group_is_asked_about(write, name):
     assert len(read(folder, participant="participant").participant_ids) == 6
 
 
+def test_someone_who_went_on_at_another_computer(write):
+    rows = pd.concat([study([1, 2, 3]), study([3, 4, 5], seed=1)], ignore_index=True)
+    assert_counted(rows, saved(rows, write, np.repeat(["laptop/data.csv", "desktop/data.csv"], 36)))
+
+
 def test_someone_who_is_mostly_unsure_stops_nothing(write):
     rows = study()
     rows.loc[3:11, "response"] = "not sure"

@@ -123,6 +123,11 @@ def _places_of_groups(records: Records, options: Options) -> Column | None:
     # Where each folder holds one id, the folders are a person's runs.
     if is_constant_within(records.person.codes, places.codes):
         return None
+    firsts = combinations(records.person.codes, places.codes)[1]
+    person = records.person[firsts]
+    shared = places[firsts[person.counts[person.codes] > 1]].counts
+    if not (shared > places[firsts].counts / 2).any():
+        return None  # groups that each count from 1 share most ids of the smallest
     cell = combinations(records.person.codes, records.stimulus.codes)[0]
     design = [
         records.table[name].codes

@@ -37,7 +37,7 @@ _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 
 def tidy(cell: str) -> str:
     if not (cell.isascii() and cell.isprintable()):
-        cell = _INVISIBLE.sub("", unicodedata.normalize("NFC", cell))
+        cell = _INVISIBLE.sub("", unicodedata.normalize("NFC", cell)).replace("\r\n", "\n")
     return unguard(cell.strip())
 
 

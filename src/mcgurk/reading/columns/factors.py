@@ -64,7 +64,9 @@ def _codes_talkers(records: Records, name: str) -> bool:
     if not cells or not all(_TALKER_CODE.fullmatch(name_key(cell)) for cell in cells):
         return False
     sex = records.table[name].map(lambda cell: cell[:1].casefold())
-    return "m" in sex.present() and not is_constant_within(sex.codes, records.person.codes)
+    return set(sex.present()) in ({"m", "f"}, {"m", "w"}) and not is_constant_within(
+        sex.codes, records.person.codes
+    )
 
 
 def note_pooled_factors(records: Records, fitted: Mask, notes: list[Note]) -> None:

@@ -33,7 +33,7 @@ _ROWS_FOR_HEADER = 3
 
 def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[list[RawCells], Indices]:
     """The columns of UTF-8 text, and the number of each row. Blank lines are left out."""
-    if b"\r" in text:
+    if _has_lone_returns(text):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     text = text.rstrip(_END_OF_FILE)
     lines = np.count_nonzero(np.frombuffer(text, np.uint8)[:-1] == ord("\n")) + 1
@@ -43,7 +43,7 @@ def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[
     width = max(map(len, top), default=1)
     require_lines(name, int(lines), width)
     if _has_row_names(top):
-        text = f'""{separator}'.encode() + text.lstrip(b"\n")
+        text = f'""{separator}'.encode() + text.lstrip(b"\r\n")
     try:
         grid = _large_grid(text, separator, top, width, most_rows) if lines > _MANY_LINES else None
         grid = grid or list(_parse(text, separator, width, object, most_rows).to_numpy().T)
@@ -54,10 +54,18 @@ def grid_of_text(text: bytes, name: str, most_rows: int | None = None) -> tuple[
     if len(numbers) != lines:
         if most_rows is None:
             _check_rows(text, name, separator, width)
-    elif (grid[0] == "").any() and re.search(rb"\n *\n", text):
-        written = np.array([bool(line.strip(b" ")) for line in text.split(b"\n")[:lines]])
+    elif (grid[0] == "").any() and re.search(rb"\n *\r?\n", text):
+        written = np.array([bool(line.strip(b" \r")) for line in text.split(b"\n")[:lines]])
         return [cells[written] for cells in grid], numbers[written]
     return grid, numbers
+
+
+def _has_lone_returns(text: bytes) -> bool:
+    """Whether some line ends in a carriage return alone, as on old Macs. Windows' line ends are parsed as they are."""
+    if b"\r" not in text:
+        return False
+    characters = np.frombuffer(text, np.uint8)
+    return bool(((characters[:-1] == ord("\r")) & (characters[1:] != ord("\n"))).any())
 
 
 def _parse(text: bytes, separator: str, width: int, types: Any, most_rows: int | None) -> pd.DataFrame:
