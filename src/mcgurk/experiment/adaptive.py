@@ -224,7 +224,7 @@ class AdaptiveTest:
 
     @property
     def estimate(self) -> AdaptiveEstimate:
-        threshold, log_noise = self._belief.threshold, self._belief.log_noise
+        threshold, log_noise = self._belief.summaries
         return AdaptiveEstimate(
             int(self._belief.trials.sum()),
             *(float(value[0]) for value in (threshold.mean, threshold.low, threshold.high)),
@@ -234,11 +234,11 @@ class AdaptiveTest:
     @property
     def stop_reason(self) -> str | None:
         """Why the test is finished: "precision", "budget", or "unanswered" (ten skipped trials in a row)."""
-        estimate = self.estimate
+        trials = self._belief.trials.sum()
         latest = self._history[-MOST_SKIPPED:]
-        if self._precision is not None and estimate.trials and estimate.precision <= self._precision:
+        if self._precision is not None and trials and self.estimate.precision <= self._precision:
             return "precision"
-        if estimate.trials >= self._budget:
+        if trials >= self._budget:
             return "budget"
         return "unanswered" if sum(answer.fused is None for answer in latest) == MOST_SKIPPED else None
 

@@ -1,12 +1,13 @@
 """What one person's answers so far say about them, and which stimulus would say the most next."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from mcgurk.model.equation import beta_shape, fusion_matrix
 from mcgurk.model.hierarchical.intervals import Summary, summarise_people
-from mcgurk.model.hierarchical.likelihood import evaluate
+from mcgurk.model.hierarchical.likelihood import Evaluation, evaluate
 from mcgurk.model.hierarchical.maximising import estimate_calibrated
 from mcgurk.model.hierarchical.nodes import Grid, Nodes
 from mcgurk.model.hierarchical.posterior import Counts
@@ -17,45 +18,45 @@ from mcgurk.support.parallel import one_thread
 _LEAST_VARIANCE = 1e-12
 
 
-class Belief(NamedTuple):
+@dataclass(frozen=True)
+class Belief:
     """The posterior after `fused` of `trials` on each of the calibration's stimuli."""
 
     shared: Shared
     fused: Array
     trials: Array
-    threshold: Summary
-    log_noise: Summary
-    node_threshold: Array
-    node_noise: Array
-    weight: Array
+    at: Evaluation
 
     @classmethod
     def after(cls, shared: Shared, fused: Array, trials: Array) -> "Belief":
         """From the counts alone, as a calibrated fit does it, so the order of the answers cannot matter."""
         counts = Counts(fused[None], trials[None])
+        if trials.any():
+            return cls(shared, fused, trials, estimate_calibrated(counts, shared.values, shared.lapses).at)
         layout = shared.layout()
-        normals = layout.normals(shared.values)
+        nodes = Nodes.over(layout.normals(shared.values), Grid.of().with_finer_columns())
         with one_thread():
-            if trials.any():
-                at = estimate_calibrated(counts, shared.values, shared.lapses).at
-            else:
-                at = evaluate(
-                    counts, layout, shared.values, Nodes.over(normals, Grid.of().with_finer_columns())
-                )
-            summaries = summarise_people(at, normals, shared.covariance)
-        threshold, log_noise = at.nodes.positions()
-        return cls(shared, fused, trials, *summaries, threshold[0], np.exp(log_noise[0]), at.weight[0])
+            return cls(shared, fused, trials, evaluate(counts, layout, shared.values, nodes))
 
-    def chances(self, stimuli: Indices) -> Array:
-        """Nodes × stimuli: that the next trial is fused. Dispersion lets a cell's own answers count too."""
+    @cached_property
+    def summaries(self) -> tuple[Summary, Summary]:
+        """Of threshold and of log noise. Choosing the next stimulus does not need them."""
         shared = self.shared
-        probability = fusion_matrix(self.node_threshold, self.node_noise, shared.disparity[stimuli])
-        mean, dispersion = beta_shape(probability, shared.dispersion, shared.lapse)
-        return (mean + dispersion * self.fused[stimuli]) / (1 + dispersion * self.trials[stimuli])
+        with one_thread():
+            return summarise_people(self.at, shared.layout().normals(shared.values), shared.covariance)
 
     def gains(self, stimuli: Indices) -> Array:
         """By how much one more trial of each is expected to lower the variance of the threshold."""
-        chances = self.chances(stimuli)
-        chance = self.weight @ chances
-        covariance = (self.weight * (self.node_threshold - self.threshold.mean)) @ chances
+        (threshold,), (log_noise,) = self.at.nodes.positions()
+        (weight,) = self.at.weight
+        chances = self._chances(threshold, np.exp(log_noise), stimuli)
+        chance = weight @ chances
+        covariance = (weight * (threshold - weight @ threshold)) @ chances
         return covariance**2 / np.maximum(chance * (1 - chance), _LEAST_VARIANCE)
+
+    def _chances(self, threshold: Array, noise: Array, stimuli: Indices) -> Array:
+        """Nodes × stimuli: that the next trial is fused. Dispersion lets a cell's own answers count too."""
+        shared = self.shared
+        probability = fusion_matrix(threshold, noise, shared.disparity[stimuli])
+        mean, dispersion = beta_shape(probability, shared.dispersion, shared.lapse)
+        return (mean + dispersion * self.fused[stimuli]) / (1 + dispersion * self.trials[stimuli])
