@@ -148,6 +148,14 @@ def test_an_interaction_from_equal_shifts_is_not_called_power():
     assert not apart.notes and apart.power == pytest.approx(0.05, abs=3 * apart.error)
 
 
+def test_the_design_is_described_as_it_is_drawn():
+    options = {"people": 40, "stimuli": 8, "design": "by-group", "seen": 7}
+    observed = simulate(**options).data.observed
+    assert set(observed.sum(axis=1)) == {6} and observed.all(axis=0).sum() == 4
+    described = raw_power(effect=0.2, studies=10, **options).design
+    assert "each person sees 6, the groups sharing the middle 4," in described
+
+
 def test_curves_keep_the_design():
     options = GROUP_BY_VISIT | {"effect": 0.2, "dropout": 0.3, "background": {"group": 0.3}, "studies": 100}
     curves = raw_power(people=40, curves=True, **options).curves.set_index(["over", "value"])["power"]

@@ -53,6 +53,12 @@ def test_incomplete_designs():
     assert data.stimulus_ids == ("s3", "s14") and data.trials.tolist() == [[2, 7]] * 4
 
 
+def test_by_group_the_second_group_sees_the_stronger_stimuli():
+    study = simulate(people=2, stimuli=6, design="by-group")
+    shown = study.counts.merge(study.stimuli).groupby("group")["disparity"].mean()
+    assert shown["B"] < shown["A"]
+
+
 def test_a_saved_fit_is_a_source(calibration, tmp_path):
     calibration.save(tmp_path / "fit.json")
     study = simulate(tmp_path / "fit.json", people=3000)
@@ -196,6 +202,7 @@ def test_raw_trials_read_back_as_the_counts(people, stimuli, trials, seed):
         ({"conditions": VISITS, "term": "visit", "predictor": "covariate"}, "leave out term="),
         ({"dropout": 0.1}, "more than once"),
         ({"groups": {"site": [1, 2, 3]}, "share": 0.3}, "two groups"),
+        ({"predictor": "covariate", "share": 0.3}, "two groups"),
     ],
 )
 def test_refusals(options, message):

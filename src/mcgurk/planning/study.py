@@ -37,6 +37,7 @@ _MOST_DROPOUT = 0.7
 # In the 2015 paper, only this share of the people saw the stimuli in these positions.
 _GAPS_OF_2015 = [(66 / 165, [1, 4, 6, 7]), (88 / 165, [5])]
 _STREAM_OF_SENSES = 2
+_ROUNDING = 1e-9
 
 Stimuli = int | Iterable[str] | None
 Trials = int | Mapping[str, int]
@@ -91,10 +92,9 @@ class Study:
         require_count("people", self.people, 1, self.most_people)
         require_choice("design", self.design, DESIGNS)
         require_between("share", self.share, 0, 1)
-        if self.share != EQUAL_SHARE and factors.groups > 2:
-            raise OptionError(
-                f"{option('share')} is for two groups. More than two are of equal size.", "share"
-            )
+        if self.share != EQUAL_SHARE and factors.groups != 2:
+            reason = "More than two are of equal size." if factors.between else "This design has none."
+            raise OptionError(f"{option('share')} is for two groups. {reason}", "share")
         if self.design == BY_GROUP and (factors.groups != 2 or stimuli < FEWEST_STIMULI_BY_GROUP):
             raise OptionError(
                 f"{option('design', BY_GROUP)} takes two groups and at least {FEWEST_STIMULI_BY_GROUP} stimuli.",
@@ -125,9 +125,13 @@ class Study:
     @property
     def stimuli_each(self) -> int:
         """How many stimuli a person sees."""
-        stimuli = len(self.repetitions)
-        offered = stimuli - stimuli // 3 if self.design == BY_GROUP else stimuli
+        offered = len(self.repetitions) - self._withheld
         return min(self.seen or offered, offered)
+
+    @property
+    def _withheld(self) -> int:
+        """How many stimuli a group is not shown: the strongest for the first group, the weakest for the second."""
+        return len(self.repetitions) // 3 if self.design == BY_GROUP else 0
 
     @cached_property
     def disparity(self) -> Array:
@@ -144,7 +148,7 @@ class Study:
         """In this study, or in one like it with so many `people`."""
         people, groups = people or self.people, self.factors.groups
         if groups == 2:
-            second = int(people * self.share + 1e-9)
+            second = int(people * self.share + _ROUNDING)
             return np.array([people - second, second])
         return people // groups + (np.arange(groups) < people % groups)
 
@@ -231,9 +235,8 @@ class Study:
             trials[round(self.people * share) :, stimuli] = 0
         if self.design == BY_GROUP:
             order = np.argsort(self.disparity)
-            third = len(order) // 3
-            trials[np.ix_(self.group == 0, order[:third])] = 0
-            trials[np.ix_(self.group == 1, order[-third:])] = 0
+            trials[np.ix_(self.group == 0, order[: self._withheld])] = 0
+            trials[np.ix_(self.group == 1, order[-self._withheld :])] = 0
         return trials
 
     @cached_property
@@ -314,9 +317,9 @@ class Study:
             people += f" ({' + '.join(f'{size:,}' for size in self.group_sizes())})"
         parts = [people, counted(len(self.repetitions), "stimulus", "stimuli")]
         if self.seen is not None:
-            parts.append(f"of which each person sees {self.seen}")
+            parts.append(f"of which each person sees {'up to ' if self.gaps else ''}{self.stimuli_each}")
         if self.design == BY_GROUP:
-            parts.append("the groups sharing the middle third")
+            parts.append(f"the groups sharing the middle {len(self.repetitions) - 2 * self._withheld}")
         if self.gaps:
             parts.append("with the 2015 paper's gaps")
         least, most = min(self.repetitions), max(self.repetitions)
