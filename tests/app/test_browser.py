@@ -116,7 +116,9 @@ def test_choices_survive_a_broken_file(page, tmp_path):
         "taste",
         "band",
     ]
-    assert page.locator(".problem").count() == 0
+    shows(page, ".problem[data-about=by]", "Each group needs 3 participants")
+    page.select_option("#by", "")
+    page.wait_for_selector(".problem", state="detached")
 
 
 @needs_real_data
