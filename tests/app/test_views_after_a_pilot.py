@@ -170,6 +170,9 @@ def test_an_experiment_from_clips_to_downloads(page, clips, fit):
     page.select_option("#build_language", "ja")
     page.select_option("#build_answers", "buttons")
     page.fill("#build_consent", CONSENT)
+    page.dispatch_event(
+        "#build_consent", "change"
+    )  # as leaving a typed box does, which Firefox's driver omits
     page.click("text=Build the study")
     shows(page, "#study .answer", re.compile(r"28 McGurk, 17 congruent .* about \d+ minutes"))
     shows(page, "#study .note", "'AbaVga_3.avi'")
