@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -79,11 +80,18 @@ def test_syllables_come_from_the_calibration_and_are_never_guessed(unlabelled):
         schedule({"one": 0.5, "two": 0.9})
 
 
+def test_data_and_a_comparisons_fit_give_their_syllables_and_say_if_they_are_simulated():
+    simulated = mcgurk.simulate(people=12, stimuli=3, threshold_effect=0)
+    data = replace(mcgurk.read(simulated.trials.assign(visual="ka")), simulated=True)
+    for source in (data, mcgurk.compare(data, "group").fit):
+        plan = schedule(source)
+        assert set(plan.stimuli.query("kind == 'mcgurk'")["visual"]) == {"ka"}
+        assert "schedule_of_simulated_stimuli" in [note.code for note in plan.notes]
+
+
 def test_names_that_psychopy_would_change_are_pointed_out():
     notes = schedule({"1.10": 0.5, "two": 0.9}, syllables=("ba", "ga")).notes
-    assert [
-        note.fields["names"] for note in notes if getattr(note, "code", "") == "psychopy_may_change_names"
-    ] == [["1.10"]]
+    assert [note.fields["names"] for note in notes if note.code == "psychopy_may_change_names"] == [["1.10"]]
 
 
 @pytest.mark.parametrize("scoring", [{}, {"fusion": "da"}])

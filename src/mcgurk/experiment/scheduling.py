@@ -8,11 +8,12 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from mcgurk.data.dataset import MAX_STIMULI, Spoken
+from mcgurk.data.dataset import MAX_STIMULI, Dataset, Spoken
 from mcgurk.experiment.allocation import RateMoments, allocate
 from mcgurk.experiment.marking import GivenSyllables, pair_of, spoken_in, unknown_syllables
 from mcgurk.experiment.ordering import interleaved
 from mcgurk.model.fitted import Fit
+from mcgurk.model.group_fit import GroupFit
 from mcgurk.model.sampling import Population
 from mcgurk.planning.sources import Source, opened, population_of
 from mcgurk.planning.study import Stimuli, named
@@ -24,6 +25,7 @@ from mcgurk.support.output import PathLike, write_folder
 from mcgurk.support.parallel import one_thread
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Block, Result
+from mcgurk.support.wording import counted
 
 MAX_TRIALS = 2_000
 MAX_LISTS = 1_000
@@ -69,10 +71,10 @@ class Schedule(Result):
 
     def blocks(self) -> list[Block]:
         trials = sum(self.repetitions.values())
-        total = self.stimuli["repetitions"].sum()
+        congruent = counted(self.stimuli["repetitions"].sum() - trials, "congruent trial")
         heading = (
-            f"{trials:,} McGurk trials and {total - trials:,} congruent trials in each list. Estimated thresholds "
-            f"should correlate with true ones at {self.correlation:.2f} or more."
+            f"{trials:,} McGurk trials and {congruent} in each list. If people and stimuli are as the calibration "
+            f"describes them, estimated thresholds should correlate with true ones at about {self.correlation:.2f}."
         )
         return [heading, self.stimuli, *self.notes]
 
@@ -92,7 +94,7 @@ def schedule(
 
     Parameters
     ----------
-    calibration : Fit, path, Population, mapping or {"2015", "2024"}
+    calibration : Fit, path, Dataset, Population, mapping or {"2015", "2024"}
         The stimuli to choose from and the people to expect, as for `simulate`.
     trials : int, default 28
         The budget of McGurk trials.
@@ -133,8 +135,8 @@ def schedule(
         stimuli = None
     chosen, correlation = _best_repetitions(population, trials, MAX_STIMULI if stimuli is None else stimuli)
 
-    data = source.data if isinstance(source, Fit) else None
-    simulated = data.simulated if data else isinstance(source, str)
+    data = _data_behind(source)
+    simulated = isinstance(source, str) if data is None else data.simulated
     spoken = spoken_in(chosen, data, syllables, simulated=simulated)
     if unknown := [name for name in chosen if name not in spoken]:
         raise unknown_syllables(unknown, "answers to the lists could not be scored")
@@ -158,6 +160,12 @@ def schedule(
     if at_risk := _names_at_risk([*chosen, *shares]):
         notes.append(_psychopy_may_change_names(at_risk))
     return Schedule(stimuli=table, lists=_lists(orders, spoken), correlation=correlation, notes=tuple(notes))
+
+
+def _data_behind(source: Source) -> Dataset | None:
+    if isinstance(source, Fit | GroupFit):
+        return source.data
+    return source if isinstance(source, Dataset) else None
 
 
 def _best_repetitions(population: Population, trials: int, most_stimuli: int) -> tuple[dict[str, int], float]:
