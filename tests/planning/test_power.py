@@ -315,6 +315,7 @@ def test_a_dask_cluster_gives_the_same_numbers():
         ({"people": 1500, "effect": 0.2, **GROUP_BY_VISIT}, "up to 1,000"),
         ({"effect": 0.2, "test": "raw-rate", "design": "by-group"}, "nothing to solve"),
         ({"effect": 0.2, "curves": ["age"]}, "Unknown curves"),
+        ({"effect": 0.2, "curves": {"people": 60}}, "a list of values"),
         ({"effect": 0.2, "curves": {"people": [2]}}, "people= must be"),
     ],
 )

@@ -59,6 +59,11 @@ def test_by_group_the_second_group_sees_the_stronger_stimuli():
     assert shown["B"] < shown["A"]
 
 
+def test_numbered_stimuli_can_be_chosen():
+    study = simulate(Population({1: 0.5, 2: 0.7}), people=4, stimuli=[2])
+    assert study.stimuli.to_numpy().tolist() == [["2", 0.7]]
+
+
 def test_a_saved_fit_is_a_source(calibration, tmp_path):
     calibration.save(tmp_path / "fit.json")
     study = simulate(tmp_path / "fit.json", people=3000)

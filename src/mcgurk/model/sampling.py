@@ -51,6 +51,8 @@ class Population:
     lapse: float = 0.0
 
     def __post_init__(self) -> None:
+        # Stimuli that are numbered have their numbers as names, as in a Dataset.
+        object.__setattr__(self, "disparities", {str(name): each for name, each in self.disparities.items()})
         rules = {
             "disparities": len(self.disparities) > 0 and np.isfinite(list(self.disparities.values())).all(),
             "threshold_mean": np.isfinite(self.threshold_mean),

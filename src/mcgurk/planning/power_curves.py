@@ -36,6 +36,8 @@ def curve_points(study: Study, source: Population, curves: Curves, test: str) ->
     points: Points = {}
     for over, given in curves.items():
         require_choice("curves", over, AXES)
+        if given is not None and not isinstance(given, Iterable):
+            raise OptionError(f"A curve takes a list of values, as in {{'{over}': [10, 20, 40]}}.", "curves")
         values = _usual_values(study, over, test) if given is None else list(given)
         if len(values) > _MOST_POINTS:
             raise OptionError(f"A curve takes up to {_MOST_POINTS} points, not {len(values):,}.", "curves")

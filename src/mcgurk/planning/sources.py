@@ -72,7 +72,7 @@ def population_of(source: Source, keyword: str = "source") -> tuple[Population, 
     shown = repr(source) if isinstance(source, str | int | os.PathLike) else f"a {type(source).__name__}"
     raise OptionError(
         f"Unknown source: {shown}. Give '2015', '2024', a fit or its .json file, a Dataset, or a Population.",
-        "source",
+        keyword,
     )
 
 
