@@ -122,6 +122,8 @@ def test_schedule_and_recovery_from_a_saved_fit(calibration, tmp_path):
         (["power", "--people", 4, "--effect", 0.2], "Too few people"),
         (["power", "--effect", 0.2, "--source", "nowhere.json"], "no file"),
         (["simulate", "--trials", "ten"], "whole number"),
+        (["simulate", "--trials", "s1=4,s1=6"], "'s1' is given twice"),
+        (["simulate", "--conditions", "visit=pre,post", "--background", "0.6"], "as in group=0.6"),
         (["simulate", "--threshold-sd", -1], "cannot have threshold_sd"),
         (["simulate", "--conditions", "visit"], "as in visit=pre,post"),
         (["simulate", "--conditions", "visit=pre,post,ear=left,right"], "Repeat the option"),

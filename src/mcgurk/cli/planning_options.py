@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from mcgurk.cli.fit import load_calibration
 from mcgurk.cli.terminal import tell
 from mcgurk.support.errors import OptionError
 
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from mcgurk.planning.sources import Source
 
 Command = Callable[..., Any]
+Number = TypeVar("Number", int, float)
 
 _OWN_VALUES = {
     "threshold_mean": "Mean threshold.",
@@ -42,11 +42,22 @@ def count_or_names(_context: object, _parameter: object, text: str | None) -> in
     return int(text) if text.strip().removeprefix("-").isdecimal() else items(text)
 
 
+def _numbers_by_name(text: str, number: Callable[[str], Number]) -> dict[str, Number]:
+    """Of NAME=NUMBER,NAME=NUMBER. Raises ValueError for anything else."""
+    numbers = {}
+    for item in items(text):
+        name, _, value = (part.strip() for part in item.rpartition("="))
+        if not name:
+            raise ValueError(item)
+        if name in numbers:
+            raise click.BadParameter(f"'{name}' is given twice.")
+        numbers[name] = number(value)
+    return numbers
+
+
 def _trials(_context: object, _parameter: object, text: str) -> int | dict[str, int]:
     try:
-        if "=" not in text:
-            return int(text)
-        return {name.strip(): int(count) for name, _, count in (item.rpartition("=") for item in items(text))}
+        return _numbers_by_name(text, int) if "=" in text else int(text)
     except ValueError as error:
         raise click.BadParameter("give a whole number, or one for each stimulus, as in s1=4,s2=6.") from error
 
@@ -75,33 +86,23 @@ def _factors(_context: object, _parameter: object, texts: tuple[str, ...]) -> di
 
 
 def _background(_context: object, _parameter: object, texts: tuple[str, ...]) -> dict[str, float] | None:
-    pairs = [item.partition("=") for text in texts for item in items(text)]
     try:
-        sizes = {term.strip(): float(size) for term, _, size in pairs}
+        return _numbers_by_name(",".join(texts), float) or None
     except ValueError as error:
         raise click.BadParameter(
             "give terms and differences in threshold, as in group=0.6,visit=0.3."
         ) from error
-    if len(sizes) < len(pairs):
-        raise click.BadParameter("a term is given twice.")
-    return sizes or None
 
 
 def _by_group(_context: object, _parameter: object, text: str | None) -> float | dict[str, float] | None:
     if text is None:
         return None
-    pairs = [item.rpartition("=") for item in items(text)]
     try:
-        if "=" not in text:
-            return float(text)
-        rates = {name.strip(): float(rate) for name, _, rate in pairs}
+        return _numbers_by_name(text, float) if "=" in text else float(text)
     except ValueError as error:
         raise click.BadParameter(
             "give a number from 0 to 1, or one for each group, as in A=0.02,B=0.35."
         ) from error
-    if len(rates) < len(pairs):
-        raise click.BadParameter("a group is given twice.")
-    return rates
 
 
 def by_group_option(flag: str, meaning: str) -> Callable[[Command], Command]:
@@ -214,13 +215,14 @@ hearing_options = _together(
 
 
 def source_named(name: str) -> "Source":
+    from mcgurk.model.calibration import read_calibration
     from mcgurk.planning.sources import PAPER_LIKE
 
     if name in PAPER_LIKE:
         return name
-    if not Path(name).is_file() or (found := load_calibration(Path(name))) is None:
+    if not Path(name).is_file():
         raise OptionError(f"There is no file '{name}'. Give 2015, 2024, or a saved fit.", "source")
-    return found
+    return read_calibration(name)
 
 
 def take_source(options: dict[str, Any]) -> "Source":
