@@ -3,6 +3,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import zipfile
 
 import pandas as pd
@@ -68,7 +69,8 @@ def test_the_defaults_give_the_papers_design(named, tmp_path):
 def test_the_folder_is_whole_and_names_no_other_host(clips, tmp_path):
     study = build_experiment(clips, tmp_path / "study").folder
     page = (study / "index.html").read_text(encoding="utf-8")
-    assert all((study / name).is_file() for name in re.findall(r'(?:src|href)="(?!data:)([^"]+)"', page))
+    linked = re.findall(r'(?:src|href)="(?!data:)([^"]+)"', page)
+    assert linked and all((study / name).is_file() for name in linked)
     assert not any(b"://" in path.read_bytes() for path in [study / "index.html", *study.glob("page/*")])
     script = (study / "jspsych/jspsych.js").read_text(encoding="utf-8")
     assert f'version = "{jspsych_package.JSPSYCH_VERSION}"' in script and "sourceMappingURL" not in script
@@ -121,6 +123,13 @@ def test_an_unplayable_clip_is_refused_with_a_command_that_mends_it(file, option
     assert build_experiment(tmp_path / "my clips", tmp_path / "study").stimuli["stimulus"].tolist() == [
         "AbaVga"
     ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="asks a POSIX shell")
+def test_a_shell_reads_the_next_command_as_it_is_printed(clips, tmp_path):
+    study = tmp_path / "my $tudy"
+    command = re.search("mcgurk collect .*", run("experiment", clips, "--out", study).stdout)[0]
+    assert subprocess.check_output(f"echo {command}", shell=True, text=True) == f"mcgurk collect {study}\n"
 
 
 def test_silent_and_damaged_clips_are_all_named(tmp_path):

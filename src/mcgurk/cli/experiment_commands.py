@@ -9,6 +9,7 @@ import click
 from mcgurk.cli.fit import existing_file
 from mcgurk.cli.planning_options import items
 from mcgurk.cli.terminal import show, tell
+from mcgurk.support.shell import typed_line
 
 # Always the same, so that a page that is open finds the server again after a restart.
 _USUAL_PORT = 8642
@@ -51,6 +52,7 @@ def experiment(clips: Path, out: str, syllables: str | None, buttons: str | None
     Name each clip by its auditory and visual syllable, as in AbaVga_2.mp4, or give a table.
     """
     import mcgurk
+    from mcgurk.experiment.texts import TEXTS_FILE
 
     built = mcgurk.build_experiment(
         clips,
@@ -61,9 +63,8 @@ def experiment(clips: Path, out: str, syllables: str | None, buttons: str | None
     )
     show(replace(built, notes=()))
     tell(f"\n{note}" for note in built.notes)
-    click.echo(
-        f'\nThe texts are in {built.folder / "texts.txt"}\nIn the lab, run: mcgurk collect "{built.folder}"'
-    )
+    click.echo(f"\nThe texts are in {built.folder / TEXTS_FILE}")
+    click.echo(f"In the lab, run: {typed_line(['mcgurk', 'collect', str(built.folder)])}")
     if built.archive:
         click.echo(f"Online, import this into JATOS: {built.archive}")
 
@@ -86,4 +87,5 @@ def collect(folder: Path, port: int, no_browser: bool) -> None:
     # Scores wait for Ctrl-C, since a participant who closes the browser sees this window.
     for estimate in lab_server.collect(folder, port=port, announce=announce, tell=lambda line: tell([line])):
         click.echo(f"\n{estimate}")
-    click.echo(f'\nTo analyse the answers, run: mcgurk analyze "{folder}" --out results')
+    command = typed_line(["mcgurk", "analyze", str(folder), "--out", "results"])
+    click.echo(f"\nTo analyse the answers, run: {command}")

@@ -36,6 +36,7 @@ _PLAYABLE = {
     "MPEG-4": _Container(".mp4", ("AVC",), ("AAC", "MPEG Audio")),
     "WebM": _Container(".webm", ("VP8", "VP9"), ("Opus", "Vorbis")),
 }
+_MILLISECONDS_IN_SECOND = 1000
 _USUAL_BITS = 8
 _USUAL_COLOUR = "4:2:0"
 _VP9_PROFILE_OF_USUAL_COLOUR = "0"
@@ -141,7 +142,8 @@ def _examined(path: Path) -> Video | _Unplayable:
         return _Unplayable(path, "does not state its length or its shape")
     aspect = float(picture.display_aspect_ratio)
     is_turned = round(float(picture.rotation or 0)) % 180 == 90
-    return Video(path, container.suffix, float(whole.duration) / 1000, 1 / aspect if is_turned else aspect)
+    seconds = float(whole.duration) / _MILLISECONDS_IN_SECOND
+    return Video(path, container.suffix, seconds, 1 / aspect if is_turned else aspect)
 
 
 def _refusal(faults: list[_Unplayable], folder: Path) -> str:
