@@ -11,6 +11,7 @@ from mcgurk.planning.sources import PAPER_LIKE
 
 # Chosen so that the groups' true means agree, and the tests come out as they do in most such studies.
 _SEED = 54
+_UNUSED_STREAM = 3  # of random numbers, which the study itself leaves alone
 _DISPERSION = 0.25
 _CONGRUENT = {f"A{syllable}V{syllable}": syllable for syllable in (AUDITORY, FUSION, VISUAL)}
 _CONGRUENT_REPEATS = 10
@@ -33,7 +34,7 @@ def clinical_study() -> Simulation:
 
 
 def clinical_tables() -> dict[str, pd.DataFrame]:
-    rng = np.random.default_rng([_SEED, 3])  # a stream that the study does not use
+    rng = np.random.default_rng([_SEED, _UNUSED_STREAM])
     study = clinical_study()
     people = study.data.participants
     playlist = pd.DataFrame({"stimulus": np.repeat(list(_CONGRUENT), _CONGRUENT_REPEATS)})

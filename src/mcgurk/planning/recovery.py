@@ -24,6 +24,7 @@ from mcgurk.support.results import Block, Result
 
 MAX_PEOPLE = 2_000
 MAX_STUDIES = 10_000
+_LEAST_RANGE = 1e-12
 _MEASURES = ["correlation", "rmse", "coverage", "interval_width", "measured"]
 
 
@@ -181,7 +182,7 @@ def _measures(fitted: Fit, study: Study, draw: Draw) -> dict[str, dict[str, floa
 
 def _correlation(estimate: Array, truth: Array) -> float:
     """Estimates that are all alike track nothing."""
-    return float(np.corrcoef(estimate, truth)[0, 1]) if np.ptp(estimate) > 1e-12 else 0.0
+    return float(np.corrcoef(estimate, truth)[0, 1]) if np.ptp(estimate) > _LEAST_RANGE else 0.0
 
 
 @note(CAUTION)

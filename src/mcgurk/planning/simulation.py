@@ -30,6 +30,7 @@ _USUAL_PEOPLE = 80
 MAX_RAW_TRIALS = 5_000_000
 # In a cell, before its trials are shuffled. The order must stay, so that a seed keeps giving the same trials.
 _ORDER_OF_ANSWERS = (FUSION, AUDITORY, VISUAL)
+_STREAM_OF_ORDER = 1
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -94,7 +95,7 @@ class Simulation(Result):
         cell, answer = np.divmod(np.repeat(np.arange(answers.size), answers.ravel()), len(_ORDER_OF_ANSWERS))
         person = pd.factorize(counts["participant"])[0][cell]
         levels = [pd.Index(each).get_indexer(counts[name])[cell] for name, each in self.data.levels.items()]
-        chance = np.random.default_rng([self.seed, 1]).random(len(cell))
+        chance = np.random.default_rng([self.seed, _STREAM_OF_ORDER]).random(len(cell))
         order = np.lexsort([chance, *reversed(levels), person])
         rows = counts.drop(columns="trials").iloc[cell[order]].reset_index(drop=True)
         rows.insert(1, "trial", rows.groupby(person).cumcount() + 1)

@@ -1,6 +1,7 @@
 """The power of a planned study."""
 
 from textwrap import wrap
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -18,6 +19,12 @@ _TESTS = {"hierarchical": ("Hierarchical", BLUE, 1.6), "raw-rate": ("Raw rate", 
 _HEADING_LETTERS = 115
 _LINE_HEIGHT = 0.14
 _HEADING_ROOM = 0.47
+# In inches: the width of all the panels with the gap after each, their height, and the room for the axes' labels.
+_PANELS_WIDTH = 6.3
+_GAP = 0.25
+_PANEL_HEIGHT = 2.1
+_MARGIN = 0.6
+_DASHED: dict[str, Any] = {"color": GREY, "lw": 0.6, "ls": (0, (4, 3))}
 
 
 def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -44,7 +51,7 @@ def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = Non
     over = over or _curves_of(result)[0]
     require_choice("over", over, _curves_of(result))
     ax = prepared(ax, simulated=True)
-    ax.axhline(result.wanted or USUAL_POWER, color=GREY, lw=0.6, ls=(0, (4, 3)))
+    ax.axhline(result.wanted or USUAL_POWER, **_DASHED)
     if over == "people":
         _mark_own_study(result, ax)
     curves, lines, labels = result.curves, [], []
@@ -64,7 +71,7 @@ def power_curve(result: Power, over: str | None = None, *, ax: Axes | None = Non
 
 
 def _mark_own_study(result: Power, ax: Axes) -> None:
-    ax.axvline(result.people, color=GREY, lw=0.6, ls=(0, (4, 3)))
+    ax.axvline(result.people, **_DASHED)
     if result.solved == "people":
         ax.axvspan(result.people - result.error, result.people + result.error, color=GREY, alpha=0.15, lw=0)
 
@@ -94,10 +101,9 @@ def power_figure(result: Power) -> Figure:
     ]
     if not result.raw_rate_is_power:
         heading.append("Raw rates can differ here even with no such effect, so their curve is not power.")
-    width = 6.3 / len(names) - 0.25
-    figure, axes = panels(
-        [0.6, *[width, 0.25] * len(names)], [_HEADING_ROOM + _LINE_HEIGHT * len(heading), 2.1, 0.6], Axes
-    )
+    widths = [_MARGIN, *[_PANELS_WIDTH / len(names) - _GAP, _GAP] * len(names)]
+    heights = [_HEADING_ROOM + _LINE_HEIGHT * len(heading), _PANEL_HEIGHT, _MARGIN]
+    figure, axes = panels(widths, heights, Axes)
     for ax, over in zip(axes, names, strict=True):
         power_curve(result, over, ax=ax)
         if ax is not axes[0]:
@@ -106,7 +112,7 @@ def power_figure(result: Power) -> Figure:
             legend.remove()
     letter(axes, [""] * len(axes))
     figure.text(
-        0.6 / figure.get_figwidth(), 0.97, "\n".join(heading), va="top", size="small", parse_math=False
+        _MARGIN / figure.get_figwidth(), 0.97, "\n".join(heading), va="top", size="small", parse_math=False
     )
     return figure
 
