@@ -339,3 +339,19 @@ def test_a_power_that_levels_off_below_the_wanted_one_is_no_answer(monkeypatch):
     monkeypatch.setattr(replicates, "raw_rate_tests", three_in_ten_fail)
     with pytest.raises(mcgurk.NotEstimableError, match=r"levels off|however large"):
         raw_power(people=20, stimuli=2, studies=400)
+
+
+def test_a_decrease_with_too_much_power_is_pointed_out_beside_the_increase(monkeypatch):
+    def finds_every_decrease(study, draws):
+        found = raw_rate_tests(study, draws)
+        return (
+            [each._replace(p_value=min(each.p_value, 0.04)) for each in found]
+            if study.threshold_shift < 0
+            else found
+        )
+
+    monkeypatch.setattr(replicates, "raw_rate_tests", finds_every_decrease)
+    result = raw_power(people=20, stimuli=2, studies=200)
+    assert result.effects["power"].tolist() == [pytest.approx(0.8, abs=0.08), 1]
+    (note,) = (each for each in result.notes if each.code == "more_power_than_asked")
+    assert note.fields == {"reached": 1, "direction": "decrease"}

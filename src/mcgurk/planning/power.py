@@ -279,6 +279,8 @@ def power(
             directions = search.solve_each(_directions(lower))
             found = next(filter(None, directions.values()))
     study = found.study
+    solutions = list(filter(None, directions.values())) or [found]
+    notes += tuple(each for solution in solutions for each in solution.notes)
     summary = runner.summary(study, found.outcomes)
     own = summary.set_index("test").loc[test]
     table = curve_table(curve_points(study, population, curves, test), study, summary, runner)
@@ -300,9 +302,9 @@ def power(
         summary=summary,
         curves=table,
         studies=found.outcomes,
-        notes=(*notes, *found.notes, *_cautions(study, parameter, summary, table)),
+        notes=(*notes, *_cautions(study, parameter, summary, table)),
     )
-    notes = (*result.notes, *_notes_on_solving(result))
+    notes = (*result.notes, *_notes_on_solving(result, found))
     return replace(result, answer=_answer(result, study), notes=notes)
 
 
@@ -428,12 +430,12 @@ def _answer(result: Power, study: Study) -> str:
     return f"{goal} {', or '.join(found)}{each}.{lacking}"
 
 
-def _notes_on_solving(result: Power) -> list[Note]:
+def _notes_on_solving(result: Power, found: Solution) -> list[Note]:
     """Why the tables and curves may seem to differ from the answer."""
     notes = []
     if result.effects["effect"].count() > 1:
         notes.append(details_are_of_the_increase())
-    is_explained = any(each.code == "more_power_than_asked" for each in result.notes)
+    is_explained = any(each.code == "more_power_than_asked" for each in found.notes)
     if result.wanted is not None and not is_explained and percent(result.power) != percent(result.wanted):
         own = result.summary.set_index("test").loc[result.test]
         notes.append(power_measured_again(result.wanted, result.power, own["power_se"], own["studies"]))

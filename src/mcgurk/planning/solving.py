@@ -160,9 +160,8 @@ class Search:
                 "or ask for less power.",
                 "power",
             )
-        return Solution(
-            study, outcomes, self._error(tried, outcomes, stream), (more_power_than_asked(reached),)
-        )
+        caution = more_power_than_asked(reached, None if self.unknown == "people" else self.direction)
+        return Solution(study, outcomes, self._error(tried, outcomes, stream), (caution,))
 
     @property
     def _limits(self) -> tuple[float, float]:
@@ -278,7 +277,13 @@ def _sd_of_true_contrast(study: Study, parameter: str) -> float:
 
 
 @note(CAUTION)
-def more_power_than_asked(reached: float) -> str:
+def more_power_than_asked(reached: float, direction: str | None) -> str:
+    """`direction` is that of an effect that was sought, and None where people were."""
+    if direction:
+        return (
+            f"The {direction} that was found has more power than was asked for, {reached:.0%}: the search came no "
+            "closer, so a smaller one may do."
+        )
     return (
         f"This study has more power than was asked for, {reached:.0%}: in small studies power moves in steps, and "
         f"groups cannot be smaller than {FEWEST_IN_GROUP}. Go by the power in the table."
