@@ -135,6 +135,17 @@ def test_power_runs_compares_corrected_test_and_does_not_call_mishearing_power()
         power(effect=0.2, mishearing=PATIENTS, unisensory_trials=0)
 
 
+@pytest.mark.parametrize("stimuli", [1, 4])
+def test_a_pilots_mishearing_is_not_left_out_in_silence(stimuli):
+    pilot = simulate(people=60, stimuli=stimuli, mishearing=0.35, design="complete").data
+    note = simulate(pilot).notes[0]
+    assert note.code == "source_mishearing_left_out"
+    assert note.fields["rate"] == pytest.approx(pilot.sense_variables["mishearing"].mean(), abs=0.01)
+    again = simulate(pilot, people=1000, mishearing=note.fields["rate"]).data
+    assert again.rates.mean() == pytest.approx(pilot.rates.mean(), abs=0.03)
+    assert note.code not in [each.code for each in simulate(pilot.uncorrected()).notes]
+
+
 def test_equal_mishearing_leaves_the_raw_rate_test_valid():
     result = power(parameter="fusion", effect=15, test="raw-rate", mishearing=0.3, studies=200)
     assert result.raw_rate_is_power

@@ -15,17 +15,21 @@ from mcgurk.model.fitting import as_hierarchical
 from mcgurk.model.group_fit import GroupFit
 from mcgurk.model.group_model import estimate_groups
 from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.model.mishearing import misheard_rates
 from mcgurk.model.sampling import Population
 from mcgurk.model.saving import load
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
 from mcgurk.support.output import PathLike
 from mcgurk.support.remedies import option
+from mcgurk.support.wording import percent
 
 Source = PathLike | Population | Calibration | Dataset
 
 # In a typical population, a stimulus's mean fusion is Φ((mean threshold − disparity) / this).
 _TYPICAL_SPREAD = 0.54
+# Less mishearing than this moves a mean fusion of a half by no more than a point or two.
+_NOTABLE_MISHEARING = 0.03
 
 
 def _disparities(published_means: list[float]) -> dict[str, float]:
@@ -85,12 +89,15 @@ def _fitted_population(source: Fit | Dataset) -> tuple[Population, tuple[Note, .
         )
     if not isinstance(source, HierarchicalFit) and (people := len(data.participant_ids)) < FEWEST_PEOPLE:
         raise NotEstimableError(f"That takes at least {FEWEST_PEOPLE} people, and they have {people}.")
-    notes = []
+    misheard = misheard_rates(data)
+    mishearing = 0.0 if misheard is None else float(misheard.mean())
+    mishears = mishearing >= _NOTABLE_MISHEARING
+    notes = [source_mishearing_left_out(mishearing)] if mishears else []
     if not isinstance(source, HierarchicalFit) and len(by_clip(data).stimulus_ids) == 1:
         # Only the model of a comparison can do without each person's noise.
         model = estimate_groups(study_design(data))
         shared, converged = model.as_one_population(), model.converged
-        notes.append(source_has_one_stimulus())
+        notes.append(source_has_one_stimulus(mishears))
     else:
         fitted = as_hierarchical(source)
         shared, converged = fitted.shared, fitted.converged
@@ -110,10 +117,21 @@ def source_fitted_again() -> str:
 
 
 @note(CAUTION)
-def source_has_one_stimulus() -> str:
+def source_has_one_stimulus(mishears: bool) -> str:
+    did = "would without mishearing" if mishears else "did"
     return (
-        "The source has one stimulus. Simulated people fuse it as often as the source's did, and differ as much, but "
-        "their noise is assumed. So plan in points of mean fusion, and for that stimulus: any others are copies of it."
+        f"The source has one stimulus. Simulated people fuse it as often as the source's {did}, and differ as much, "
+        "but their noise is assumed. So plan in points of mean fusion, and for that stimulus: any others are copies "
+        "of it."
+    )
+
+
+@note(CAUTION)
+def source_mishearing_left_out(rate: float) -> str:
+    return (
+        f"The source's people gave fusion answers to the sound alone ({percent(rate)} on average), and its fit is "
+        "corrected for that. Unless the study is planned with mishearing too, people drawn from it hear the sound "
+        "correctly, so they fuse less often than the source's did."
     )
 
 
