@@ -8,7 +8,6 @@ from mcgurk.support.notes import Note
 from mcgurk.support.wording import counted, joined, percent
 
 _PLAIN = {
-    "comparison_not_converged": "The model did not converge, so its tests of threshold and noise are not reported.",
     "fit_not_converged": "The model did not converge, so its estimates are approximate.",
     "no_model": "Threshold and noise could not be compared with these data.",
     "too_few_stimuli_for_noise": "With so few stimuli, a change in noise could appear as a shift of threshold.",
@@ -38,6 +37,9 @@ def _worded(note: Note, prose: Prose) -> Iterator[str]:
     match note.code:
         case code if code in _PLAIN:
             yield _PLAIN[code]
+        case "comparison_not_converged":
+            rates = ", and the rates on common stimuli are approximate" if fields["on_common_stimuli"] else ""
+            yield f"The model did not converge, so its tests of threshold and noise are not reported{rates}."
         case "levels_saw_different_stimuli":
             yield f"The levels of {prose.variables(fields['factors'])} had different stimuli and were not compared."
         case "covariates_predict_groups":
