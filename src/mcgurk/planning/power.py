@@ -8,6 +8,7 @@ import pandas as pd
 from mcgurk.planning import effect_sizes as effects
 from mcgurk.planning.effect_sizes import FUSION, NOISE, THRESHOLD, Background, ByGroup
 from mcgurk.planning.factorial import GROUP, Factors, factorial
+from mcgurk.planning.power_cautions import cautions_on, why_raw_rates_mislead
 from mcgurk.planning.power_curves import Curves, curve_points, curve_table
 from mcgurk.planning.replicates import (
     FEWEST_STIMULI_FOR_NOISE,
@@ -41,7 +42,7 @@ from mcgurk.support.errors import (
     require_count,
     require_seed,
 )
-from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.notes import INFO, Note, note
 from mcgurk.support.parallel import Progress
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Block, Result, records
@@ -296,13 +297,13 @@ def power(
         term=factors.term_name,
         test=test,
         level=level,
-        raw_rate_is_power=_why_raw_rates_mislead(study) is None,
+        raw_rate_is_power=why_raw_rates_mislead(study) is None,
         design=f"{study.describe()}; {effects.describe_effect(study, parameter)}",
         answer="",
         summary=summary,
         curves=table,
         studies=found.outcomes,
-        notes=(*notes, *_cautions(study, parameter, summary, table)),
+        notes=(*notes, *cautions_on(study, parameter, summary, table)),
     )
     notes = (*result.notes, *_notes_on_solving(result, found))
     return replace(result, answer=_answer(result, study), notes=notes)
@@ -387,22 +388,10 @@ def _require_solvable(study: Study, runner: Runner, solved: str) -> None:
             "a ratio other than 1).",
             "effect",
         )
-    if runner.test == RAW_RATE and (reason := _why_raw_rates_mislead(study)):
+    if runner.test == RAW_RATE and (reason := why_raw_rates_mislead(study)):
         raise NotEstimableError(
             f"{reason} So there is nothing to solve for. Use {option('test', HIERARCHICAL)}.", "test"
         )
-
-
-def _why_raw_rates_mislead(study: Study) -> Note | None:
-    """Why the raw-rate test would find the term where it has no effect."""
-    factors = study.factors
-    if study.design == BY_GROUP and any(name in factors.between for name in factors.term):
-        return raw_rates_on_different_stimuli()
-    if contrast := effects.raw_effect_of_background(study):
-        if study.mishearing.any():
-            return raw_rates_show_mishearing(factors.term_name, 100 * contrast, bool(study.background))
-        return raw_rates_show_background(factors.term_name, 100 * contrast)
-    return None
 
 
 def _answer(result: Power, study: Study) -> str:
@@ -442,18 +431,6 @@ def _notes_on_solving(result: Power, found: Solution) -> list[Note]:
     return notes
 
 
-def _cautions(study: Study, parameter: str, summary: pd.DataFrame, curves: pd.DataFrame) -> list[Note]:
-    counts = summary[["test", "studies", "failed", "not_converged"]].to_numpy().tolist()
-    notes = [studies_not_tested(*row) for row in counts if any(row[2:])]
-    if curves["failed"].sum():
-        notes.append(curves_not_tested())
-    if reason := _why_raw_rates_mislead(study):
-        notes.append(reason)
-    elif parameter == NOISE:
-        notes.append(raw_rates_ignore_noise(100 * effects.true_raw_effect(study)))
-    return notes
-
-
 @note(INFO)
 def details_are_of_the_increase() -> str:
     return "The design that is described, the power of each test and any curves are for the increase."
@@ -465,52 +442,4 @@ def power_measured_again(wanted: float, measured: float, error: float, studies: 
         f"The answer was checked on {studies:,.0f} new studies, which had a power of {measured:.1%} ± {error:.1%}. "
         f"That is what the table and any curves show, and it is within chance of {100 * wanted:g}%. For closer "
         f"agreement, simulate more studies ({option('studies')})."
-    )
-
-
-@note(CAUTION)
-def studies_not_tested(test: str, studies: int, failed: int, not_converged: int) -> str:
-    return (
-        f"Of {studies:,} studies, the {test} test could not be run on {failed:,}, which count as not significant, "
-        f"and did not converge on {not_converged:,}, whose p-values count as they stand. Where these are many, plan "
-        "for more people, stimuli or trials."
-    )
-
-
-@note(CAUTION)
-def curves_not_tested() -> str:
-    return "Some studies on the curves could not be tested (see failed); they count as not significant."
-
-
-@note(CAUTION)
-def raw_rates_on_different_stimuli() -> str:
-    return (
-        "The groups see different stimuli, so the raw-rate test can find a difference where there is none. Its share "
-        "of significant studies is not power."
-    )
-
-
-@note(CAUTION)
-def raw_rates_show_background(term: str, points: float) -> str:
-    return (
-        f"With no effect on {term} at all, the background gives it {points:+.1f} points of mean fusion, because equal "
-        "shifts of threshold move fusion less near its floor or ceiling. The raw-rate test finds that too, and its "
-        "share of significant studies is not power."
-    )
-
-
-@note(CAUTION)
-def raw_rates_show_mishearing(term: str, points: float, with_background: bool) -> str:
-    cause = "mishearing and the background give" if with_background else "mishearing gives"
-    return (
-        f"With no effect on {term} at all, {cause} it {points:+.1f} points of mean fusion. Raw rates are not "
-        "corrected, so the raw-rate test finds that too, and its share of significant studies is not power."
-    )
-
-
-@note(INFO)
-def raw_rates_ignore_noise(points: float) -> str:
-    return (
-        "The raw-rate test does not test noise. It sees only the change in mean fusion that noise brings, here "
-        f"{points:+.1f} points, and its inflation and sign refer to that."
     )
