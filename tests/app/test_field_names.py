@@ -40,7 +40,7 @@ def test_files_get_flags_and_the_page_gets_labels():
     with making_files(ANALYSE) as relabelled:
         message = f"Use {option('missing', '')}, {option('participants')} or {option('seed')} for '--by'."
         elsewhere = pickle.loads(pickle.dumps(current_spelling()))("participant", None)
-    assert message == """Use --missing "", --participants or --seed for '--by'."""
+    assert message == """Use --missing=, --participants or --seed for '--by'."""
     assert relabelled(message) == (
         "Use “Missing values” set to ‘NA is a syllable’, “Participants” or the command line's --seed for '--by'."
     )

@@ -13,7 +13,7 @@ from app.driving import opened, shows, start, started
 from browser import browser  # noqa: F401
 from hypothesis import example, given
 from hypothesis import strategies as st
-from support import run
+from support import UNDER_WINE, listening_addresses, run
 
 pytest.importorskip("shiny")
 from starlette.datastructures import UploadFile
@@ -52,9 +52,9 @@ def test_only_its_own_page_is_answered(server, path, headers, good):
     assert status(server, path, Host="other.invalid", Origin="http://other.invalid", **headers) == 403
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="psutil sees no connections under Wine")
 def test_it_listens_on_the_loopback_address_only(server):
-    sockets = pytest.importorskip("psutil").Process(server.process.pid).net_connections()
-    assert [each.laddr.ip for each in sockets if each.status == "LISTEN"] == ["127.0.0.1"]
+    assert listening_addresses(server.process) == ["127.0.0.1"]
 
 
 def test_too_large_an_upload_is_refused_before_it_is_sent(browser, server, tmp_path):  # noqa: F811

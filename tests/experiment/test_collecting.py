@@ -10,12 +10,11 @@ from pathlib import Path
 from urllib.error import HTTPError
 
 import msgspec
-import psutil
 import pytest
 from experiment.lab import collecting
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import UNDER_WINE, run
+from support import UNDER_WINE, listening_addresses, run
 
 import mcgurk
 from mcgurk.experiment.collecting.answer_files import AnswerRow, append_row, rows_in
@@ -83,10 +82,7 @@ def status_of(request):
 
 @pytest.mark.skipif(UNDER_WINE, reason="psutil sees no connections under Wine")
 def test_only_this_computer_can_connect(served):
-    started = psutil.Process(served[1].process.pid)
-    # On Windows, a virtual environment's python.exe starts the real one.
-    sockets = [each for process in (started, *started.children()) for each in process.net_connections()]
-    assert [each.laddr.ip for each in sockets if each.status == "LISTEN"] == ["127.0.0.1"]
+    assert listening_addresses(served[1].process) == ["127.0.0.1"]
 
 
 def test_only_this_computers_own_page_is_answered(served):

@@ -104,11 +104,20 @@ def test_a_second_visit_is_a_session_and_a_backup_is_not(pasted, tmp_path):
     assert by_visit.T.to_dict("list") == {"1": [0, 3], "2": [3, 4]}
 
 
-def test_two_computers_with_one_id_are_not_taken_for_a_repeat(tmp_path):
+def test_two_whole_sittings_of_one_id_are_never_pooled(tmp_path):
     for name, answers in {"one": "da da da da", "two": "ba ba ba ba"}.items():
         pd.DataFrame(sitting("p1", answers)).to_csv(tmp_path / f"{name}.csv", index=False)
     data = mcgurk.read(tmp_path)
-    assert fusions(data) == {"p1": [4, 8]} and "ids_with_several_sittings" in codes(data)
+    assert fusions(data) == {"p1": [4, 4]} and "ids_with_several_sittings" in codes(data)
+    assert fusions(mcgurk.read(tmp_path, where="session=2")) == {"p1": [0, 4]}
+
+
+def test_a_sitting_that_was_soon_given_up_does_not_count():
+    rows = [*sitting("p1", "ba"), *sitting("p2", "ba"), *sitting("p2", "da da ba da", mcgurk_study="b")]
+    data = mcgurk.read(pd.DataFrame(rows))
+    assert fusions(data) == {"p2": [3, 4]}
+    assert codes(data) == {"sittings_given_up"}
+    assert fusions(mcgurk.read(pd.DataFrame(sitting("p1", "da")))) == {"p1": [1, 1]}
 
 
 @pytest.mark.parametrize("online", [False, True])

@@ -1,6 +1,5 @@
 """Each report's files under one address, as in a results folder, so that the links between them work."""
 
-import mimetypes
 import secrets
 from collections.abc import Mapping
 from pathlib import PurePosixPath
@@ -50,7 +49,7 @@ class Shelf:
         if name.endswith(".html"):
             return HTMLResponse(content, headers=_SANDBOXED)
         saving = {"Content-Disposition": f'attachment; filename="{PurePosixPath(name).name}"'}
-        return Response(content, headers=_SANDBOXED | saving, media_type=mimetypes.guess_type(name)[0])
+        return Response(content, headers=_SANDBOXED | saving, media_type="application/octet-stream")
 
 
 def _address(token: str) -> str:

@@ -48,7 +48,7 @@ def select(table: TextTable, options: Options, notes: list[Note]) -> Selection:
     stimuli = side_table(options, "stimuli")
     own = {each: name for each in options.where if (name := table.find(each.column))}
     wanted = _wanted({each: table[name] for each, name in own.items()}, len(table))
-    kept = wanted & ~bookkeeping(table)
+    kept = wanted & ~bookkeeping(table, options)
     kept = kept if kept.any() else wanted  # such as a survey that has only been previewed
     whole = records_of(table if kept.all() else table.take(kept), options, stimuli, {}, notes)
     whole = with_one_person_each(whole, options, notes)

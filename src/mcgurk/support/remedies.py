@@ -22,7 +22,7 @@ def as_flag(name: str, value: object) -> str:
     flag = "--" + name.replace("_", "-")
     if value is None or value is True:
         return flag
-    return f'{flag} ""' if value == "" else typed_line([flag, str(value)])
+    return typed_line([flag, str(value)])
 
 
 _spelling: ContextVar[Spelling] = ContextVar("spelling", default=as_keyword)

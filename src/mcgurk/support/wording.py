@@ -1,6 +1,7 @@
 """Numbers and lists as they stand in sentences and tables."""
 
 from collections.abc import Sequence
+from math import floor, log10
 from numbers import Integral, Real
 from typing import Any
 
@@ -26,7 +27,7 @@ def precise(value: Any) -> str:
 
 def significant(value: Any) -> str:
     """For values of unknown size, such as regression slopes."""
-    return precise(value) if not 0 < abs(value) < 0.01 else f"{value:.2g}".replace("-", "−")
+    return precise(value) if not 0 < abs(value) < 0.01 else number(value, 1 - floor(log10(abs(value))))
 
 
 def count(value: Any) -> str:

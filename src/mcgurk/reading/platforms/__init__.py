@@ -37,7 +37,7 @@ def as_plain_table(
     if jatos.RUN_ID in changed.keys() - table.cells.keys() and options.participant is None:
         notes.append(_each_run_is_a_person(len(changed[jatos.RUN_ID].present())))
     changed |= psychopy.typed_answers(table) | eprime.typed_answers(table)
-    changed |= own_study.amended_columns(table, notes)
+    changed |= own_study.amended_columns(table, options, notes)
     changed |= sosci.without_opt_outs(table, explained)
     if changed:
         cells = table.cells | {name: column.texts() for name, column in changed.items()}
@@ -94,10 +94,10 @@ def _each_run_is_a_person(runs: int) -> str:
     )
 
 
-def bookkeeping(table: TextTable) -> Mask:
-    """The rows that the platform wrote for its own ends."""
+def bookkeeping(table: TextTable, options: Options) -> Mask:
+    """The rows that the platform wrote for its own ends, or that it knows not to count."""
     of_surveys = qualtrics.tests_and_spam(table) | sosci.tests(table)
-    return gorilla.other_events(table) | of_surveys | own_study.repeated_trials(table)
+    return gorilla.other_events(table) | of_surveys | own_study.rows_left_out(table, options)
 
 
 def bookkeeping_columns(table: TextTable) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, TextTable
 from mcgurk.support.arrays import Mask
 from mcgurk.support.errors import DataError, listing
@@ -25,6 +26,8 @@ STUDY_FORMAT = "mcgurk-study"
 DATA_FOLDER = "data"
 DISPARITIES_FILE = "calibration/disparities.csv"
 SESSION = "session"
+# A rate from a few trials would weigh as much in the means as one from them all.
+_LEAST_SHARE_ANSWERED = 0.5
 _STUDY = "mcgurk_study"
 _RUN = "jatos_run"
 _NEEDED = ("participant", "trial_number", "timestamp", "planned", "sharing", "response", _STUDY)
@@ -67,9 +70,18 @@ def wrote(table: TextTable) -> bool:
     return table.cells.keys() >= set(_NEEDED) and bool(table[_STUDY].test(bool).all())
 
 
-def repeated_trials(table: TextTable) -> Mask:
-    """The rows of trials that were answered before, in the same sitting."""
-    return _trials(table)["repeated"].to_numpy() if wrote(table) else np.zeros(len(table), bool)
+def rows_left_out(table: TextTable, options: Options) -> Mask:
+    """Trials that were answered before, sittings that were soon given up, and repeats that nothing keeps apart."""
+    if not wrote(table):
+        return np.zeros(len(table), bool)
+    trials = _trials(table)
+    left_out = trials["repeated"] | trials["given_up"]
+    return (left_out if _keeps_repeats(options) else left_out | trials["later"]).to_numpy()
+
+
+def _keeps_repeats(options: Options) -> bool:
+    named = [*(each.column for each in options.where), *(options.participant or "").split(",")]
+    return bool(options.condition) or SESSION in (name.strip().casefold() for name in named)
 
 
 def bookkeeping_columns(table: TextTable) -> list[str]:
@@ -78,7 +90,7 @@ def bookkeeping_columns(table: TextTable) -> list[str]:
     )
 
 
-def amended_columns(table: TextTable, notes: list[Note]) -> dict[str, Column]:
+def amended_columns(table: TextTable, options: Options, notes: list[Note]) -> dict[str, Column]:
     """The answers, and each row's session if anyone has several. Notes say what the runs were like."""
     if not wrote(table):
         return {}
@@ -87,6 +99,9 @@ def amended_columns(table: TextTable, notes: list[Note]) -> dict[str, Column]:
     if len(kept) < len(trials):
         again = trials[trials["repeated"]]
         notes.append(_trials_arrived_twice(len(again), again["participant"].unique().tolist()))
+    if len(given_up := kept[kept["given_up"]]):
+        notes.append(_sittings_given_up(given_up["participant"].unique().tolist()))
+    kept = kept[~kept["given_up"]]
     sittings = kept.groupby(["person", "sitting"]).agg(
         participant=("participant", "first"), answered=("trial", "size"), planned=("planned", "first")
     )
@@ -99,14 +114,15 @@ def amended_columns(table: TextTable, notes: list[Note]) -> dict[str, Column]:
         notes.append(_short_test_has_a_calibration())
     # A typed NA is the syllable, since the page takes no empty answer.
     columns = {"response": table["response"].map(lambda answer: "na" if answer == "NA" else answer)}
-    if len(later := kept[kept["sitting"] > 1]) and SESSION not in table.cells:
+    if len(later := kept[kept["later"]]) and not _keeps_repeats(options):
         notes.append(_ids_with_several_sittings(later["participant"].unique().tolist()))
+    if (trials["sitting"] > 1).any() and SESSION not in table.cells:
         columns[SESSION] = Column.of(trials["sitting"].astype(str).tolist())
     return columns
 
 
 def _trials(table: TextTable) -> pd.DataFrame:
-    """For each row, its person's sitting, counted from 1, and whether it repeats a trial of that sitting."""
+    """For each row, its person's sitting, counted from 1, and whether it is `repeated`, `given_up` or `later`."""
     trials = pd.DataFrame(
         {
             "participant": table["participant"].texts(),
@@ -142,6 +158,11 @@ def _trials(table: TextTable) -> pd.DataFrame:
             unfinished_online = study if is_online and len(answered) < run["planned"].iloc[0] else None
     trials["sitting"] = sitting[trials.index]
     trials["repeated"] = trials.duplicated(["person", "sitting", "trial"])
+    answered_in_all = trials.groupby(["person", "sitting"])["trial"].transform("nunique")
+    given_up = answered_in_all < _LEAST_SHARE_ANSWERED * trials["planned"]
+    trials["given_up"] = given_up & (not given_up.all())  # a try-out alone can still be looked at
+    first = trials["sitting"].mask(trials["given_up"]).groupby(trials["person"]).transform("min")
+    trials["later"] = trials["sitting"] > first
     return trials.sort_index()
 
 
@@ -151,6 +172,11 @@ def _trials_arrived_twice(trials: int, ids: Sequence[str]) -> str:
         f"Skipped {counted(trials, 'answer')} of {listing(ids)} to trials that already had one, as after a bad "
         "connection or a new start. The first answer to each trial counts."
     )
+
+
+@note(CAUTION)
+def _sittings_given_up(ids: Sequence[str]) -> str:
+    return f"{listing(ids)} stopped before half of the trials, and those answers are left out."
 
 
 @note(CAUTION)
@@ -164,8 +190,8 @@ def _sittings_not_finished(ids: Sequence[str]) -> str:
 @note(CAUTION)
 def _ids_with_several_sittings(ids: Sequence[str]) -> str:
     return (
-        f"{listing(ids)} took part more than once, and an added column '{SESSION}' numbers the sittings by time. "
-        f"{option('condition', SESSION)} keeps them apart, and {option('where', f'{SESSION}=1')} keeps the first. "
+        f"{listing(ids)} took part more than once, and only the first sitting counts. An added column '{SESSION}' "
+        f"numbers the sittings by time, so {option('condition', SESSION)} compares them. "
         "If an id stands for two people, analyse their files apart."
     )
 

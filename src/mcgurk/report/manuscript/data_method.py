@@ -37,6 +37,8 @@ def participants(study: Analyses, prose: Prose) -> list[str]:
         f"The data are simulated, for {people}." if data.simulated else f"We analysed data from {people}."
     ]
     sentences += _exclusions(study, prose)
+    if data.audit:
+        sentences += _sittings(data.audit)
     if data.audit and data.audit.no_data:
         sentences.append(f"A further {counted(len(data.audit.no_data), 'participant')} had no usable trials.")
     sentences += _who_was_compared(study, prose)
@@ -69,6 +71,17 @@ def _exclusions(study: Analyses, prose: Prose) -> Iterator[str]:
     yield f"Among those analysed, mean congruent accuracy was {mean} (range {low} to {high})."
     if study.comparison and study.comparison.with_everyone:
         yield "Because the groups lost unequal shares, we repeated the comparison with nobody excluded."
+
+
+def _sittings(audit: Audit) -> Iterator[str]:
+    wording = {
+        "sittings_given_up": "We left out the sessions of {} who stopped before half of the trials.",
+        "sittings_not_finished": "We kept the trials of {} who did not complete the session.",
+        "ids_with_several_sittings": "For {} who took part more than once, only the first session was analysed.",
+    }
+    for note in audit.notes:
+        if note.code in wording:
+            yield wording[note.code].format(counted(len(note.fields["ids"]), "participant"))
 
 
 def _by_group(study: Analyses, prose: Prose) -> str:
