@@ -208,7 +208,7 @@ def _note_on_unscored(
     rows = np.flatnonzero(counted_in & scores.category.test(UNSCORED.__eq__))
     lost = np.ones(len(rows)) if scores.times is None else scores.times[rows]
     person = records.person
-    trials = np.bincount(person.codes, counted_in if scores.times is None else counted_in * scores.times)
+    trials = np.bincount(person.codes.compress(counted_in), scores.times_at(counted_in))
     matters = (np.bincount(person.codes[rows], lost, len(trials)) > _ROUTINE_UNSCORED * trials).any()
     told = _answers_unscored(
         int(unscored["count"].sum()),
@@ -232,7 +232,9 @@ def _answers_unscored(count: int, answers: Sequence[str], fitted: int) -> str:
 
 def _distinct_answers(presented: Presented, scores: Scores) -> pd.DataFrame:
     uses = presented.use.values
-    times = np.bincount(scores.code * len(uses) + presented.use.codes, scores.times)
+    place = scores.code * len(uses)
+    place += presented.use.codes
+    times = np.bincount(place, scores.times)
     found = np.flatnonzero(times)
     code, use = np.divmod(found, len(uses))
     examples = scores.examples[code]
@@ -248,10 +250,11 @@ def _distinct_answers(presented: Presented, scores: Scores) -> pd.DataFrame:
 def _shares(stimulus: Column, scores: Scores, rows: Mask) -> pd.DataFrame:
     # A trial can be shared out in only a few ways, so it is enough to count each stimulus's trials of each way.
     ways, way = np.unique(scores.table, axis=0, return_inverse=True)
-    place = stimulus.codes * len(ways) + way.ravel()[scores.code]
-    times = np.bincount(
-        place, rows if scores.times is None else rows * scores.times, len(stimulus.values) * len(ways)
-    ).reshape(-1, len(ways))
+    chosen = np.flatnonzero(rows)
+    place = stimulus.codes[chosen] * len(ways) + way.ravel()[scores.code[chosen]]
+    times = np.bincount(place, scores.times_at(chosen), len(stimulus.values) * len(ways)).reshape(
+        -1, len(ways)
+    )
     trials = times.sum(axis=1)
     seen = trials > 0
     table = pd.DataFrame(

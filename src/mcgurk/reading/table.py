@@ -32,6 +32,7 @@ _MOST_LISTED = 40
 # Below this, a code times the number of another column's values cannot overflow.
 _LARGEST_CODE = 2**31
 _MOST_GAPS = 16  # for each row, up to which a flag for every possible code is cheaper than hashing
+_ROWS_AT_ONCE = 32_768  # few enough to stay in the processor's cache
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 
 
@@ -144,14 +145,18 @@ def combinations(*codes: Indices) -> tuple[Indices, Indices]:
     joint = _joint(codes)
     size = joint.max(initial=0) + 1
     if size > len(joint):
-        joint = pd.factorize(joint)[0]
-        size = len(joint)
+        joint = pd.factorize(joint)[0]  # which numbers them as they appear
+        highest = np.maximum.accumulate(joint)
+        return joint, np.searchsorted(highest, np.arange(joint.max(initial=-1) + 1))
     first = np.full(size, len(joint))
-    np.minimum.at(first, joint, np.arange(len(joint)))
+    for start in range(0, len(joint), _ROWS_AT_ONCE):
+        part = joint[start : start + _ROWS_AT_ONCE]
+        new = np.flatnonzero(first.take(part) == len(joint))
+        np.minimum.at(first, part[new], new + start)
     firsts = np.sort(first[first < len(joint)])
     number = np.empty(size, np.intp)
     number[joint[firsts]] = np.arange(len(firsts))
-    return number[joint], firsts
+    return number.take(joint), firsts
 
 
 def first_repeat(*codes: Indices) -> tuple[int, int] | None:

@@ -59,10 +59,9 @@ def labels_of(records: Records, options: Options) -> tuple[Column | None, str | 
         labels = Column.of([kinds.get(label, "") for label in column.values])[column.codes]
         if "" in labels.compact().values and labels.present():
             return labels, name
-    if not any(map(_kind_of_stimulus, records.stimulus.values)):
-        return None, None
-    labels = records.stimulus.map(_kind_of_stimulus)
-    return (labels if "" in labels.compact().values and labels.present() else None), None
+    of_stimuli = set(map(_kind_of_stimulus, records.stimulus.present()))
+    is_mixed = "" in of_stimuli and len(of_stimuli) > 1
+    return (records.stimulus.map(_kind_of_stimulus) if is_mixed else None), None
 
 
 def _are_senses(column: Column, records: Records) -> bool:
