@@ -138,6 +138,8 @@ def test_senses_under_any_name(labels):
     [
         {"Typ": ["McGurk", "Kontrolle"]},
         {"Typ": ["McGurk", "AV"]},
+        {"class": ["MG", "AV"]},
+        {"class": ["illusion", "AV"]},
         {"art": ["mismatch", "match"]},
         {"congruency": ["I", "C"]},
         {"illusion_trial": [1, 0]},
@@ -177,15 +179,12 @@ def test_codes_of_people_or_visits_are_no_talkers():
     assert totals(read(TRIALS.assign(Messung=["M1", "M2"] * 9))) == ALL
 
 
-def test_av_beside_an_unknown_type_is_asked_about():
+@pytest.mark.parametrize("label", ["AV noise", "PIX", "M"])
+def test_av_beside_another_kind_of_clip_is_fitted(label):
     rows = pd.DataFrame(
-        {"id": 1, "art": ["MG", "AV", "A"], "stimulus": list("xyz"), "fused": [4, 1, 0], "n": 10}
+        {"id": 1, "art": [label, "AV", "A"], "stimulus": list("xyz"), "fused": [4, 1, 0], "n": 10}
     )
-    with pytest.raises(DataError, match=r"both 'AV' and 'MG'.*where='art=MG'.*modality=''"):
-        read(rows)
-    assert totals(read(rows, where="art=MG")) == (1, 1, 4, 10)
-    assert totals(read(rows[:2], modality="")) == (1, 2, 5, 20)
-    assert totals(read(rows.assign(art=["AV noise", "AV", "A"]))) == (1, 2, 5, 20)
+    assert totals(read(rows)) == (1, 2, 5, 20)
 
 
 def test_a_matrix_that_could_lie_either_way_is_asked_about(parse):

@@ -17,7 +17,6 @@ from mcgurk.reading.columns.labelled import (
     SAID_CONGRUENT,
     SAID_NO_MCGURK,
     labelled_controls,
-    require_one_type_fitted,
 )
 from mcgurk.reading.columns.presented import Presented, presented_in
 from mcgurk.reading.columns.side_tables import answer_meanings
@@ -157,7 +156,6 @@ def read(
     )
     if not (fitted := presented.where(FITTED)).any():
         _nothing_to_fit(records, presented)
-    require_one_type_fitted(records, fitted & presented.lacks_syllables(), options)
     records = with_conditions(records, options)
     controls = accounts.control_table(records, presented, notes)
     if labelled := controls.stimulus[controls.reason.isin([SAID_CONGRUENT, SAID_NO_MCGURK])].tolist():

@@ -10,10 +10,9 @@ from mcgurk.reading.columns.names import OUTCOME, TIMING, modality_of, usual_ran
 from mcgurk.reading.columns.numbers import is_blank, number
 from mcgurk.reading.layouts.records import Records
 from mcgurk.reading.options import Options
-from mcgurk.reading.table import Column, combinations, find_name, is_constant_within, name_key
+from mcgurk.reading.table import Column, combinations, is_constant_within, name_key
 from mcgurk.scoring.syllables import single_in_name
-from mcgurk.support.arrays import Mask
-from mcgurk.support.errors import DataError, listing
+from mcgurk.support.errors import listing
 from mcgurk.support.notes import INFO, note
 from mcgurk.support.remedies import option
 
@@ -26,6 +25,7 @@ _CONGRUENT = re.compile("(av)?([ck]ong|[ck]ongr|[ck]ongruente?)|avc(on)?|一致"
 _BOTH_SENSES = re.compile("av|audi(o|tory)vi(su[ae]l+e?|deo)|bimodal")
 _ILLUSORY = re.compile(f"(av)?(in[ck](on(g.*)?)?|mcg.*|fusion|illus.*)|av[im]?|{_BOTH_SENSES.pattern}|不一致")
 _MCGURK = re.compile("mcgurk|in[ck]ongruente?|mismatch(ed|ing)?|不一致")
+_SHORT_FOR_MCGURK = re.compile("m(?=.)c?g?u?r?k?")
 _SENSE_FIRST = re.compile("audio|auditory|visual", re.IGNORECASE)
 _ONE_SENSE = re.compile("(a|aud|audio|auditory|v|vis|video|visual)(only|alone)|ao|vo")
 _NAME_OF_KIND = re.compile("(trial|stim|stimulus|av)?(congruen(t|ce|cy)|kind|category)")
@@ -92,37 +92,30 @@ def _may_mark_kinds(name: str, labels: list[str]) -> bool:
 
 
 def _beside_mcgurk(labels: list[str]) -> dict[str, str]:
-    """Where some stimuli are of the type "McGurk" or "incongruent", those of any other type are not."""
-    if not any(_MCGURK.fullmatch(name_key(label)) for label in labels):
+    """Where some stimuli are of the type "McGurk" or "incongruent", those of any other type are not.
+
+    A shorter name for them, such as MG, settles only that the type "AV" is not.
+    """
+    if not any(map(_names_the_illusion, labels)):
         return {}
-    others = [
-        label for label in labels if not (is_blank(label) or says(_MCGURK, label) or says(_ILLUSORY, label))
-    ]
-    return dict.fromkeys([*others, *filter(_is_only_audiovisual, labels)], SAID_NO_MCGURK)
+    others = list(filter(_is_only_audiovisual, labels))
+    if any(_MCGURK.fullmatch(name_key(label)) for label in labels):
+        others += [
+            label
+            for label in labels
+            if not (is_blank(label) or says(_MCGURK, label) or says(_ILLUSORY, label))
+        ]
+    return dict.fromkeys(others, SAID_NO_MCGURK)
+
+
+def _names_the_illusion(label: str) -> bool:
+    key = name_key(label)
+    is_named = any(each.fullmatch(key) for each in (_MCGURK, _SHORT_FOR_MCGURK, _ILLUSORY))
+    return is_named and not _is_only_audiovisual(label)
 
 
 def _is_only_audiovisual(label: str) -> bool:
     return bool(_BOTH_SENSES.fullmatch(name_key(label)))
-
-
-def require_one_type_fitted(records: Records, by_label: Mask, options: Options) -> None:
-    """Beside a type such as MG, "AV" may be the congruent clips. `by_label` are fitted with no syllables known."""
-    if options.modality == "" or not by_label.any():
-        return
-    chosen = [*options.condition, *(each.column for each in options.where if each.keeps)]
-    for name, column in label_columns(records, lambda _, labels: any(map(_is_only_audiovisual, labels))):
-        labels = column[by_label].present()
-        plain = list(filter(_is_only_audiovisual, labels))
-        others = [label for label in labels if not (is_blank(label) or says(_BOTH_SENSES, label))]
-        if find_name(name, chosen) or not (plain and others):
-            continue
-        if is_constant_within(column.codes, records.stimulus.codes):
-            raise DataError(
-                f"{records.table.title}: '{name}' has both '{plain[0]}' and '{others[0]}', and one of them may be "
-                f"the congruent clips. Keep the McGurk clips, as with {option('where', f'{name}={others[0]}')}, or "
-                f"fit all with {option('modality', '')}.",
-                "where",
-            )
 
 
 def _kinds(name: str, labels: list[str]) -> dict[str, str]:
