@@ -12,6 +12,7 @@ for name in (
     "reading",
     "planning",
     "report",
+    "trials",
     "features",
 ):
     print(f"\n## {name}.py", flush=True)

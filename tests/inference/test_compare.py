@@ -296,6 +296,18 @@ def test_numeric_levels_are_in_order_with_trends():
     assert estimates["linear"] == pytest.approx(800 * stats.linregress(soa, truth).slope)
 
 
+def test_a_word_among_numeric_levels_stays_out_of_the_trend():
+    levels = ["quiet", "-12", "-6", "0", "12"]
+    truth = np.array([0.1, 0.7, 0.6, 0.5, 0.3])
+    rates = truth + np.random.default_rng(1).normal(0, 0.02, (12, 1, 5))
+    result = mcgurk.compare(Dataset.from_matrix(rates, levels={"snr": levels}))
+    slopes = [24 * stats.linregress([-12, -6, 0, 12], person[0, 1:]).slope for person in rates]
+    (linear,) = result.effects.query("level == 'linear' and parameter == 'fusion'").itertuples()
+    assert (linear.estimate, linear.se) == pytest.approx((np.mean(slopes), stats.sem(slopes)))
+    assert "Without 'quiet', its linear trend was downward" in result.findings[0]
+    assert "higher for '-12' than for 'quiet'" in result.findings[0]
+
+
 def test_references_can_be_named(visits):
     data = visits([[0, 0.2], [0.2, 0.2]])
     usual = mcgurk.compare(data, "group")

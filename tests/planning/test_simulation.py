@@ -21,6 +21,11 @@ def test_a_seed_keeps_giving_the_same_study():
     assert np.nansum(simulate("2024", people=30, stimuli=4, trials=3, seed=4).data.fused) == 88
 
 
+def test_a_single_stimulus_is_a_typical_one():
+    (disparity,) = simulate(stimuli=1).stimuli["disparity"]
+    assert disparity == pytest.approx(simulate().stimuli["disparity"].median())
+
+
 def test_counts_have_the_beta_binomial_variance():
     alike = Population({"a": 0.7}, threshold_sd=0, log_noise_sd=0, dispersion=0.5)
     fused = simulate(alike, people=20_000).data.fused

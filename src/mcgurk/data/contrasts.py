@@ -104,13 +104,14 @@ def _contrasts(factor: Factor, all_pairs: bool) -> list[Contrast]:
         for first, second in combinations(factor.reference_first, 2)
         if all_pairs or first == factor.reference
     ]
-    if (values := factor.quantities) is None:
+    if not (trend := factor.trend):
         return contrasts
+    values, means = np.array(list(trend.values())), unit[list(trend)]
     # On levels that run from −1 to 1, twice the slope is the fitted rise from the first to the last, and the
     # coefficient of the square is how far the fitted ends lie above the middle.
     scaled = 2 * (values - values.min()) / np.ptp(values) - 1
-    rise = 2 * np.polyfit(scaled, unit, 1)[0]
-    bend = np.polyfit(scaled, unit, 2)[0]
+    rise = 2 * np.polyfit(scaled, means, 1)[0]
+    bend = np.polyfit(scaled, means, 2)[0]
     return [*contrasts, Contrast(LINEAR, "", rise, True), Contrast(QUADRATIC, "", bend, True)]
 
 

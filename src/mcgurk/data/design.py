@@ -40,8 +40,20 @@ class Factor(NamedTuple):
 
     @property
     def quantities(self) -> Array | None:
-        """The levels as numbers, if there can be a trend over them. Groups numbered 1, 2, 3 are only codes."""
-        values = quantities(self.levels) if len(self.levels) > 2 else None
+        """The levels as numbers, if all are, and there can be a trend. Groups numbered 1, 2, 3 are only codes."""
+        return self._as_quantities(self.levels)
+
+    @property
+    def trend(self) -> dict[int, float]:
+        """The value of each level that a trend runs over. One word, such as 'quiet', may stand apart from it."""
+        numeric = [at for at, level in enumerate(self.levels) if quantities([level]) is not None]
+        values = self._as_quantities([self.levels[at] for at in numeric])
+        if values is None or len(numeric) < len(self.levels) - 1:
+            return {}
+        return dict(zip(numeric, values.tolist(), strict=True))
+
+    def _as_quantities(self, levels: Sequence[str]) -> Array | None:
+        values = quantities(levels) if len(levels) > 2 else None
         if values is None or (not self.within and values[0] in (0, 1) and (np.diff(values) == 1).all()):
             return None
         return values

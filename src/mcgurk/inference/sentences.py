@@ -177,10 +177,10 @@ class Narrator:
             f"ran from {lowest} to {highest}."
         ]
         clear = [row for row in self._rows(term, share) if _is_reliable(row) and test.p_value < LEVEL]
-        if factor.quantities is not None:
-            sentences += [_trend(row) for row in clear if not row.reference]
-        elif clear:
-            pairs = [f"{_direction(row)} for '{row.level}' than for '{row.reference}'" for row in clear]
+        sentences += [_trend(row, factor) for row in clear if not row.reference]
+        paired = [row for row in clear if row.reference]
+        if paired and factor.quantities is None:
+            pairs = [f"{_direction(row)} for '{row.level}' than for '{row.reference}'" for row in paired]
             sentences.append(f"Pair by pair, it was {joined(pairs[:_MOST_LISTED])}.")
             if len(pairs) > _MOST_LISTED:
                 sentences.append(f"In all, {len(pairs)} pairs differed.")
@@ -381,9 +381,13 @@ def _f_test(test: Overall) -> str:
     return f"F({count(test.df1)}, {count(test.df2)}) = {number(test.f)}, {p_phrase(test.p_value)}"
 
 
-def _trend(row: Effect) -> str:
+def _trend(row: Effect, factor: Factor) -> str:
     shapes = {LINEAR: ("downward", "upward"), QUADRATIC: ("an arch", "a trough")}
-    return f"Its {row.level} trend was {shapes[row.level][bool(row.estimate > 0)]} ({_test(row, 'size')})."
+    apart = [level for at, level in enumerate(factor.levels) if at not in factor.trend]
+    start = f"Without '{apart[0]}', its" if apart else "Its"
+    return (
+        f"{start} {row.level} trend was {shapes[row.level][bool(row.estimate > 0)]} ({_test(row, 'size')})."
+    )
 
 
 def _some(clauses: Sequence[str]) -> str:

@@ -419,6 +419,6 @@ def _spread(population: Population, count: int | None, *, to_the_ends: bool) -> 
         require_count("stimuli", count, 1, MAX_STIMULI)
     if count is None or count == len(population.disparities):
         return dict(population.disparities)
-    places = np.linspace(1, 0, count) if to_the_ends else 1 - (np.arange(count) + 0.5) / count
+    places = np.linspace(1, 0, count) if to_the_ends and count > 1 else 1 - (np.arange(count) + 0.5) / count
     values = np.quantile(list(population.disparities.values()), places)
     return {f"s{i}": value for i, value in enumerate(values.tolist(), start=1)}

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from mcgurk.data.contrasts import LINEAR, QUADRATIC
+from mcgurk.data.labels import quantities
 from mcgurk.inference.comparison import Comparison
 from mcgurk.inference.explanations import EQUAL_SHIFTS, MISHEARING, SPREAD
 from mcgurk.inference.publication import PublicationTables
@@ -129,13 +130,17 @@ class EffectProse:
         ]
         clear = [row for row in rows if row.p_holm < LEVEL and test.p_value < LEVEL]
         trends = [row for row in clear if not row.reference]
+        levels = {level for row in rows if row.reference for level in (row.level, row.reference)}
+        words = [level for level in levels if quantities([level]) is None]
+        over = " over the numeric levels" if words else ""
         for row in trends:
             shape = _TRENDS[row.level][bool(row.estimate > 0)]
             sentences.append(
-                f"There was a significant {shape} {row.level} trend, {_statistics(row, 'estimate')}."
+                f"There was a significant {shape} {row.level} trend{over}, {_statistics(row, 'estimate')}."
             )
-        if not trends and len(clear) <= _MOST_TOLD and test.parameter == "fusion":
-            sentences += [capitalised(self._pair(row)) for row in clear]
+        pairs = [row for row in clear if row.reference]
+        if (words or not trends) and len(pairs) <= _MOST_TOLD and test.parameter == "fusion":
+            sentences += [capitalised(self._pair(row)) for row in pairs]
         return " ".join(sentences)
 
     def _interaction(self, test: Any, rows: Sequence[Any]) -> str:

@@ -120,8 +120,8 @@ def _units(result: Comparison) -> str:
         sentences.append("An interaction is a difference of differences.")
     if effects["level"].str.contains(QUADRATIC).any():
         sentences.append(
-            "A linear trend is the fitted rise from the first level to the last, and a quadratic one how far the "
-            "ends lie above the middle."
+            "A linear trend is the fitted rise from the lowest numeric level to the highest, and a quadratic one how "
+            "far the ends lie above the middle."
         )
     if effects["level"].eq("").any():
         log = ", on the natural logarithm of noise," if shows_noise else ""
