@@ -1,6 +1,6 @@
 """The least-squares fit beside the published procedure (in R, in SciPy and our own) and a joint L-BFGS-B.
 
-Run: python benchmarks/least_squares.py [--seed N]. It takes about ten minutes.
+Run: python benchmarks/least_squares.py [--seed N]. It takes about seven minutes.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""Runs every benchmark in turn, which takes about 40 minutes. Run: python benchmarks/run.py."""
+"""Runs every benchmark in turn, which takes about 25 minutes. Run: python benchmarks/run.py."""
 
 import subprocess
 import sys
