@@ -71,7 +71,7 @@ def test_a_filter_is_suggested_as_the_page_sets_it():
     assert ANALYSE("where", "group!=A") == "“Filter rows by” set to ‘group’, dropping 'A'"
 
 
-@pytest.mark.parametrize("order", permutations(["trials.csv", "participants.csv", "Stimuli.xlsx"]))
+@pytest.mark.parametrize("order", list(permutations(["trials.csv", "participants.csv", "Stimuli.xlsx"])))
 def test_side_tables_join_the_data_in_any_order(tmp_path, order):
     uploads = Uploads(tmp_path)
     for name in order:

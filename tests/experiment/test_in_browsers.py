@@ -180,6 +180,11 @@ def test_a_clip_that_fails_is_never_a_trial(browser, clips, tmp_path):
         )
         page.click("#play")
         wait_for(page, "#screen-clip_failed")
+
+        page.reload()
+        reach(page, "#screen-trial")
+        page.evaluate("() => { document.querySelector('video').src = 'blob:x' }")  # before Play is pressed
+        wait_for(page, "#screen-clip_failed")
     assert not (study / "data").exists()
 
 

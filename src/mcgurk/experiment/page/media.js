@@ -84,11 +84,16 @@ export async function stageFor(name, modality) {
   frame.style.height = `${procedure.height}px`;
   frame.oncontextmenu = (event) => event.preventDefault(); // its menu would offer to pause and replay
 
+  // It can fail at any time, also while Play is on offer.
+  const failed = new Promise((_, reject) => {
+    video.onerror = () => reject(new ClipFailure(clip));
+    if (video.error) video.onerror();
+  });
+
   /** Whether it reached its end. A media key, or leaving the tab, interrupts it. */
   function playedThrough() {
     return new Promise((resolve, reject) => {
       const fail = () => reject(new ClipFailure(clip));
-      video.onerror = fail;
       video.onended = () => resolve(true);
       video.onpause = () => video.ended || resolve(false);
       document.onvisibilitychange = () => document.hidden && video.pause();
@@ -102,10 +107,10 @@ export async function stageFor(name, modality) {
     for (let ended = false; !ended; ) {
       play.hidden = false;
       play.focus();
-      await pressed([play]);
+      await Promise.race([failed, pressed([play])]);
       play.hidden = true;
       frame.classList.add("playing");
-      ended = await playedThrough();
+      ended = await Promise.race([failed, playedThrough()]);
       frame.classList.remove("playing");
     }
   }
