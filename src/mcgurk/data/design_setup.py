@@ -19,7 +19,7 @@ from mcgurk.data.design import (
     describe_levels,
 )
 from mcgurk.data.design_checks import covariate_notes, require_testable
-from mcgurk.data.labels import usual_reference
+from mcgurk.data.labels import folded, usual_reference
 from mcgurk.data.variables import (
     FEWEST_IN_GROUP,
     MAX_VARIABLES,
@@ -174,7 +174,7 @@ def _with_references(factors: Sequence[Factor], given: References) -> tuple[Fact
             (factor.name, position)
             for factor in factors
             for position, level in enumerate(factor.levels)
-            if _folded(wanted) in (_folded(level), _folded(f"{factor.name}={level}"))
+            if folded(wanted) in (folded(level), folded(f"{factor.name}={level}"))
         )
         match = next(matches, None)
         if match is None:
@@ -184,10 +184,6 @@ def _with_references(factors: Sequence[Factor], given: References) -> tuple[Fact
             )
         chosen.update([match])
     return tuple(factor._replace(reference=chosen[factor.name]) for factor in factors)
-
-
-def _folded(text: object) -> str:
-    return "".join(str(text).casefold().split())
 
 
 @note(INFO)

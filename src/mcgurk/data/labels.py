@@ -96,3 +96,8 @@ def _place_on(scale: Sequence[str], level: str) -> int | None:
     return next(
         (place for place, step in enumerate(scale) if any(re.fullmatch(step, w) for w in words)), None
     )
+
+
+def folded(text: object) -> str:
+    """For matching a name that was typed, whatever its letter case and spaces."""
+    return "".join(str(text).casefold().split())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mcgurk.data.dataset import Dataset
-from mcgurk.data.labels import quantities
+from mcgurk.data.labels import folded, quantities
 from mcgurk.data.one_sense import SENSE_VARIABLES
 from mcgurk.data.variables import MAX_CATEGORIES, as_categories, as_variable
 from mcgurk.support.errors import OptionError, listing
@@ -160,7 +160,7 @@ def _levels_called(key: str, levels: Levels, alike: Callable[[str, str], bool]) 
 
 
 def _same_letters(key: str, name: str) -> bool:
-    return "".join(key.casefold().split()) == "".join(name.casefold().split())
+    return folded(key) == folded(name)
 
 
 def _same_number(key: str, name: str) -> bool:

@@ -12,7 +12,7 @@ from mcgurk.data.variables import FEWEST_IN_GROUP
 from mcgurk.inference.evidence import Evidence
 from mcgurk.model.group_model import GroupModel
 from mcgurk.model.mishearing import corrected_for_mishearing
-from mcgurk.scoring.rules import RULES
+from mcgurk.scoring.rules import RULES, counts_more_than_fusions
 from mcgurk.support.errors import listing
 from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
 from mcgurk.support.remedies import option
@@ -42,7 +42,7 @@ def caveats_of(evidence: Evidence, terms: Sequence[Term]) -> Iterator[Note]:
     if len(evidence.observed) == 1:
         yield only_fusion_known()
     rule = design.data.rule
-    if rule in RULES and RULES[rule][1] != ("fusion",):
+    if rule in RULES and counts_more_than_fusions(rule):
         yield fusion_includes_other_answers(rule)
     if (few := np.flatnonzero(design.sizes < _FEW_IN_GROUP)).size:
         yield few_in_group([design.describe_cell(cell) or "the sample" for cell in few.tolist()])

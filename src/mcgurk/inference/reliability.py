@@ -187,6 +187,11 @@ def _with_interval(r: float, people: int) -> Array:
     )
 
 
+def by_the_model(result: Reliability) -> pd.Series:
+    """Each parameter's reliability, as the report and the manuscript quote it."""
+    return result.estimates.query("method == 'model'").set_index("parameter")["reliability"]
+
+
 @note(CAUTION)
 def low_reliability(parameter: str, reliability: float) -> str:
     return (

@@ -11,7 +11,7 @@ from mcgurk.inference.comparison import Comparison
 from mcgurk.plot.lettering import LONGEST_TERM_EMS, axis_inches, name_ticks, row_names, stimulus_names
 from mcgurk.plot.rule_words import rule_of
 from mcgurk.plot.style import AMBER, BLUE, GREY, INK, PALE, bar_outlines, legend_above, prepared, rate_axis
-from mcgurk.scoring.rules import RULES
+from mcgurk.scoring.rules import RULES, counts_more_than_fusions
 from mcgurk.support.errors import NotEstimableError
 
 _COLOURS = {"fusion": BLUE, "visual": AMBER, "other": GREY, "auditory": PALE}
@@ -22,7 +22,7 @@ _ROOM_FOR_LABELS = 0.14
 
 def category_name(category: str, rule: str) -> str:
     """Under a rule that counts other answers too, the category of fusion goes by its sounds."""
-    return RULES["fusion"][0] if category == "fusion" and RULES[rule][1] != ("fusion",) else category
+    return RULES["fusion"][0] if category == "fusion" and counts_more_than_fusions(rule) else category
 
 
 def category_heading(category: str, rule: str) -> str:

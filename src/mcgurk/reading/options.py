@@ -10,7 +10,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from mcgurk.scoring.rules import MIN_ACCURACY, RULES
+from mcgurk.scoring.rules import MIN_ACCURACY, RULES, counts_more_than_fusions
 from mcgurk.support.errors import OptionError, require_choice
 from mcgurk.support.remedies import as_flag, option
 
@@ -196,7 +196,7 @@ class Options:
 
     def __post_init__(self) -> None:
         require_choice("rule", self.rule, RULES)
-        if self.fusion and RULES[self.rule][1] != ("fusion",):
+        if self.fusion and counts_more_than_fusions(self.rule):
             raise OptionError(
                 f"{option('fusion')} and {option('rule', self.rule)} both say what counts as fused. Give one "
                 "of them.",

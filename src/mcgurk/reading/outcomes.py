@@ -17,7 +17,7 @@ from mcgurk.reading.layouts.tallied import with_categories
 from mcgurk.reading.options import Options
 from mcgurk.reading.selection import Selection
 from mcgurk.scoring.exclusion import accuracy_figures, accuracy_table, exclusion_not_run
-from mcgurk.scoring.rules import RULES
+from mcgurk.scoring.rules import RULES, counts_more_than_fusions
 from mcgurk.scoring.scorer import UNSCORED, Scorer, plain
 from mcgurk.scoring.syllables import written
 from mcgurk.scoring.trial_types import CONGRUENT, FITTED
@@ -46,17 +46,13 @@ def of_numbers(records: Records, presented: Presented, options: Options, notes: 
         notes.append(exclusion_not_run("scored"))
     if idle := [name for name in options.changed() if name in _ONLY_FOR_ANSWERS]:
         notes.append(_scoring_options_idle(idle))
-    if _counts_more_than_fusions(options.rule):
+    if counts_more_than_fusions(options.rule):
         notes.append(_rule_taken_on_trust(options.rule))
     amounts = with_categories(amounts_of(records, options), records, options, notes)
     answered = ~np.isnan(amounts.fused)
     if amounts.trials is not None:
         answered &= amounts.trials > 0
     return ScoredRecords(amounts, answered & presented.where(FITTED))
-
-
-def _counts_more_than_fusions(rule: str) -> bool:
-    return RULES[rule][1] != ("fusion",)
 
 
 @note(CAUTION)
@@ -94,7 +90,7 @@ def of_answers(
     answered = presented.where(FITTED) & scores.scored
     used = answered & kept
     details |= accounts.answer_tables(records, presented, scores, used, kept, notes)
-    if _counts_more_than_fusions(options.rule):
+    if counts_more_than_fusions(options.rule):
         details["fusion_category"] = RULES["fusion"][0]
     fates = {"excluded": ~kept, "used": used, "unscored": scores.category.test(UNSCORED.__eq__)}
     amounts = scores.amounts(scorer)

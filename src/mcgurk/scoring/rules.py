@@ -151,3 +151,7 @@ def spoken(pairs: Sequence[Pair]) -> "Spoken":
 
 def _consonants(syllables: Iterable[Syllable]) -> set[str]:
     return {syllable.consonant for syllable in syllables} - {""}
+
+
+def counts_more_than_fusions(rule: str) -> bool:
+    return RULES[rule][1] != ("fusion",)

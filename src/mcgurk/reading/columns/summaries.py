@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcgurk.reading.columns.numbers import numbers
+from mcgurk.reading.columns.numbers import numbers_by_row
 from mcgurk.reading.table import Column, combinations
 from mcgurk.support.arrays import Array, Mask
 
@@ -26,7 +26,7 @@ def subtotals(label: Column, within: Column, fused: Column, trials: Column) -> M
     """The rows of a label whose fusions and trials, in every group `within`, are the sums of two or more others."""
     group = combinations(within.codes)[0]
     is_sum = np.bincount(group)[group] > 2
-    counts = [np.nan_to_num(numbers(column.values))[column.codes] for column in (fused, trials)]
+    counts = [np.nan_to_num(numbers_by_row(column)) for column in (fused, trials)]
     for values in counts:
         is_sum &= np.isclose(2 * values, np.bincount(group, values)[group])
     is_always = np.bincount(label.codes, is_sum, len(label.values)) == label.counts

@@ -164,9 +164,7 @@ def transposed_records(table: TextTable, options: Options, roles: Roles, notes: 
     names = _stimulus_columns(table, numeric, notes)
     require_size(len(names), len(table))
     records = melt("matrix", table, options, {"participant": first} if first else {}, names)
-    if (
-        lost := ~records.person.test(bool) & ~np.isnan(numbers(records.value.values))[records.value.codes]
-    ).any():
+    if (lost := ~records.person.test(bool) & ~np.isnan(numbers_by_row(records.value))).any():
         records.table.refuse(lost.argmax(), "there are numbers but no stimulus. Name it, or remove the row.")
     notes.append(_people_in_columns(len(names)))
     person = numbered(records.header) if are_names(names) else records.header

@@ -5,6 +5,7 @@ from typing import Any
 
 from mcgurk.diagnostics.holdout import BETTER
 from mcgurk.diagnostics.predictors import PERSON_MEAN, STIMULUS_MEAN
+from mcgurk.inference.reliability import by_the_model
 from mcgurk.inference.senses import Senses
 from mcgurk.plot.sense_plots import MEASURES, measured, places
 from mcgurk.report.analyses import Analyses
@@ -99,7 +100,7 @@ def _exploration(study: Analyses, prose: Prose) -> Iterator[str]:
 
 def _adequacy(study: Analyses) -> Iterator[str]:
     if study.reliability:
-        values = study.reliability.estimates.query("method == 'model'").set_index("parameter")["reliability"]
+        values = by_the_model(study.reliability)
         figures = joined(
             [f"{without_zero(number(values[name]))} for {name}" for name in study.scores.parameters]
         )

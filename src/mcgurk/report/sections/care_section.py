@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mcgurk.diagnostics.checks import DRAWS, LEVEL, ModelChecks
 from mcgurk.diagnostics.holdout import WORSE, CrossValidation
 from mcgurk.diagnostics.predictors import SHARED_NOISE
-from mcgurk.inference.reliability import ADEQUATE, Reliability
+from mcgurk.inference.reliability import ADEQUATE, Reliability, by_the_model
 from mcgurk.plot.check_plots import METHOD_NAMES
 from mcgurk.report.analyses import CONDITIONS, FITS, HIERARCHICAL, OF_THE_PAPERS, Analyses
 from mcgurk.report.held_out import errors_table, finding_on
@@ -99,7 +99,7 @@ def _matters(each: Note, parameters: list[str]) -> bool:
 
 
 def _reliability(result: Reliability, parameters: list[str]) -> str:
-    values = result.estimates.query("method == 'model'").set_index("parameter")["reliability"]
+    values = by_the_model(result)
     figures = joined([f"{number(values[name])} for {name}" for name in parameters])
     return f"Individuals were measured with a reliability of {figures}."
 
