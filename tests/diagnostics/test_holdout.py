@@ -227,12 +227,26 @@ def test_the_only_viewer_of_an_anchor_stays_in():
     assert set(result.predictions["participant"]) == {"p2", "p3", "p4", "p5"}
 
 
-def test_a_calibration_from_the_same_answers_is_named():
-    data = study(5)
-    assert (
-        "same answers"
-        in mcgurk.cross_validate(data, runs=1, calibration=mcgurk.fit(data, "least-squares")).notes[-1]
+@pytest.mark.parametrize("method", ["least-squares", "hierarchical"])
+@pytest.mark.parametrize(
+    ("calibrated", "tested"), [(range(12), range(12)), (range(6), range(12)), (range(12), range(8))]
+)
+def test_a_calibration_from_the_same_answers_is_set_aside(method, calibrated, tested):
+    everyone = mcgurk.simulate(people=12, stimuli=5).data
+    data, calibration = everyone.select(people=tested), mcgurk.fit(everyone.select(people=calibrated), method)
+    result = mcgurk.cross_validate(data, method=method, runs=2, calibration=calibration)
+    assert result.notes[-1].code == "calibration_set_aside"
+    assert result.predictions.equals(mcgurk.cross_validate(data, method=method, runs=2).predictions)
+
+
+def test_a_calibration_from_other_people_of_the_same_ids_is_used():
+    data, others = (mcgurk.simulate(people=12, stimuli=5, seed=seed).data for seed in (0, 1))
+    calibration = mcgurk.fit(others, "least-squares")
+    by_fit, by_values = (
+        mcgurk.cross_validate(data, runs=2, calibration=each)
+        for each in (calibration, calibration.disparities)
     )
+    assert by_fit.predictions.equals(by_values.predictions)
 
 
 @pytest.mark.parametrize("scheme", splits.SCHEMES)

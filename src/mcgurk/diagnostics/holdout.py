@@ -22,11 +22,12 @@ from mcgurk.diagnostics.refits import Refits
 from mcgurk.model.calibration import Calibration, disparities_of
 from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import METHODS, known_disparities, require_dataset
+from mcgurk.model.group_fit import GroupFit
 from mcgurk.model.linking import require_one_scale
 from mcgurk.model.mishearing import counts_for_refits
 from mcgurk.support.arrays import Array, Indices
 from mcgurk.support.errors import NotEstimableError, OptionError, require_choice, require_count, require_seed
-from mcgurk.support.notes import CAUTION, INFO, WARNING, Note, note
+from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.parallel import Progress
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Analysis, Block
@@ -36,7 +37,7 @@ from mcgurk.support.wording import LEVEL, capitalised, estimator_phrase, joined
 MAX_RUNS = 1_000
 # Squared errors closer than this are called equal.
 _SAME_ERROR = 1e-6
-# A calibration that has over this share of the cells was fitted to the same answers.
+# A calibration was fitted to the same answers when it or the data have over this share of their cells in the other.
 _SAME_ANSWERS = 0.95
 BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
 BASELINE_NAMES = {
@@ -139,7 +140,7 @@ def cross_validate(
     seed : int, default 0
         One seed gives every method the same cells.
     calibration : Fit or mapping, optional
-        Fixes the disparities. It must come from other people's answers.
+        Fixes the disparities. It must come from other people's answers: a fit of these same ones is set aside.
     reuse : CrossValidation, optional
         A result for the same data and settings, which lends its refits.
     jobs : int, optional
@@ -177,7 +178,7 @@ def cross_validate(
     return CrossValidation(
         estimator=method,
         simulated=data.simulated,
-        notes=(*_verdicts(method, scheme, summary, comparisons), *_design_notes(refits, folds)),
+        notes=(*_verdicts(method, scheme, summary, comparisons), *_design_notes(refits, folds, calibration)),
         predictions=pd.DataFrame(
             {
                 "participant": np.array(data.participant_ids, dtype=object)[rows],
@@ -234,6 +235,8 @@ def plan_refits(
     require_choice("scheme", scheme, splits.SCHEMES)
     require_count("runs", runs, 1, MAX_RUNS)
     require_seed(seed)
+    if _saw_these_answers(calibration, data):
+        calibration = None
     study = RefitInputs(counts_for_refits(data), scheme, seed, calibration)
     known = known_disparities(data, calibration)
     if reuse is not None:
@@ -260,6 +263,14 @@ def plan_refits(
             "other participants who saw those stimuli."
         )
     return Refits(study, runs, chosen)
+
+
+def _saw_these_answers(calibration: Calibration | None, data: Dataset) -> bool:
+    """Held-out cells would then have helped to set the disparities, and the errors would be too small."""
+    if not isinstance(calibration, Fit | GroupFit):
+        return False
+    theirs, ours = (by_clip(each).counts_only().counts for each in (calibration.data, data))
+    return len(theirs.merge(ours)) > _SAME_ANSWERS * min(len(theirs), len(ours))
 
 
 def _identity(study: RefitInputs, runs: int) -> tuple[object, ...]:
@@ -325,16 +336,14 @@ def _verdicts(method: str, scheme: str, summary: pd.DataFrame, comparisons: pd.D
             )
 
 
-def _design_notes(refits: Refits, folds: int | None) -> Iterator[Note]:
-    data, calibration = refits.study.data, refits.study.calibration
+def _design_notes(refits: Refits, folds: int | None, given: Calibration | None) -> Iterator[Note]:
+    data = refits.study.data
     if folds:
         yield people_held_out_in_folds(folds)
     if untested := len(data.rates) - len(np.unique(refits.cells[0])):
         yield people_never_held_out(untested, len(data.rates))
-    if isinstance(calibration, Fit):
-        shared = by_clip(calibration.data).counts_only().counts.merge(data.counts)
-        if len(shared) > _SAME_ANSWERS * data.observed.sum():
-            yield calibration_saw_held_out_cells()
+    if given is not refits.study.calibration:
+        yield calibration_set_aside()
 
 
 def _figures(scheme: str, error: float, baseline_error: float, p_value: float) -> str:
@@ -379,9 +388,9 @@ def people_never_held_out(count: int, people: int) -> str:
     )
 
 
-@note(WARNING)
-def calibration_saw_held_out_cells() -> str:
+@note(INFO)
+def calibration_set_aside() -> str:
     return (
-        "The calibration was fitted to these same answers, so the held-out cells helped to set the disparities and "
-        f"the errors are too small. Leave out {option('calibration')}, or use one from other people."
+        "The calibration was fitted to these same answers, so the hold-outs do without it, and fit the disparities "
+        "afresh without the held-out cells."
     )
