@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -136,14 +138,25 @@ def test_power_runs_compares_corrected_test_and_does_not_call_mishearing_power()
 
 
 @pytest.mark.parametrize("stimuli", [1, 4])
-def test_a_pilots_mishearing_is_not_left_out_in_silence(stimuli):
+def test_people_drawn_from_a_pilot_mishear_and_fuse_as_its_people_did(stimuli):
     pilot = simulate(people=60, stimuli=stimuli, mishearing=0.35, design="complete").data
-    note = simulate(pilot).notes[0]
-    assert note.code == "source_mishearing_left_out"
-    assert note.fields["rate"] == pytest.approx(pilot.sense_variables["mishearing"].mean(), abs=0.01)
-    again = simulate(pilot, people=1000, mishearing=note.fields["rate"]).data
-    assert again.rates.mean() == pytest.approx(pilot.rates.mean(), abs=0.03)
-    assert note.code not in [each.code for each in simulate(pilot.uncorrected()).notes]
+    again = simulate(pilot, people=1000)
+    assert again.notes[0].code == "source_mishears"
+    assert again.participants["mishearing"].mean() == pytest.approx(
+        pilot.sense_variables["mishearing"].mean(), abs=0.02
+    )
+    assert again.data.rates.mean() == pytest.approx(pilot.rates.mean(), abs=0.03)
+    assert not simulate(pilot, mishearing=0).participants["mishearing"].any()
+    assert "mishearing" not in simulate(pilot.uncorrected()).participants
+
+
+def test_a_pilots_mishearing_costs_power_and_precision():
+    clear = mcgurk.Population({f"s{number}": 0.2 * number for number in range(1, 7)}, dispersion=0.25)
+    both = clear, replace(clear, mishearing=0.5)
+    powers = [power(each, effect=0.25, people=60, test="raw-rate", studies=1000).power for each in both]
+    assert powers[1] < powers[0] - 0.1
+    recovered = [mcgurk.recovery(each, people=60, studies=3).summary["correlation"][0] for each in both]
+    assert recovered[1] < recovered[0] - 0.03
 
 
 def test_equal_mishearing_leaves_the_raw_rate_test_valid():

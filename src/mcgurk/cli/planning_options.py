@@ -205,11 +205,13 @@ factor_options = _together(
     ),
 )
 hearing_options = _together(
-    by_group_option("--mishearing", "The mean rate of hearing the sound alone as the fusion."),
+    by_group_option(
+        "--mishearing", "The mean rate of hearing the sound alone as the fusion.  [default: the source's]"
+    ),
     click.option(
         "--unisensory-trials",
         type=int,
-        help="Auditory-only trials, and as many visual-only ones.  [default: 18 with --mishearing, otherwise 0]",
+        help="Auditory-only trials, and as many visual-only ones.  [default: 18 where people mishear, otherwise 0]",
     ),
 )
 

@@ -34,6 +34,8 @@ class Population:
         θ: a person's own rate on a stimulus is Beta(μ / θ, (1 − μ) / θ) around the model's μ.
     lapse : float, default 0
         The share of trials that are answered at random.
+    mishearing : float, default 0
+        The mean rate of fusion answers to the sound alone, in a simulated study that is given no other.
 
     Examples
     --------
@@ -49,6 +51,7 @@ class Population:
     correlation: float = 0.0
     dispersion: float = 0.0
     lapse: float = 0.0
+    mishearing: float = 0.0
 
     def __post_init__(self) -> None:
         # Stimuli that are numbered have their numbers as names, as in a Dataset.
@@ -62,6 +65,7 @@ class Population:
             "correlation": -1 < self.correlation < 1,
             "dispersion": 0 <= self.dispersion < np.inf,
             "lapse": 0 <= self.lapse < 1,
+            "mishearing": 0 <= self.mishearing <= 1,
         }
         for name, holds in rules.items():
             if not holds:

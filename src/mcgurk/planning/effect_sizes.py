@@ -96,6 +96,8 @@ def names_groups(*rates: ByGroup) -> bool:
 
 def with_perception(study: Study, mishearing: ByGroup, visual_share: ByGroup, trials: int | None) -> Study:
     """`trials` are of each sense alone."""
+    if mishearing is None:
+        mishearing = study.population.mishearing or None
     if mishearing is None and visual_share is None and trials is None:
         return study
     if trials is None:

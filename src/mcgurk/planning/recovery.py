@@ -12,6 +12,7 @@ from mcgurk.model.constants import FEWEST_PEOPLE, MEAN_THRESHOLD, SD_THRESHOLD
 from mcgurk.model.fitted import Fit
 from mcgurk.model.fitting import fit
 from mcgurk.model.hierarchical_fit import HierarchicalFit
+from mcgurk.planning.effect_sizes import with_perception
 from mcgurk.planning.replicates import study_seeds
 from mcgurk.planning.sources import Source, opened, population_of
 from mcgurk.planning.study import COMPLETE, PAPER, Draw, Stimuli, Study, Trials, plan
@@ -109,6 +110,7 @@ def recovery(
     population, notes = population_of(source)
     paper = source if isinstance(source, str) else None
     study = plan(population, people, stimuli, trials, design=design, paper=paper, seen=seen)
+    study = with_perception(study, None, None, None)
     if not (population.threshold_sd and population.log_noise_sd):
         raise OptionError("These people do not differ in threshold or in noise: there is nothing to recover.")
     calibration: Calibration | None = study.population.disparities if calibrated else None

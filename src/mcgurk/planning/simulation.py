@@ -175,12 +175,13 @@ def simulate(
         Each person gets only this many of the stimuli, at random.
     mishearing : float or mapping, optional
         The mean rate of hearing the sound alone as the fusion, around which people vary: one for all, or one for
-        each group, such as ``{"A": 0.02, "B": 0.35}``. A group that is not named has none.
+        each group, such as ``{"A": 0.02, "B": 0.35}``. A group that is not named has none. By default it is the
+        source's.
     visual_share : float or mapping, optional
         Likewise, the mean share of the unfused answers that are the visual syllable.
     unisensory_trials : int, optional
-        Auditory-only trials, and as many visual-only ones, in each condition. By default 18 with `mishearing`, and
-        otherwise none.
+        Auditory-only trials, and as many visual-only ones, in each condition. By default 18 where people mishear,
+        and otherwise none.
     seed : int, default 0
 
     Returns

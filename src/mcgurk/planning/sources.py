@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 
 from scipy.special import ndtri
 
@@ -91,13 +92,14 @@ def _fitted_population(source: Fit | Dataset) -> tuple[Population, tuple[Note, .
         raise NotEstimableError(f"That takes at least {FEWEST_PEOPLE} people, and they have {people}.")
     misheard = misheard_rates(data)
     mishearing = 0.0 if misheard is None else float(misheard.mean())
-    mishears = mishearing >= _NOTABLE_MISHEARING
-    notes = [source_mishearing_left_out(mishearing)] if mishears else []
+    if mishearing < _NOTABLE_MISHEARING:
+        mishearing = 0.0
+    notes = [source_mishears(mishearing)] if mishearing else []
     if not isinstance(source, HierarchicalFit) and len(by_clip(data).stimulus_ids) == 1:
         # Only the model of a comparison can do without each person's noise.
         model = estimate_groups(study_design(data))
         shared, converged = model.as_one_population(), model.converged
-        notes.append(source_has_one_stimulus(mishears))
+        notes.append(source_has_one_stimulus())
     else:
         fitted = as_hierarchical(source)
         shared, converged = fitted.shared, fitted.converged
@@ -105,7 +107,7 @@ def _fitted_population(source: Fit | Dataset) -> tuple[Population, tuple[Note, .
             notes.append(source_fitted_again())
     if not converged:
         notes.append(source_not_converged())
-    return shared.population(), tuple(notes)
+    return replace(shared.population(), mishearing=mishearing), tuple(notes)
 
 
 @note(INFO)
@@ -117,21 +119,19 @@ def source_fitted_again() -> str:
 
 
 @note(CAUTION)
-def source_has_one_stimulus(mishears: bool) -> str:
-    did = "would without mishearing" if mishears else "did"
+def source_has_one_stimulus() -> str:
     return (
-        f"The source has one stimulus. Simulated people fuse it as often as the source's {did}, and differ as much, "
+        "The source has one stimulus. Simulated people fuse it as often as the source's did, and differ as much, "
         "but their noise is assumed. So plan in points of mean fusion, and for that stimulus: any others are copies "
         "of it."
     )
 
 
-@note(CAUTION)
-def source_mishearing_left_out(rate: float) -> str:
+@note(INFO)
+def source_mishears(rate: float) -> str:
     return (
-        f"The source's people gave fusion answers to the sound alone ({percent(rate)} on average), and its fit is "
-        "corrected for that. Unless the study is planned with mishearing too, people drawn from it hear the sound "
-        "correctly, so they fuse less often than the source's did."
+        f"The source's people gave fusion answers to the sound alone ({percent(rate)} on average). People drawn from "
+        "it do so too, unless the study is given other rates of mishearing."
     )
 
 
