@@ -71,7 +71,8 @@ def rows(root):
     for name in calibration.disparities:
         make_clip(root / "clips" / f"{name}.mp4", size="640x480", seconds=0.3)
     options = {"calibration": calibration, "trials": TRIALS, "congruent": 0, "practice": 0}
-    fixed = mcgurk.build_experiment(root / "clips", root / "fixed", **options)
+    (consent := root / "consent.txt").write_text("This is a benchmark.")
+    fixed = mcgurk.build_experiment(root / "clips", root / "fixed", consent=consent, **options)
     adaptive = mcgurk.build_experiment(root / "clips", root / "adaptive", adaptive=True, **options)
     routes = {
         "lab": (in_the_lab, fixed),

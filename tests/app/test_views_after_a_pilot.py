@@ -174,7 +174,7 @@ def test_an_experiment_from_clips_to_downloads(page, clips, fit):
         "#build_consent", "change"
     )  # as leaving a typed box does, which Firefox's driver omits
     page.click("text=Build the study")
-    shows(page, "#study .answer", re.compile(r"28 McGurk, 17 congruent .* about \d+ minutes"))
+    shows(page, "#study .answer", re.compile(r"28 McGurk, 20 congruent .* about \d+ minutes"))
     shows(page, "#study .note", "'AbaVga_3.avi'")
     shows(page, "#study code", "mcgurk collect study")
     assert is_unsaved(page)

@@ -6,15 +6,19 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 from experiment.lab import make_clip
+from scipy import stats
 from support import run
 
 import mcgurk
 from mcgurk import DataError, McGurkError, OptionError, OutputError, build_experiment
 from mcgurk.experiment import texts
 from mcgurk.experiment.building import jspsych_package
+from mcgurk.scoring.exclusion import falls_short
+from mcgurk.scoring.rules import MIN_ACCURACY
 
 
 @pytest.fixture
@@ -188,6 +192,7 @@ def test_building_again_keeps_answers_and_texts_and_shares_neither(clips, pilot,
     (study / "data").mkdir()
     (study / "data/participant-p1.csv").write_text("private")
     edited = texts.usual_texts().replace("[en: play]\nPlay", "[en: play]\nWatch")
+    edited = texts.with_consent(edited, "en", "Ours")
     (study / "texts.txt").write_bytes(edited.replace("\n", "\r\n").encode("utf-16"))
     own = {name: (study / name).read_bytes() for name in ("texts.txt", "data/participant-p1.csv")}
 
@@ -210,14 +215,27 @@ def test_building_again_keeps_answers_and_texts_and_shares_neither(clips, pilot,
     assert contents(study) == before
 
 
+@pytest.mark.parametrize(
+    ("repetitions", "congruent"), [(1, 20), (28, 20), (33, 20), (48, 30), (60, 40), (150, 90)]
+)
+def test_attentive_people_seldom_fail_the_usual_congruent_trials(named, tmp_path, repetitions, congruent):
+    built = build_experiment(named("AbaVga.mp4", "AbaVba.mp4"), tmp_path / "study", repetitions=repetitions)
+    assert built.trials["congruent"] == congruent
+    slips = np.arange(congruent + 1)
+    excluded = falls_short(1 - slips / congruent, MIN_ACCURACY)
+    assert stats.binom.pmf(slips[excluded], congruent, 0.05).sum() < 0.08
+
+
 def test_a_consent_replaces_only_the_placeholder(clips, tmp_path):
     consent, study = tmp_path / "consent.txt", tmp_path / "study"
-    assert "consent_not_written" in codes(build_experiment(clips, study, language="ja"))
+    draft = build_experiment(clips, study, language="ja")
+    assert "consent_not_written" in codes(draft)
+    assert draft.archive is None and not list(study.glob("*.jzip"))
     wording = "この研究への参加は自由です。いつでも参加をやめることができます。\n\n#1 承認番号"
     consent.write_bytes(wording.encode("cp932"))
     for _ in range(2):
         assert not build_experiment(clips, study, language="ja", consent=consent).notes
-        assert shown_texts(study)["consent"] == wording
+        assert shown_texts(study)["consent"] == wording and (study / "jatos.jzip").is_file()
     consent.write_text("Another")
     with pytest.raises(OptionError, match="already has another consent"):
         build_experiment(clips, study, language="ja", consent=consent)

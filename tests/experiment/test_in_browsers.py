@@ -225,12 +225,17 @@ def saved(jatos_run, answers):
         time.sleep(0.01)
 
 
+def archive_of(clips, folder, **options):
+    (folder / "consent.txt").write_text(CONSENT)
+    return mcgurk.build_experiment(clips, folder / "study", consent=folder / "consent.txt", **options).archive
+
+
 def test_the_archive_runs_on_a_stand_in_for_jatos(browser, clips, tmp_path):
     first, second = Person("5f3a9c0e1b2d4e6f8a7b9c0d", threshold=0.95), Person("jatos-2", threshold=0.45)
     with jatos_server() as jatos:
         done = f"{jatos.address}complete?cc=ABC"
         options = {"repetitions": 1, "congruent": 2, "practice": 0, "language": "ja", "completion_url": done}
-        jatos.import_study(mcgurk.build_experiment(clips, tmp_path / "study", **options).archive)
+        jatos.import_study(archive_of(clips, tmp_path, **options))
         with visit(browser, f"{jatos.link}?PROLIFIC_PID={first.name}") as seen:
             first.answer(seen.page)
             first.watch(seen.page)
@@ -274,7 +279,7 @@ def test_orders_have_every_trial_and_no_needless_repeat(browser, clips, tmp_path
       return JSON.stringify(designs.map(orders));
     }"""
     with jatos_server() as jatos:
-        jatos.import_study(mcgurk.build_experiment(clips, tmp_path / "study").archive)
+        jatos.import_study(archive_of(clips, tmp_path))
         with visit(browser, jatos.link) as seen:
             wait_for(seen.page, "#agree")
             found = json.loads(seen.page.evaluate(script, designs))

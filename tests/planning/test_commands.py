@@ -111,7 +111,7 @@ def test_schedule_and_recovery_from_a_saved_fit(calibration, tmp_path):
     calibration.save(path := tmp_path / "fit.json")
     options = ["--lists", 10, "--congruent-stimuli", "a=ba, AgaVga", "--out", tmp_path]
     assert "28 McGurk trials" in run("schedule", path, *options).stdout
-    assert len(pd.read_csv(tmp_path / "list-01.csv")) == 45 and path.exists()
+    assert len(pd.read_csv(tmp_path / "list-01.csv")) == 48 and path.exists()
     options = ["--trials", "s3=4,s9=6", "--calibrated", "--studies", 2, "--jobs", 1]
     assert "2 stimuli, 4 to 6 trials" in run("recovery", "--source", path, *options).stdout
 

@@ -231,9 +231,12 @@ def _in_the_lab() -> Tag:
 def _online(built: Built) -> Tag:
     title = "To run it online"
     if built.jatos is None:
-        return tags.div(
-            tags.h3(title), tags.p("An adaptive test cannot run online. Choose a short one for that.")
+        reason = (
+            "An adaptive test cannot run online. Choose a short one for that."
+            if built.is_adaptive
+            else "Add your consent text, and build the study again. You then get an archive for a JATOS server."
         )
+        return tags.div(tags.h3(title), tags.p(reason))
     return _way(
         title,
         "Import the JATOS archive on a JATOS server.",

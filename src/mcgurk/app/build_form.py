@@ -95,7 +95,7 @@ def _trials() -> list[Tag]:
         fold(
             "Congruent, one-sense and practice trials",
             grid(
-                _count("congruent", None, "If empty, 3 for every 5 McGurk trials."),
+                _count("congruent", None, "If empty, about 3 for every 5 McGurk trials, and at least 20."),
                 _count("practice", 3),
                 _count("auditory_only", 0, "They let the analysis correct for mishearing."),
                 _count("visual_only", 0, "They measure lipreading."),

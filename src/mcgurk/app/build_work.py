@@ -46,6 +46,7 @@ class Built:
     stimuli: pd.DataFrame
     notes: tuple[Note, ...]
     is_calibrated: bool
+    is_adaptive: bool
     folder: Path
     study: Path
     jatos: Path | None
@@ -65,6 +66,7 @@ def build(request: StudyRequest, *, progress: Progress) -> Built:
             stimuli=built.stimuli,
             notes=_notes(built, request),
             is_calibrated=request.wants_calibration,
+            is_adaptive=request.options.get("adaptive", False),
             folder=folder,
             study=study,
             jatos=jatos,

@@ -32,7 +32,9 @@ _existing_folder = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--trials", type=int, help="McGurk trials of the short test.  [default: 28]")
 @click.option("--adaptive", is_flag=True, help="Choose each clip from the answers so far. In the lab only.")
 @click.option(
-    "--congruent", type=int, help="Congruent trials in all.  [default: 3 for every 5 McGurk trials]"
+    "--congruent",
+    type=int,
+    help="Congruent trials in all.  [default: about 3 for every 5 McGurk trials, at least 20]",
 )
 @click.option("--auditory-only", type=int, default=0, help="Trials of a McGurk clip without its picture.")
 @click.option("--visual-only", type=int, default=0, help="Trials of a McGurk clip without its sound.")

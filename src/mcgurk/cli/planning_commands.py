@@ -145,7 +145,9 @@ def recovery(out: str | None, **options: Any) -> None:
     help="The most to use, or which to choose from.",
 )
 @click.option(
-    "--congruent", type=int, help="Congruent trials to add.  [default: 3 for every 5 McGurk trials]"
+    "--congruent",
+    type=int,
+    help="Congruent trials to add.  [default: about 3 for every 5 McGurk trials, at least 20]",
 )
 @click.option(
     "--congruent-stimuli",

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from math import sqrt
+from math import ceil, sqrt
 
 import numpy as np
 import pandas as pd
@@ -25,14 +25,17 @@ from mcgurk.support.output import PathLike, write_folder
 from mcgurk.support.parallel import one_thread
 from mcgurk.support.remedies import option
 from mcgurk.support.results import Block, Result
-from mcgurk.support.wording import counted
+from mcgurk.support.wording import counted, percent
 
 MAX_TRIALS = 2_000
 MAX_LISTS = 1_000
 MAX_ROWS = 500_000
 MAX_CANDIDATES = 200
 # The 2024 paper mixed 90 congruent trials of these syllables with 150 McGurk trials.
-CONGRUENT_PER_TRIAL = 0.6
+_CONGRUENT_PER_TRIAL = 3 / 5
+# The usual rule on accuracy forgives a slip for each full ten trials, and attentive people do slip twice.
+_TRIALS_PER_SLIP = 10
+_FEWEST_CONGRUENT = 20
 _CONGRUENT = {f"A{syllable}V{syllable}": syllable for syllable in ("ba", "ga", "da", "pa", "ka", "ta")}
 
 
@@ -101,7 +104,7 @@ def schedule(
     stimuli : int or iterable of str, optional
         The most stimuli to use, or the names of those to choose from.
     congruent : int, optional
-        The congruent trials to mix in: by default 3 for every 5 McGurk trials.
+        The congruent trials to mix in: by default 3 for every 5 McGurk trials, rounded up to a ten, and at least 20.
     congruent_stimuli : iterable of str, or mapping, optional
         Names such as "AbaVba_2", or each name with its syllable. By default ba, ga, da, pa, ka and ta.
     syllables : pair of str, or mapping, optional
@@ -124,7 +127,7 @@ def schedule(
     30
     """
     require_count("trials", trials, 2, MAX_TRIALS)
-    congruent = round(CONGRUENT_PER_TRIAL * trials) if congruent is None else congruent
+    congruent = usual_congruent_trials(trials) if congruent is None else congruent
     require_count("congruent", congruent, 0, MAX_TRIALS)
     require_count("lists", lists, 1, min(MAX_LISTS, MAX_ROWS // (trials + congruent)))
     require_seed(seed)
@@ -152,7 +155,9 @@ def schedule(
     table = pd.DataFrame(rows, columns=["stimulus", "kind", "auditory", "visual", "disparity", "repetitions"])
     orders = [interleaved(chosen, shares, np.random.default_rng([seed, number])) for number in range(lists)]
 
-    notes = list(notes_on_source)
+    notes = [each for each in notes_on_source if each.code != "source_mishears"]
+    if population.mishearing:
+        notes.append(_schedule_assumes_good_hearing(population.mishearing))
     if simulated:
         notes.append(_schedule_of_simulated_stimuli())
     if congruent and congruent_stimuli is None:
@@ -160,6 +165,11 @@ def schedule(
     if at_risk := _names_at_risk([*chosen, *shares]):
         notes.append(_psychopy_may_change_names(at_risk))
     return Schedule(stimuli=table, lists=_lists(orders, spoken), correlation=correlation, notes=tuple(notes))
+
+
+def usual_congruent_trials(mcgurk_trials: int) -> int:
+    tens = ceil(round(_CONGRUENT_PER_TRIAL * mcgurk_trials) / _TRIALS_PER_SLIP)
+    return max(tens * _TRIALS_PER_SLIP, _FEWEST_CONGRUENT)
 
 
 def _data_behind(source: Source) -> Dataset | None:
@@ -227,6 +237,14 @@ def _names_at_risk(names: list[str]) -> list[str]:
 @note(CAUTION)
 def _schedule_of_simulated_stimuli() -> str:
     return "The calibration is simulated, so these stimuli stand for no real videos."
+
+
+@note(CAUTION)
+def _schedule_assumes_good_hearing(rate: float) -> str:
+    return (
+        f"The calibration's people gave fusion answers to the sound alone ({percent(rate)} on average). A test of "
+        "people like them needs auditory-only trials too, and is less precise than for people who hear it correctly."
+    )
 
 
 @note(INFO)

@@ -1,6 +1,7 @@
 """The file of all that a participant reads: plain text under headings such as [en: consent]."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from mcgurk.reading.files.encoding import as_utf8
@@ -53,9 +54,13 @@ def texts_in(file: str, language: str, notes: list[Note]) -> dict[str, str]:
     if untranslated := [name for name, text in usual[_FALLBACK].items() if text and name not in texts]:
         notes.append(_texts_left_in_english(language, untranslated))
     texts = usual[_FALLBACK] | texts
-    if _is_placeholder(texts[_CONSENT]):
+    if not has_consent(texts):
         notes.append(_consent_not_written(language))
     return texts
+
+
+def has_consent(texts: Mapping[str, str]) -> bool:
+    return not _is_placeholder(texts[_CONSENT])
 
 
 def with_consent(file: str, language: str, consent: str) -> str:
@@ -106,7 +111,7 @@ def _sections(file: str) -> dict[str, dict[str, str]]:
 def _consent_not_written(language: str) -> str:
     return (
         f"The consent is still a placeholder. Put your lab's own under [{language}: consent] in the study's "
-        f"{TEXTS_FILE} before anyone takes part. To use the study online, build it again afterwards."
+        f"{TEXTS_FILE} before anyone takes part. A study for JATOS is made only when you then build it again."
     )
 
 

@@ -17,7 +17,7 @@ from mcgurk.experiment.building.labelling import syllables_of_clips
 from mcgurk.experiment.building.study_folder import identity_for, study_files
 from mcgurk.experiment.building.videos import MEGABYTE, videos_in
 from mcgurk.experiment.marking import GivenSyllables, pair_of
-from mcgurk.experiment.scheduling import CONGRUENT_PER_TRIAL, MAX_TRIALS
+from mcgurk.experiment.scheduling import MAX_TRIALS, usual_congruent_trials
 from mcgurk.experiment.study_format import (
     BUILT_STUDY,
     MEDIA_FOLDER,
@@ -49,7 +49,8 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"]+")
 class BuiltExperiment(Result):
     """stimuli: stimulus, kind ("mcgurk" or "congruent"), auditory, visual, and the trials of it that each person
     has: audiovisual ("adaptive" where that test chooses), auditory_only and visual_only.
-    `trials` counts each kind of trial. `archive` is the file for JATOS, which an adaptive study lacks.
+    `trials` counts each kind of trial. `archive` is the file for JATOS. An adaptive study has none, nor has one whose
+    consent is still the placeholder.
     """
 
     folder: Path
@@ -113,7 +114,7 @@ def build_experiment(
         Whether each McGurk clip is chosen from the answers so far. This needs a hierarchical fit as the
         calibration, and runs only in the lab.
     congruent : int, optional
-        The congruent trials in all: by default 3 for every 5 McGurk trials.
+        The congruent trials in all: by default 3 for every 5 McGurk trials, rounded up to a ten, and at least 20.
     auditory_only, visual_only : int, default 0
         The trials in all that play a McGurk clip without its picture, or without its sound.
     practice : int, default 3
@@ -309,7 +310,7 @@ def _congruent_trials(
     if not clips and trials is None:
         notes.append(_no_congruent_clips())
     return composing.spread(
-        clips, round(CONGRUENT_PER_TRIAL * mcgurk_trials) if trials is None else trials, "audiovisual"
+        clips, usual_congruent_trials(mcgurk_trials) if trials is None else trials, "audiovisual"
     )
 
 

@@ -18,6 +18,7 @@ from mcgurk.experiment.study_format import (
     StudyDocument,
     readable_json,
 )
+from mcgurk.experiment.texts import has_consent
 from mcgurk.reading.platforms.own_study import DATA_FOLDER
 from mcgurk.support.errors import OutputError
 from mcgurk.support.output import STUDY_FILE
@@ -77,7 +78,8 @@ def study_files(
         return page.render(study=study, texts=texts, jspsych_version=JSPSYCH_VERSION, **values).encode()
 
     files = public | {PAGE_FILE: rendered(PAGE_FILE, online=False), "README.txt": rendered("README.txt")}
-    if study.procedure.sharing != "adaptive":
+    # An archive keeps its texts, so one with the placeholder would show that to participants after any edit here.
+    if study.procedure.sharing != "adaptive" and has_consent(texts):
         online = {PAGE_FILE: rendered(PAGE_FILE, online=True), "endPage.html": rendered("endPage.html")}
         files[ARCHIVE_FILE] = jatos_archive(study.identity, public | online, completion_url)
     return files
