@@ -489,3 +489,18 @@ def test_known_means_of_other_designs(name, options, by, means):
     result = mcgurk.compare(mcgurk.read(DESIGNS / f"{name}.csv", **options), by)
     assert (100 * result.means["fusion"]).round(1).tolist() == means
     assert "threshold" in set(result.effects["parameter"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_slope_that_holms_correction_undoes_is_not_told_as_sure(visits, seed):
+    names = [f"x{number}" for number in range(8)]
+    variables = dict(zip(names, np.random.default_rng([seed, 1]).normal(size=(8, 60)), strict=True))
+    result = mcgurk.regress(visits([[0.0]], people=60, seed=seed, **variables), names).hierarchical
+    effects = result.effects
+    undone = effects["variable"][(effects["p_value"] < 0.05) & (effects["p_holm"] >= 0.05)]
+    doubted = [
+        re.search(r"with '(x\d)'", each)[1]
+        for each in result.comparison.findings
+        if "correction for the 16 such tests" in each
+    ]
+    assert doubted == sorted(set(undone))

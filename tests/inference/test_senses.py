@@ -154,7 +154,10 @@ def test_lopsided_exclusions_bring_the_result_with_everyone():
     assert by_code(result.notes, "exclusions_lopsided")
     everyone = mcgurk.compare(mcgurk.read(clinic(failing=14), min_accuracy=0), "group", covariates="age")
     pd.testing.assert_frame_equal(result.with_everyone.effects, everyone.effects)
-    assert f"With everyone kept: {everyone.findings[0]}" in result.findings
+    opening, *on_groups = result.findings[:5]
+    assert opening.startswith("The exclusions are lopsided") and "14 of 24" in opening
+    assert all(each.startswith("Among those who passed, ") for each in on_groups[:2])
+    assert on_groups[2:] == [f"With everyone kept: {each}" for each in everyone.findings[:2]]
     assert not any(b"p13," in content for content in result.files("comparison").values())
 
 

@@ -239,8 +239,7 @@ def comparison_of(evidence: Evidence) -> Comparison:
         beside: list[str] = []
         if evidence.with_everyone:
             everyone, beside = _compared(evidence.with_everyone)
-        after = findings.index(on_groups[-1]) + 1 if on_groups else len(findings)
-        findings[after:after] = lopsided_findings(losses, least, beside)
+        findings = lopsided_findings(losses, least, findings, on_groups, beside)
     return replace(
         comparison,
         findings=tuple(findings),

@@ -66,13 +66,24 @@ def _exclusions_lopsided(by_group: Losses, least: float) -> str:
     )
 
 
-def lopsided_findings(losses: Losses, least: float, with_everyone: Sequence[str]) -> list[str]:
-    """`with_everyone` are the findings on the groups when nobody is excluded."""
-    opening = (
-        f"The exclusions are lopsided: {reason_for(least)} removed {in_groups(losses)}, so these results describe "
-        "only those who passed."
-    )
-    return [opening, *(f"With everyone kept: {sentence}" for sentence in with_everyone)]
+def lopsided_findings(
+    losses: Losses,
+    least: float,
+    findings: Sequence[str],
+    on_groups: Sequence[str],
+    with_everyone: Sequence[str],
+) -> list[str]:
+    """The `findings`, with those `on_groups` limited to who passed, and followed by theirs with everyone kept."""
+    after = findings.index(on_groups[-1]) + 1 if on_groups else len(findings)
+    return [
+        f"The exclusions are lopsided: {reason_for(least)} removed {in_groups(losses)}.",
+        *(
+            f"Among those who passed, {each[0].lower()}{each[1:]}" if each in on_groups else each
+            for each in findings[:after]
+        ),
+        *(f"With everyone kept: {each}" for each in with_everyone),
+        *findings[after:],
+    ]
 
 
 def too_few_left(losses: Losses, least: float) -> NotEstimableError:

@@ -18,6 +18,7 @@ from mcgurk.inference.explanations import EQUAL_SHIFTS, MISHEARING, SPREAD, Expl
 from mcgurk.inference.units import shown_difference, shown_slope
 from mcgurk.scoring.rules import fusion_name
 from mcgurk.support.arrays import Array
+from mcgurk.support.statistics import holm
 from mcgurk.support.wording import (
     LEVEL,
     capitalised,
@@ -263,7 +264,28 @@ class Narrator:
             clauses = [clause for parameter in parameters if (clause := self._slope(term, parameter))]
             if clauses:
                 held = "" if "fusion" in parameters else self._assumptions
-                yield capitalised(f"{opening}{held}{', and '.join(clauses)}.")
+                sentence = capitalised(f"{opening}{held}{', and '.join(clauses)}.")
+                yield sentence + self._doubt_among_covariates(term, parameters)
+
+    def _doubt_among_covariates(self, term: Term, parameters: Sequence[str]) -> str:
+        """With several covariates, one may well pass by chance. The family is every test of these parameters."""
+        covariates = {each.name for each in self.design.covariates}
+        family = [row for row in self.effects if row.term in covariates and row.parameter in parameters]
+        adjusted = holm(np.array([row.p_value for row in family]))
+        surviving = {(row.term, row.parameter) for row, p in zip(family, adjusted, strict=True) if p < LEVEL}
+        doubtful = [
+            self._subject(name)
+            for name in parameters
+            if (test := self._overall(term, name))
+            and test.p_value < LEVEL
+            and (term.name, name) not in surviving
+        ]
+        if len(covariates) == 1 or not doubtful:
+            return ""
+        return (
+            f" For {joined(doubtful)} that may be chance: it does not survive Holm's correction for the "
+            f"{len(family)} such tests of the covariates."
+        )
 
     def _slope(self, term: Term, parameter: str) -> str:
         test = self._overall(term, parameter)

@@ -1,6 +1,6 @@
 """Predictors of threshold and noise, estimated inside the hierarchical model, beside the stepwise route."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -126,9 +126,16 @@ def _names(data: Dataset, covariates: str | Iterable[str]) -> list[str]:
 
 
 def covariate_effects(
-    data: Dataset, covariates: Names = None, *, calibration: Calibration | None = None
+    data: Dataset,
+    covariates: Names = None,
+    *,
+    calibration: Calibration | None = None,
+    held: Collection[str] = (),
 ) -> CovariateEffects:
-    """All the participant variables among `covariates` enter at once, with no selection."""
+    """All the participant variables among `covariates` enter at once, with no selection.
+
+    Those that are only `held` constant are not among the tests that Holm's correction counts.
+    """
     names = list(data.participant_variables) if covariates is None else _names(data, covariates)
     of_people = data.with_variables(names).participant_variables
     names = [name for name in names if name in of_people]
@@ -141,7 +148,7 @@ def covariate_effects(
     evidence = evidence_for(data, None, names, None, calibration)
     if not evidence.design.covariates:
         raise NotEstimableError(" ".join(evidence.design.notes), "covariates")
-    effects = _effects(evidence)
+    effects = _effects(evidence, held)
     comparison = comparison_of(evidence)
     return CovariateEffects(
         estimator="hierarchical",
@@ -153,7 +160,7 @@ def covariate_effects(
     )
 
 
-def _effects(evidence: Evidence) -> pd.DataFrame:
+def _effects(evidence: Evidence, held: Collection[str]) -> pd.DataFrame:
     evidence.require_model()
     design = evidence.design
     tests = table_of(
@@ -161,6 +168,7 @@ def _effects(evidence: Evidence) -> pd.DataFrame:
     )
     tests = tests.sort_values("parameter", ascending=False, kind="stable", ignore_index=True)
     steps = {each.name: each.usual_change for each in design.covariates}
+    tested = tests["p_value"][~tests["term"].isin(held)]
     columns = {
         "parameter": tests["parameter"],
         "variable": tests["term"],
@@ -169,7 +177,7 @@ def _effects(evidence: Evidence) -> pd.DataFrame:
         "effect_size": tests["estimate"]
         * tests["term"].map(steps)
         / tests["parameter"].map(evidence.total_sd),
-        "p_holm": holm(tests["p_value"].to_numpy(float)),
+        "p_holm": pd.Series(holm(tested.to_numpy(float)), tested.index),
     }
     return pd.DataFrame(columns)
 

@@ -6,8 +6,6 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, TypeVar
 
-import pandas as pd
-
 from mcgurk.data.clips import by_clip
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import References
@@ -47,7 +45,6 @@ from mcgurk.report.analyses import (
 from mcgurk.support.errors import NotEstimableError, OptionError
 from mcgurk.support.parallel import Progress
 from mcgurk.support.remedies import option
-from mcgurk.support.statistics import holm
 from mcgurk.workflow.comparing import compare_with_views, senses_if_tested
 
 Outcome = TypeVar("Outcome")
@@ -216,19 +213,9 @@ def _covariates(data: Dataset, request: Request) -> dict[str, Any]:
     if not (others := [name for name in chosen if name not in by]):
         return {}
     found = request.attempt(
-        COVARIATES,
-        covariate_effects,
-        data,
-        [*by, *others],
-        calibration=request.calibration,
+        COVARIATES, covariate_effects, data, [*by, *others], calibration=request.calibration, held=by
     )
-    if found is None:
-        return {}
-    # The groups are only held constant here, so they are not among the tests that Holm's correction counts.
-    effects = found.effects
-    explored = effects["p_value"][~effects["variable"].isin(by)]
-    effects["p_holm"] = pd.Series(holm(explored.to_numpy(float)), explored.index)
-    return {"covariates": replace(found, effects=effects)}
+    return {"covariates": found}
 
 
 def _both_held_out(data: Dataset, request: Request, least_squares: CrossValidation) -> dict[str, Any]:

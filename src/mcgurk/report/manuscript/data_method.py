@@ -82,6 +82,11 @@ def _sittings(audit: Audit) -> Iterator[str]:
     for note in audit.notes:
         if note.code in wording:
             yield wording[note.code].format(counted(len(note.fields["ids"]), "participant"))
+    if _noted(audit, "clips_chosen_adaptively"):
+        yield (
+            "Each McGurk stimulus was chosen adaptively from the participant's earlier responses, so observed rates "
+            "are over different stimuli for different participants."
+        )
 
 
 def _by_group(study: Analyses, prose: Prose) -> str:

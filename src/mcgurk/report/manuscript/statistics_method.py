@@ -56,6 +56,8 @@ def _tests(result: Comparison, prose: Prose) -> Iterator[str]:
         slopes = ", with a slope in each condition" if result.conditions else ""
         yield f"The model was adjusted for {prose.variables(result.covariates)}{slopes}."
         yield "Means are given at the covariates' means."
+    if len(result.covariates) > 1:
+        yield "The tests of the covariates were not corrected for their number."
     if result.on_common_stimuli:
         yield "Since the stimuli differed across the design, the model described below put the rates on a common set."
     yield (
