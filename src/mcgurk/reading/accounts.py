@@ -26,7 +26,7 @@ from mcgurk.scoring.syllables import written
 from mcgurk.scoring.trial_types import AUDITORY_ONLY, CONGRUENT, FITTED, NOT_MCGURK, UNKNOWN
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import listing
-from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.notes import CAUTION, INFO, Note, as_routine, note
 from mcgurk.support.remedies import option
 from mcgurk.support.wording import counted, fine_percent
 
@@ -215,7 +215,7 @@ def _note_on_unscored(
         list(dict.fromkeys(unscored.answer)),
         round(lost[fitted[rows] & kept[rows]].sum()),
     )
-    return told if matters else Note(told, told.code, INFO, told.fields)
+    return told if matters else as_routine(told)
 
 
 @note(CAUTION)

@@ -68,8 +68,13 @@ class Filter:
         return cls(column.removesuffix("!").strip(), wanted, not column.endswith("!"))
 
     def __str__(self) -> str:
-        values = ",".join(value.replace(",", "\\,") for value in self.values)
+        values = ",".join(map(commas_protected, self.values))
         return f"{self.column}{'=' if self.keeps else '!='}{values}"
+
+
+def commas_protected(item: str) -> str:
+    """In an option's list a comma separates, unless it follows a backslash."""
+    return item.replace(",", "\\,")
 
 
 @dataclass(frozen=True)

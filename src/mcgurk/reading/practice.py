@@ -9,7 +9,7 @@ from mcgurk.reading.columns.labelled import kind_in_name, label_columns, says
 from mcgurk.reading.columns.names import BEFORE_OR_AFTER, FACTOR, OCCASION, OUTCOME, TALKER, TIMING, words_of
 from mcgurk.reading.columns.numbers import is_blank, number
 from mcgurk.reading.layouts.records import Records
-from mcgurk.reading.options import Options
+from mcgurk.reading.options import Options, commas_protected
 from mcgurk.reading.platforms import own_study
 from mcgurk.reading.table import Column, combinations, find_name, is_constant_within, name_key
 from mcgurk.support.arrays import Indices, Mask
@@ -90,7 +90,7 @@ def require_no_unmarked_practice(records: Records, fitted: Mask, options: Option
             continue
         opens = column.codes == opening
         if fitted[rows][opens].any() and not _is_part_of_the_study(records.take(rows), opens):
-            rest = ",".join(each.replace(",", "\\,") for each in column.values)
+            rest = ",".join(map(commas_protected, column.values))
             raise DataError(
                 f"{table.title}: people start with a few trials whose '{name}' is '{label}', which look like "
                 f"practice. Leave them out with {option('where', f'{name}!={label}')}, or keep them with "

@@ -24,7 +24,7 @@ from mcgurk.reading.table import (
 )
 from mcgurk.support.arrays import Indices, Mask
 from mcgurk.support.errors import DataError, listing
-from mcgurk.support.notes import CAUTION, INFO, Note, note
+from mcgurk.support.notes import CAUTION, Note, as_routine, note
 from mcgurk.support.remedies import option
 
 _FEWEST_FOR_A_CLOCK = 20  # distinct values, for two equal times to be more than chance
@@ -169,7 +169,7 @@ def _check_files(
         example = files[shared[person[shared].test(ids[0].__eq__)]].present()
         told = _ids_in_several_files(ids, example)
         is_routine = len(ids) == len(person.present()) > 1
-        notes.append(Note(told, told.code, INFO, told.fields) if is_routine else told)
+        notes.append(as_routine(told) if is_routine else told)
 
 
 def _require_no_aborted_run(records: Records, counters: list[str], parts: list[Column]) -> None:

@@ -86,6 +86,11 @@ def note(severity: Severity) -> Callable[[Callable[Fields, str]], Callable[Field
     return decorate
 
 
+def as_routine(told: Note) -> Note:
+    """The same note as mere information, for a case in which it limits nothing."""
+    return Note(told, told.code, INFO, told.fields)
+
+
 def at_least(severity: Severity, notes: Iterable[Note]) -> list[Note]:
     return [each for each in notes if each.severity >= severity]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcgurk.data.dataset import Dataset
 from mcgurk.data.design import Names
-from mcgurk.reading.options import Options, command_words
+from mcgurk.reading.options import Options, command_words, commas_protected
 from mcgurk.support.output import PathLike
 from mcgurk.support.shell import typed_line
 
@@ -34,20 +34,15 @@ def command_line(
     words = ["mcgurk", "analyze", *(names or ["--example"])]
     reading = Options.of(**options).changed()
     if "variables" in reading:
-        reading["variables"] = list(map(_commas_protected, reading["variables"]))
+        reading["variables"] = list(map(commas_protected, reading["variables"]))
     words += command_words(reading)
     for flag, values in [("--by", by), ("--reference", reference)]:
         words += [word for value in as_list(values) for word in (flag, value)]
-    words += ["--covariates", ",".join(map(_commas_protected, covariates))] if covariates else []
+    words += ["--covariates", ",".join(map(commas_protected, covariates))] if covariates else []
     words += [word for name, label in labels.items() for word in ("--label", f"{name}={label}")]
     words += ["--calibration", Path(calibration).name] if calibration else []
     words += ["--seed", str(seed), "--out", "results"]
     return typed_line(words)
-
-
-def _commas_protected(column: str) -> str:
-    """In a list of columns a comma separates, unless it follows a backslash."""
-    return column.replace(",", "\\,")
 
 
 def python_call(data: Dataset, *, seed: int, calibrated: bool, **choices: object) -> str:
