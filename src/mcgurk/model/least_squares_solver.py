@@ -194,13 +194,17 @@ def _shared_start(studies: Problem, start: Array) -> Point:
 
 def _finish(studies: Problem, rough: Point) -> tuple[Point, Mask]:
     rough, converged = _converge(studies.rough(), rough)
-    point, settled = descend(
-        studies, studies.at(*_in_full_precision(studies, rough)), _MOST_LAST_STEPS, _TOLERANCE
-    )
+    point = studies.at(*_in_full_precision(studies, rough))
+    nearly_exact = point.error.sum(axis=1) < _NEARLY_EXACT * studies.seen.sum(axis=(0, 2))
+    # Single precision places the disparities well enough, unless its rounding is a fair part of the error.
+    if len(fine := np.flatnonzero(nearly_exact | ~converged)):
+        moved, settled = descend(
+            studies.candidates(fine), point.candidates(fine), _MOST_LAST_STEPS, _TOLERANCE
+        )
+        point.put(fine, moved)
+        converged[fine] &= settled
     point = polish(studies, point, steps=3, damping=_LAST_DAMPING)
-    converged &= settled
-    error = point.error.sum(axis=1)
-    nearly_exact = (error > _EXACT) & (error < _NEARLY_EXACT * studies.seen.sum(axis=(0, 2)))
+    nearly_exact &= point.error.sum(axis=1) > _EXACT
     if len(again := np.flatnonzero(nearly_exact & (studies.scale.stiffness > 0))):
         # An exact fit may lie beyond the scale's leeway, where no error is left for the drift to multiply.
         unheld = replace(studies.candidates(again), scale=Scale.unheld(studies.scale.free, len(again)))

@@ -17,11 +17,11 @@ from mcgurk.model.least_squares.problem import Point, Problem
 from mcgurk.support.arrays import Array, Mask
 
 # A round costs about this many cells. A candidate costs its own cells and a fixed part, or its curvature if more.
-_CELL_BUDGET = 45_000
-_FIXED_COST = 600
+_CELL_BUDGET = 33_000
+_FIXED_COST = 400
 _CURVATURE_ENTRIES_PER_CELL = 4
 _CHILDREN_PER_PARENT = 5
-_ROUNDS = 3
+_ROUNDS = 2
 # The relative gain at which a candidate is taken to have settled.
 ROUGH_TOLERANCE = 1e-3
 _LAST_TOLERANCE = ROUGH_TOLERANCE / 10

@@ -21,15 +21,16 @@ from mcgurk.model.least_squares.people import Inverse, Slopes, Sums, least_dampi
 from mcgurk.model.least_squares.problem import Parameters, Point, Problem, movable, per_stimulus
 from mcgurk.support.arrays import Array, Mask
 
-_FIRST_DAMPING = 2e-3
+_FIRST_DAMPING = 4e-3
 # Damping is divided by the first after a step that gains, and multiplied by the second after one that does not.
 _EASING = 5
 _STIFFENING = 8
 # A common parameter's curvature is a sum over people, so its damping grows with them.
-_DAMPING_PER_PERSON = 10
+_DAMPING_PER_PERSON = 2
 # Of the step by which people catch up with the disparities, before a trial is judged.
 _CATCH_UP_DAMPING = 2e-2
 _NO_GAIN = 1e-14
+_LEAST_DISTANCE = 1e-8
 
 
 def descend(problem: Problem, start: Point, steps: int, tolerance: float) -> tuple[Point, Mask]:
@@ -89,8 +90,10 @@ def _step(problem: Problem, point: Point, damping: Array) -> Parameters:
     stimuli = point.disparity.shape[1]
     disparity = (point.disparity + step[:, :stimuli, 0]).clip(*problem.position_bounds)
     step[:, :stimuli, 0] = disparity - point.disparity
+    # Damping holds a threshold to its place among the disparities, or they would step past a steep curve and spoil it.
+    held = damping[:, None] * _carried(point, step[:, :stimuli, 0]) / point.noise
     drops = inverse.times(
-        sums.gradient_t + (cross_t @ step)[..., 0], sums.gradient_n + (cross_n @ step)[..., 0]
+        sums.gradient_t + (cross_t @ step)[..., 0] - held, sums.gradient_n + (cross_n @ step)[..., 0]
     )
     moved = lowered(problem, point, *drops)._replace(disparity=disparity)
     if not problem.shared:
@@ -99,6 +102,15 @@ def _step(problem: Problem, point: Point, damping: Array) -> Parameters:
     if problem.shared == "threshold":
         return moved._replace(threshold=(value + step[:, -1]).clip(*problem.position_bounds))
     return moved._replace(noise=lowered(problem, point, drops[0], -step[:, -1] / value).noise)
+
+
+def _carried(point: Point, step: Array) -> Array:
+    """How far the disparities near each threshold move: the mean of their steps, weighted by 1 / distance."""
+    weight = np.subtract(point.threshold, point.disparity.T[:, :, None], order="C")
+    np.abs(weight, out=weight)
+    weight += _LEAST_DISTANCE
+    np.reciprocal(weight, out=weight)
+    return np.einsum("scp,cs->cp", weight, step) / np.einsum("scp->cp", weight)
 
 
 def _common_equations(problem: Problem, point: Point, slopes: Slopes, sums: Sums) -> _CommonEquations:
