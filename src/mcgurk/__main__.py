@@ -5,8 +5,8 @@ import os
 
 from mcgurk.cli import main
 
-# Python looks for garbage after every 700 new objects, and importing our libraries makes a million that stay.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# Python looks for garbage after every 700 new objects, and importing our libraries makes some 250,000 that stay.
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def run() -> None:
