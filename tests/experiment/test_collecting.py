@@ -256,6 +256,27 @@ def test_the_short_tests_estimate_is_a_calibrated_fit_and_doubts_the_inattentive
     assert numbers.replace("-", "−") in standing and "was 50.0%" in standing and "do not rely" in standing
 
 
+@pytest.mark.parametrize("misheard", [0, 3, 6])
+def test_the_estimate_allows_for_mishearing_as_a_calibrated_fit_does(build, pilot, misheard):
+    study = build(calibration=pilot, trials=12, congruent=0, auditory_only=6)
+    alone = iter(["da"] * misheard + ["ba"] * (6 - misheard))
+    trials = [each for each in study.document.procedure.trials for _ in range(each.repetitions)]
+    sessions = study.sessions()
+    for number, each in enumerate(trials, start=1):
+        answer = next(alone) if each.modality == "auditory" else "da" if number % 4 else "ba"
+        sessions.record(
+            msgspec.structs.replace(study.row("p1", number, answer, each.clip), modality=each.modality)
+        )
+    sessions.write_estimates()
+    data = mcgurk.read(study.folder)
+    corrected, plain = (
+        mcgurk.fit(each, calibration=pilot).threshold[0] for each in (data, data.uncorrected())
+    )
+    assert (corrected < plain - 0.05) == (misheard > 0)
+    (standing,) = sessions.estimates
+    assert f"threshold {corrected:.2f} " in standing and "on 6 auditory-only trials" in standing
+
+
 def test_a_folder_that_cannot_run_is_refused(build, tmp_path):
     assert "holds no study" in run("collect", tmp_path).stderr
     study = build()

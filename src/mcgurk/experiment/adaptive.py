@@ -1,5 +1,6 @@
 """A short test of one person, which picks each stimulus from the answers so far."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from math import exp
@@ -26,6 +27,7 @@ from mcgurk.model.saved.saved_parameters import ParameterVector
 from mcgurk.model.shared import Shared
 from mcgurk.planning.sources import opened
 from mcgurk.planning.study import named
+from mcgurk.scoring.sounds import sound_key
 from mcgurk.support.errors import DataError, OptionError, OutputError, require_between, require_count
 from mcgurk.support.output import PathLike, write_file
 from mcgurk.support.results import Block, Result
@@ -224,12 +226,38 @@ class AdaptiveTest:
 
     @property
     def estimate(self) -> AdaptiveEstimate:
-        threshold, log_noise = self._belief.summaries
-        return AdaptiveEstimate(
-            int(self._belief.trials.sum()),
-            *(float(value[0]) for value in (threshold.mean, threshold.low, threshold.high)),
-            *(exp(value[0]) for value in (log_noise.mean, log_noise.low, log_noise.high)),
-        )
+        return _estimate_of(self._belief)
+
+    def corrected_estimate(self, sounds_alone: Iterable[tuple[str, str]]) -> AdaptiveEstimate:
+        """Gives the estimate, allowing for how often this person gives a fusion answer without the face.
+
+        Parameters
+        ----------
+        sounds_alone : iterable of pairs
+            For each auditory-only trial, the stimulus whose sound was played, and the typed answer.
+
+        Returns
+        -------
+        AdaptiveEstimate
+
+        Examples
+        --------
+        >>> test = mcgurk.AdaptiveTest(mcgurk.fit(mcgurk.example_data()))
+        >>> score = test.record(stimulus := test.next_stimulus(), "da")
+        >>> test.corrected_estimate([(stimulus, "da"), (stimulus, "ba")]).threshold < test.estimate.threshold
+        True
+        """
+        sounds = {name: sound_key(spoken.auditory) for name, spoken in self._marking.spoken.items()}
+        scores = defaultdict(list)
+        for given, answer in sounds_alone:
+            (stimulus,) = named(self._population, [given], "sounds_alone")
+            if (score := self._marking.score(stimulus, answer)) is not None:
+                scores[sounds.get(stimulus)].append(score)
+        belief = self._belief
+        misheard = np.array([np.mean(scores.get(sounds.get(name), 0.0)) for name in belief.shared.stimuli])
+        if not misheard.any():
+            return self.estimate
+        return _estimate_of(Belief.after(belief.shared, belief.fused, belief.trials, misheard))
 
     @property
     def stop_reason(self) -> str | None:
@@ -319,6 +347,15 @@ class AdaptiveTest:
     def __repr__(self) -> str:
         state = f"finished: {self.stop_reason}" if self.finished else f"up to {self._budget:,} trials"
         return f"Adaptive test ({state})\n{self.estimate}"
+
+
+def _estimate_of(belief: Belief) -> AdaptiveEstimate:
+    threshold, log_noise = belief.summaries
+    return AdaptiveEstimate(
+        int(belief.trials.sum()),
+        *(float(value[0]) for value in (threshold.mean, threshold.low, threshold.high)),
+        *(exp(value[0]) for value in (log_noise.mean, log_noise.low, log_noise.high)),
+    )
 
 
 def _checked_score(value: object) -> float | None:

@@ -28,9 +28,9 @@ class Belief:
     at: Evaluation
 
     @classmethod
-    def after(cls, shared: Shared, fused: Array, trials: Array) -> "Belief":
+    def after(cls, shared: Shared, fused: Array, trials: Array, misheard: Array | None = None) -> "Belief":
         """From the counts alone, as a calibrated fit does it, so the order of the answers cannot matter."""
-        counts = Counts(fused[None], trials[None])
+        counts = Counts(fused[None], trials[None], misheard=None if misheard is None else misheard[None])
         if trials.any():
             return cls(shared, fused, trials, estimate_calibrated(counts, shared.values, shared.lapses).at)
         layout = shared.layout()

@@ -75,8 +75,13 @@ class Sessions:
             try:
                 rows = rows_in(path, self._study.identity)
                 if rows and self._state(rows[0].participant, rows).finished:
-                    estimate = self._test(rows[0].participant, rows).estimate
-                    standing = standing_of(rows[0].participant, estimate, self._people, path)
+                    alone = [
+                        (row.stimulus, row.response)
+                        for row in rows
+                        if (row.phase, row.modality) == ("test", "auditory")
+                    ]
+                    estimate = self._test(rows[0].participant, rows).corrected_estimate(alone)
+                    standing = standing_of(rows[0].participant, estimate, len(alone), self._people, path)
                     target.parent.mkdir(exist_ok=True)
                     write_file(target, f"{standing}\n".encode())
                     self.estimates.append(standing)

@@ -10,7 +10,10 @@ from mcgurk.scoring.rules import MIN_ACCURACY
 from mcgurk.support.wording import counted, number, percent
 
 
-def standing_of(participant: str, estimate: AdaptiveEstimate, people: PeopleDocument, answers: Path) -> str:
+def standing_of(
+    participant: str, estimate: AdaptiveEstimate, sounds_alone: int, people: PeopleDocument, answers: Path
+) -> str:
+    """`sounds_alone` is the number of auditory-only trials that the estimate allows for."""
     if not estimate.trials:
         return f"{participant}: no answer to a McGurk clip could be scored, so there is no estimate."
     low, middle, high = (
@@ -26,6 +29,9 @@ def standing_of(participant: str, estimate: AdaptiveEstimate, people: PeopleDocu
             f"That is higher than {middle:,} of the calibration's {count:,} {whose} ({percent(middle / count)}; "
             f"the interval spans {percent(low / count)} to {percent(high / count)}). A higher threshold means more "
             "fusion.",
+            f"It allows for mishearing, as measured on {counted(sounds_alone, 'auditory-only trial')}."
+            if sounds_alone
+            else "With no auditory-only trials, any mishearing of the sound counts as fusion.",
             _attention(answers),
         ]
     )

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mcgurk.reading.columns.numbers import numbers_by_row
 from mcgurk.reading.options import Options
 from mcgurk.reading.table import Column, TextTable
 from mcgurk.support.arrays import Mask
@@ -131,7 +132,7 @@ def _trials(table: TextTable) -> pd.DataFrame:
             "online": table[_RUN].texts() if _RUN in table.cells else "",
             "trial": table["trial_number"].codes,
             "time": table["timestamp"].texts(),
-            "planned": pd.to_numeric(table["planned"].texts(), errors="coerce"),
+            "planned": numbers_by_row(table["planned"]),
         }
     )
     # A run in the lab starts with its trial 1, also where files have been pasted into one. A copy has the same time.
