@@ -92,4 +92,5 @@ def test_the_zip_unpacks_to_a_study_that_a_later_build_leaves_out(uploads, video
     assert list(procedure.buttons) == ["ba", "da", "ga"]
     notes = {note.code: note for note in second.notes}
     assert "“Consent text”" in notes["no_consent_typed"]
+    assert second.jatos is None and built(uploads, "Ours").jatos.is_file()
     assert "Analyse's “" in notes["clips_outside_the_usual_rule"]

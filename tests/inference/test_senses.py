@@ -157,8 +157,19 @@ def test_lopsided_exclusions_bring_the_result_with_everyone():
     opening, *on_groups = result.findings[:5]
     assert opening.startswith("The exclusions are lopsided") and "14 of 24" in opening
     assert all(each.startswith("Among those who passed, ") for each in on_groups[:2])
-    assert on_groups[2:] == [f"With everyone kept: {each}" for each in everyone.findings[:2]]
+    assert on_groups[2:] == [
+        f"With everyone kept, {each[0].lower()}{each[1:]}" for each in everyone.findings[:2]
+    ]
     assert not any(b"p13," in content for content in result.files("comparison").values())
+
+
+def test_a_difference_that_only_the_exclusions_make_is_not_told_as_firm():
+    result = mcgurk.compare(mcgurk.read(clinic(failing=14)), "group")
+    passed, everyone = (
+        each.effects.set_index("parameter")["p_value"] for each in (result, result.with_everyone)
+    )
+    assert passed["threshold"] < 0.05 < min(everyone["threshold"], passed["fusion"], everyone["fusion"])
+    assert "The verdict on the threshold depends on whether they are kept" in result.findings[0]
 
 
 def test_even_exclusions_are_only_listed():

@@ -43,7 +43,7 @@ def test_a_clinical_study_is_told_by_group_and_each_caution_once():
     codes = [note.code for note in report.notes]
     assert codes.count("group_mishears") == codes.count("exclusions_lopsided") == 1
     assert not {"sounds_misheard", "many_excluded"} & set(codes)
-    assert any(sentence.startswith("With everyone kept: Fusion") for sentence in report.findings)
+    assert any(sentence.startswith("With everyone kept, fusion") for sentence in report.findings)
     for key in ("findings", "audit"):
         assert LOSSES in text_of(report, key)
     assert "100.0% for group 'control' and 70.0% for group 'patient'" in " ".join(report.findings)

@@ -18,11 +18,19 @@ from mcgurk.data.fixed_conditions import as_participant_variables, fixed_conditi
 from mcgurk.data.variables import names_of_participant_variables
 from mcgurk.inference.caveats import caveats_of
 from mcgurk.inference.evidence import Effect, Evidence, Overall
-from mcgurk.inference.exclusions import Losses, are_lopsided, exclusion_notes, lopsided_findings, too_few_left
+from mcgurk.inference.exclusions import (
+    Losses,
+    are_lopsided,
+    changed_verdicts,
+    exclusion_notes,
+    findings_both_ways,
+    lopsided_opening,
+    too_few_left,
+)
 from mcgurk.inference.explanations import Explanation, explanations
 from mcgurk.inference.leverage import leverage_notes
 from mcgurk.inference.senses import hearing_notes
-from mcgurk.inference.sentences import Narrator
+from mcgurk.inference.sentences import Narrator, subject_of
 from mcgurk.model.calibration import Calibration
 from mcgurk.model.fitting import require_dataset
 from mcgurk.model.group_fit import GroupFit
@@ -237,9 +245,16 @@ def comparison_of(evidence: Evidence) -> Comparison:
     everyone = None
     if are_lopsided(losses):
         beside: list[str] = []
+        changed: list[str] = []
         if evidence.with_everyone:
             everyone, beside = _compared(evidence.with_everyone)
-        findings = lopsided_findings(losses, least, findings, on_groups, beside)
+            terms = [term.name for term in evidence.terms if _concerns_groups(evidence.design, term)]
+            changed = changed_verdicts(comparison.effects, everyone.effects, terms)
+        unsteady = [subject_of(name, comparison.rule) for name in changed]
+        findings = [
+            lopsided_opening(losses, least, unsteady),
+            *findings_both_ways(findings, on_groups, beside),
+        ]
     return replace(
         comparison,
         findings=tuple(findings),
@@ -278,7 +293,7 @@ def _compared(evidence: Evidence) -> tuple[Comparison, list[str]]:
     on_groups = [
         sentence
         for term, own in zip(terms, sentences, strict=True)
-        if any(not design.factors[position].within for position in term.factors)
+        if _concerns_groups(design, term)
         for sentence in own
     ]
     comparison = Comparison(
@@ -303,6 +318,10 @@ def _compared(evidence: Evidence) -> tuple[Comparison, list[str]]:
         on_common_stimuli=evidence.on_common_stimuli,
     )
     return comparison, on_groups
+
+
+def _concerns_groups(design: StudyDesign, term: Term) -> bool:
+    return any(not design.factors[position].within for position in term.factors)
 
 
 def main_effect(evidence: Evidence, name: str) -> Term:

@@ -1,15 +1,17 @@
 """Whether the accuracy rule picked on a group, and what a comparison then says."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from scipy.special import gammaln
 
+from mcgurk.model.constants import PARAMETERS
 from mcgurk.scoring.exclusion import in_groups, reason_for
 from mcgurk.support.errors import NotEstimableError
 from mcgurk.support.notes import CAUTION, INFO, Note, note
 from mcgurk.support.remedies import option
-from mcgurk.support.wording import LEVEL
+from mcgurk.support.wording import LEVEL, joined
 
 # Each group's excluded and tested people.
 Losses = Mapping[str, tuple[int, int]]
@@ -66,24 +68,40 @@ def _exclusions_lopsided(by_group: Losses, least: float) -> str:
     )
 
 
-def lopsided_findings(
-    losses: Losses,
-    least: float,
-    findings: Sequence[str],
-    on_groups: Sequence[str],
-    with_everyone: Sequence[str],
+def lopsided_opening(losses: Losses, least: float, unsteady: Sequence[str]) -> str:
+    """`unsteady` names the measures on which the groups' verdict is another with everyone kept."""
+    opening = f"The exclusions are lopsided: {reason_for(least)} removed {in_groups(losses)}."
+    if not unsteady:
+        return opening
+    return f"{opening} The verdict on {joined(unsteady)} depends on whether they are kept, so it is not firm."
+
+
+def findings_both_ways(
+    findings: Sequence[str], on_groups: Sequence[str], with_everyone: Sequence[str]
 ) -> list[str]:
     """The `findings`, with those `on_groups` limited to who passed, and followed by theirs with everyone kept."""
+
+    def opened(words: str, sentence: str) -> str:
+        return f"{words}, {sentence[0].lower()}{sentence[1:]}"
+
     after = findings.index(on_groups[-1]) + 1 if on_groups else len(findings)
     return [
-        f"The exclusions are lopsided: {reason_for(least)} removed {in_groups(losses)}.",
-        *(
-            f"Among those who passed, {each[0].lower()}{each[1:]}" if each in on_groups else each
-            for each in findings[:after]
-        ),
-        *(f"With everyone kept: {each}" for each in with_everyone),
+        *(opened("Among those who passed", each) if each in on_groups else each for each in findings[:after]),
+        *(opened("With everyone kept", each) for each in with_everyone),
         *findings[after:],
     ]
+
+
+def changed_verdicts(passed: pd.DataFrame, everyone: pd.DataFrame, terms: Collection[str]) -> list[str]:
+    """Of fusion, threshold and noise, those with an effect of `terms` that is reliable, one way, in just one table."""
+
+    def verdicts(effects: pd.DataFrame) -> pd.Series:
+        rows = effects[effects["term"].isin(terms)].set_index(["parameter", "term", "level", "reference"])
+        return rows["estimate"].map(np.sign) * (rows["p_holm"] < LEVEL)
+
+    changed = (verdicts(passed) - verdicts(everyone)).abs() > 0
+    names = changed.index.get_level_values("parameter")[changed]
+    return [name for name in ("fusion", *PARAMETERS) if name in names]
 
 
 def too_few_left(losses: Losses, least: float) -> NotEstimableError:
