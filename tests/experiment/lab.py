@@ -74,7 +74,7 @@ class Collector:
 
     def post(self, route, content, **headers):
         request = urllib.request.Request(self.address + route, json.dumps(content).encode(), headers)
-        with urllib.request.urlopen(request) as response:
+        with urllib.request.urlopen(request, timeout=20) as response:  # under Wine a kill may never show
             return json.load(response)
 
 
