@@ -153,19 +153,24 @@ def test_a_restart_at_any_trial_changes_nothing(build, pilot):
 def test_a_server_killed_amid_answers_keeps_each_that_it_confirmed(build):
     study = build(repetitions=600, congruent=0)
     sent = [study.row("p1", 1)]
+
+    def answer():
+        state = server.post("answer", msgspec.to_builtins(sent[-1]))
+        sent.append(study.row("p1", state["answered"] + 1))
+
     with collecting(study.folder) as server:
         for delay in (0.05, 0.11, 0.17):
+            answer()  # a slow machine may manage no other
             killer = threading.Timer(delay, server.kill)
             killer.start()
             with pytest.raises((OSError, HTTPException)):
                 while True:
-                    state = server.post("answer", msgspec.to_builtins(sent[-1]))
-                    sent.append(study.row("p1", state["answered"] + 1))
+                    answer()
             killer.join()
             assert study.rows("p1") in (sent[:-1], sent)
             server.start()
         server.post("answer", msgspec.to_builtins(sent[-1]))
-    assert study.rows("p1") == sent and len(sent) > 1
+    assert study.rows("p1") == sent
 
 
 def test_a_second_window_with_the_same_id_is_stopped(build):
