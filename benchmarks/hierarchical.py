@@ -13,7 +13,7 @@ import mcgurk
 
 def measure(seed):
     data = mcgurk.simulate(seed=seed).data
-    ours = median_seconds(lambda: mcgurk.fit(data, "hierarchical").participants, repeats=5)
+    ours = median_seconds(lambda: mcgurk.fit(data, "hierarchical").participants, repeats=15)
     sampled = mcmc(data.fused, data.trials)
     return ours, sampled["seconds"] if sampled else np.nan, glmer_seconds(data.fused, data.trials) or np.nan
 

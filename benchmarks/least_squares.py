@@ -23,7 +23,7 @@ def measure(data):
     """Seconds and squared errors of the default and then of each of NAMES, and the disparities' relative SD."""
     results = []
     for method in ("least-squares", "published"):
-        seconds = median_seconds(lambda method=method: mcgurk.fit(data, method).participants, repeats=3)
+        seconds = median_seconds(lambda method=method: mcgurk.fit(data, method).participants, repeats=15)
         results.append((seconds, mcgurk.fit(data, method).squared_error))
     rates = np.array(data.rates)
     results += [
