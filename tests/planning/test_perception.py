@@ -159,6 +159,11 @@ def test_a_pilots_mishearing_costs_power_and_precision():
     assert recovered[1] < recovered[0] - 0.03
 
 
+def test_a_stimulus_that_the_reader_would_leave_out_is_refused():
+    with pytest.raises(OptionError, match="'practice', 'total' would not be taken"):
+        simulate(Population({"practice": 0.3, "clip": 0.7, "total": 1.1}, mishearing=0.3))
+
+
 def test_equal_mishearing_leaves_the_raw_rate_test_valid():
     result = power(parameter="fusion", effect=15, test="raw-rate", mishearing=0.3, studies=200)
     assert result.raw_rate_is_power

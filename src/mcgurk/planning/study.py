@@ -13,7 +13,7 @@ from mcgurk.data.dataset import MAX_CELLS, MAX_PARTICIPANTS, MAX_STIMULI, MAX_TR
 from mcgurk.data.labels import labelled
 from mcgurk.model.sampling import Population, draw_rates
 from mcgurk.planning.factorial import COVARIATE, NO_FACTORS, Factorial, TermNames
-from mcgurk.planning.perception import Perception, SenseDraw
+from mcgurk.planning.perception import FACE_ALONE, SOUND_ALONE, Perception, SenseDraw
 from mcgurk.reading.reader import read
 from mcgurk.support.arrays import Array, Indices, Mask
 from mcgurk.support.errors import (
@@ -386,13 +386,18 @@ def plan(
 def _read_back(tallies: pd.DataFrame, conditions: list[str]) -> Dataset:
     """The reader is the one place that turns answers into controls and confusions."""
     try:
-        return read(tallies, modality="", condition=conditions)
+        data = read(tallies, modality="", condition=conditions)
     except DataError as error:
         raise OptionError(
             f"The simulated counts could not be read as data. If a name in {option('conditions')} means something "
             f"else there, as 'answer' or 'NA' does, choose another. {error}",
             "conditions",
         ) from error
+    if lost := set(tallies["stimulus"].unique()) - {SOUND_ALONE, FACE_ALONE, *data.stimulus_ids}:
+        raise OptionError(
+            f"In data, {listing(sorted(lost))} would not be taken for McGurk stimuli. Rename them."
+        )
+    return data
 
 
 def named(population: Population, names: Iterable[str], keyword: str) -> dict[str, float]:
