@@ -154,23 +154,24 @@ def test_a_server_killed_amid_answers_keeps_each_that_it_confirmed(build):
     study = build(repetitions=600, congruent=0)
     sent = [study.row("p1", 1)]
 
-    def answer():
+    def answer(server):
         state = server.post("answer", msgspec.to_builtins(sent[-1]))
         sent.append(study.row("p1", state["answered"] + 1))
 
-    with collecting(study.folder) as server:
-        for delay in (0.05, 0.11, 0.17):
-            answer()  # a slow machine may manage no other
+    for delay in (0.05, 0.11, 0.17):
+        # Each has a new port, since Wine may keep that of a killed process.
+        with collecting(study.folder) as server:
+            answer(server)  # a slow machine may manage no other
             killer = threading.Timer(delay, server.kill)
             killer.start()
             with pytest.raises((OSError, HTTPException)):
                 while True:
-                    answer()
+                    answer(server)
             killer.join()
-            assert study.rows("p1") in (sent[:-1], sent)
-            server.start()
-        server.post("answer", msgspec.to_builtins(sent[-1]))
-    assert study.rows("p1") == sent
+        assert study.rows("p1") in (sent[:-1], sent)
+    with collecting(study.folder) as server:
+        answer(server)
+    assert study.rows("p1") == sent[:-1]
 
 
 def test_a_second_window_with_the_same_id_is_stopped(build):
