@@ -39,7 +39,9 @@ def written(table, path):
 
 
 def design(page):
-    return [row.split("\t") for row in page.locator(".design tbody tr").all_inner_texts()]
+    """Found and read in one step, since the table may be replaced at any moment."""
+    rows = page.evaluate("[...document.querySelectorAll('.design tbody tr')].map((row) => row.innerText)")
+    return [row.split("\t") for row in rows]
 
 
 def saved(page, link):
