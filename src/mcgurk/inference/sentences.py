@@ -270,6 +270,8 @@ class Narrator:
     def _doubt_among_covariates(self, term: Term, parameters: Sequence[str]) -> str:
         """With several covariates, one may well pass by chance. The family is every test of these parameters."""
         covariates = {each.name for each in self.design.covariates}
+        if len(covariates) == 1:
+            return ""
         family = [row for row in self.effects if row.term in covariates and row.parameter in parameters]
         adjusted = holm(np.array([row.p_value for row in family]))
         surviving = {(row.term, row.parameter) for row, p in zip(family, adjusted, strict=True) if p < LEVEL}
@@ -280,7 +282,7 @@ class Narrator:
             and test.p_value < LEVEL
             and (term.name, name) not in surviving
         ]
-        if len(covariates) == 1 or not doubtful:
+        if not doubtful:
             return ""
         return (
             f" For {joined(doubtful)} that may be chance: it does not survive Holm's correction for the "
@@ -405,7 +407,8 @@ def _f_test(test: Overall) -> str:
 
 def _trend(row: Effect, factor: Factor) -> str:
     shapes = {LINEAR: ("downward", "upward"), QUADRATIC: ("an arch", "a trough")}
-    apart = [level for at, level in enumerate(factor.levels) if at not in factor.trend]
+    trend = factor.trend
+    apart = [level for at, level in enumerate(factor.levels) if at not in trend]
     start = f"Without '{apart[0]}', its" if apart else "Its"
     return (
         f"{start} {row.level} trend was {shapes[row.level][bool(row.estimate > 0)]} ({_test(row, 'size')})."

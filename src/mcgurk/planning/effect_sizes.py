@@ -94,8 +94,10 @@ def names_groups(*rates: ByGroup) -> bool:
     return any(isinstance(each, Mapping) for each in rates)
 
 
-def with_perception(study: Study, mishearing: ByGroup, visual_share: ByGroup, trials: int | None) -> Study:
-    """`trials` are of each sense alone."""
+def with_perception(
+    study: Study, mishearing: ByGroup = None, visual_share: ByGroup = None, trials: int | None = None
+) -> Study:
+    """`trials` are of each sense alone. Without `mishearing`, people mishear as their population does."""
     if mishearing is None:
         mishearing = study.population.mishearing or None
     if mishearing is None and visual_share is None and trials is None:

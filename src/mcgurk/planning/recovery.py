@@ -110,7 +110,7 @@ def recovery(
     population, notes = population_of(source)
     paper = source if isinstance(source, str) else None
     study = plan(population, people, stimuli, trials, design=design, paper=paper, seen=seen)
-    study = with_perception(study, None, None, None)
+    study = with_perception(study)
     if not (population.threshold_sd and population.log_noise_sd):
         raise OptionError("These people do not differ in threshold or in noise: there is nothing to recover.")
     calibration: Calibration | None = study.population.disparities if calibrated else None
